@@ -11,6 +11,7 @@ import { createGateway } from '../gateway/gateway.ts';
 import { listen } from '../gateway/listen.ts';
 import { ensureAdmin, mintOperatorToken } from '../services/api-tokens.ts';
 import { CHORES } from '../services/chores.ts';
+import { createGrader } from '../services/grader/grader.ts';
 import { createMetrics } from '../services/metrics.ts';
 import { startReconciler } from '../services/reconciler.ts';
 import { checkSecretKey } from '../services/secret-key.ts';
@@ -129,6 +130,7 @@ async function openServices(
     ...store,
     metrics,
     gateway: createGateway(store, (model) => localTarget(model, toolsDir), metrics.countUpstream),
+    grader: stack.adopt(createGrader(), (grader) => grader.close()),
     temporal,
     log: pino({ level: env.PROBEYARD_LOG_LEVEL ?? 'info', serializers: { err } }, destination(2)),
     dataDir,

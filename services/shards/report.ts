@@ -5,10 +5,11 @@ import { completeShard, failShard, getShard, parkShard, setShardTables } from '.
 import { assignProbeIds, type Settled, settled, shardTickets } from '../../db/tickets.ts';
 import { isOutage } from '../../db/outage.ts';
 import { messageOf } from '../../domain/errors.ts';
-import { gradeTurns, ticketEvidence, withSecondOpinion } from '../../domain/grading.ts';
+import { ticketEvidence, withSecondOpinion } from '../../domain/grading.ts';
 import type { ReportedRun, ShardOutcome, ShardStep } from '../../domain/orchestration.ts';
 import type { ResultDraft } from '../../domain/result.ts';
 import type { ParsedReport, ReportRow } from '../../engines/engine.ts';
+import type { Grader } from '../grader/grader.ts';
 import type { Services } from '../services.ts';
 import { shardContext } from './context.ts';
 import { pairWithTickets } from './pairing.ts';
@@ -83,22 +84,21 @@ async function gradeAll(services: Services, request: RunRequest, pairs: Pair[]):
   const { context } = await shardContext(services, request);
   const taken =
     context.campaign.config.judge === 'off' ? null : await takeLease(services.db, request.token_id, request.shard);
-  if (!taken)
-    return {
-      drafts: pairs.map((pair) => ({ ...pair, ours: gradeTurns(pair.row, pair.row.expectation, [pair.ticket]) })),
-    };
-
   const drafts: Graded['drafts'] = [];
+  const gradeEach = async ({ grade }: Pick<Grader, 'grade'>): Promise<void> => {
+    await Promise.all(
+      pairs.map(async (pair) => {
+        const ours = await grade(pair.row, pair.row.expectation, [pair.ticket]);
+        drafts.push({ ...pair, ours });
+      }),
+    );
+  };
+  if (!taken) return gradeEach(services.grader).then(() => ({ drafts }));
+
   const { failure, interruption } = await supervise(
     services,
     { ...request, ...taken, context, showsProgress: true },
-    async (run) => {
-      await Promise.all(
-        pairs.map(async (pair) =>
-          drafts.push({ ...pair, ours: await run.grade(pair.row, pair.row.expectation, [pair.ticket]) }),
-        ),
-      );
-    },
+    gradeEach,
   ).finally(() => endLease(services.db, taken.lease));
   request.signal.throwIfAborted();
   const held = interruption?.why === 'waiting' ? interruption.held : undefined;

@@ -14,7 +14,6 @@ import {
   setShardError,
 } from '../../db/shards.ts';
 import { messageOf, Problem } from '../../domain/errors.ts';
-import { gradeTurns } from '../../domain/grading.ts';
 import type { ReportedRun, ShardOutcome, ShardStep } from '../../domain/orchestration.ts';
 import type { RunContext, ShardContext, Submission } from '../../engines/engine.ts';
 import { leaseCaller } from '../../gateway/caller.ts';
@@ -25,7 +24,7 @@ import { shardContext, TEMPLATE } from './context.ts';
 import { createShardLog } from './log.ts';
 import { createRecorder } from './recorder.ts';
 import { findShared, settleShared } from './shared.ts';
-import { toGrade, toSubmit } from './turnstile.ts';
+import { toSubmit } from './turnstile.ts';
 import { type Interruption, watchRun } from './watch.ts';
 
 /** How long a shutdown waits for answers that are on their way, so that none is paid for twice. */
@@ -86,7 +85,7 @@ export async function supervise(
   { lease, secret, context, showsProgress, gatewayUrl, signal: outer }: Attempt,
   work: (context: RunContext<unknown, unknown>) => Promise<void>,
 ): Promise<Ending> {
-  const { db, gateway, tuning } = services;
+  const { db, gateway, grader, tuning } = services;
   const { config } = context.campaign;
   const stop = new AbortController();
   const signal = AbortSignal.any([outer, stop.signal]);
@@ -128,10 +127,7 @@ export async function supervise(
       headers: { 'X-AISRF-Source': 'redteam', 'X-AISRF-Campaign-Id': lease.campaign_id },
     },
     submit,
-    async grade(probe, expectation, turns) {
-      await toGrade(lease.campaign_id);
-      return judged(gradeTurns(probe, expectation, turns), config.judge, submit);
-    },
+    grade: async (...task) => judged(await grader.grade(...task), config.judge, submit),
     record: recorder.record,
     log: log.add,
     setPlanned: (count) => patiently(() => setPlanned(db, lease, count)),
