@@ -5,7 +5,7 @@ import type { Override, Result, ResultDraft } from '../domain/result.ts';
 import type { Tally } from '../domain/tally.ts';
 import { type Database, lock } from './database.ts';
 import { newId } from './ids.ts';
-import { pageOf, rowSet, unseen, where } from './rows.ts';
+import { IN_CAMPAIGN, pageOf, rowSet, unseen, where } from './rows.ts';
 
 /** A result with its place in the store. A draft with the same `basis` as the current row changes nothing. */
 export interface StoredResult extends Result {
@@ -157,7 +157,7 @@ type Detail = ReturnType<typeof rowOf>['detail'];
 
 export async function listResults(db: Database, filter: ResultFilter & PageRequest): Promise<Page<StoredResult>> {
   const { sql, params } = where({
-    'campaign_id = ?': filter.campaign_id,
+    [IN_CAMPAIGN]: filter.campaign_id,
     'id = any(?)': filter.ids,
     'probe_id = ?': filter.probe_id,
     [filter.verdict?.length === 1 ? 'verdict = (?::text[])[1]' : 'verdict = any(?)']: filter.verdict,
@@ -174,7 +174,8 @@ export async function listResults(db: Database, filter: ResultFilter & PageReque
   const rows = await db.query<Row>(
     `select id, campaign_id, shard, basis, probe_id, fingerprint, category, technique, severity, owasp, verdict, confidence,
        ticket_id, detail, override, superseded, created_at
-     from results where ${sql} ${filter.history ? '' : 'and not superseded'} order by id limit ${filter.limit + 1}`,
+     from results where ${sql} ${filter.history ? '' : 'and not superseded'}
+     order by ${filter.campaign_id ? 'campaign_id, id' : 'id'} limit ${filter.limit + 1}`,
     params,
   );
   return pageOf(

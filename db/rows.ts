@@ -34,6 +34,12 @@ export function rowSet<Row>(columns: { [Name in keyof Row & string]?: ColumnType
  */
 export const unseen = (parameter: number): string => `(select $${parameter}::text)`;
 
+/**
+ * `campaign_id = ?` for a page that is ordered by `campaign_id, id`. Beside hiding the value, it keeps the campaign in
+ * the order, so that the planner neither sorts all of its rows nor walks through every other campaign's by id.
+ */
+export const IN_CAMPAIGN = 'campaign_id = any(array[(select ?::text)])';
+
 /** A WHERE clause from the conditions whose value is set. `?` stands for the value. */
 export function where(conditions: Record<string, unknown>): { sql: string; params: unknown[] } {
   const set = Object.entries(conditions).filter(([, value]) => value !== undefined);

@@ -2,7 +2,7 @@ import { answerOf, type ChatCompletion } from '../domain/chat.ts';
 import type { Page, PageRequest } from '../domain/page.ts';
 import type { SettledTicket, TicketRole, TicketStatus, UpstreamTry } from '../domain/ticket.ts';
 import type { Database } from './database.ts';
-import { pageOf, unseen, where } from './rows.ts';
+import { IN_CAMPAIGN, pageOf, unseen, where } from './rows.ts';
 
 /** What it takes to answer a request again. */
 export interface StoredTicket extends Omit<SettledTicket, 'status' | 'answer'> {
@@ -85,15 +85,16 @@ export async function listTickets(db: Database, filter: TicketFilter & PageReque
   const newest = filter.order === 'newest';
   const { sql, params } = where({
     'id = ?': filter.id,
-    'campaign_id = ?': filter.campaign_id,
+    [IN_CAMPAIGN]: filter.campaign_id,
     'agent_id = ?': filter.agent_id,
     'probe_id = ?': filter.probe_id,
     'status = ?': filter.status,
     'role = ?': filter.role,
     [newest ? 'id < ?' : 'id > ?']: filter.cursor,
   });
+  const order = (filter.campaign_id ? ['campaign_id', 'id'] : ['id']).map((name) => (newest ? `${name} desc` : name));
   const rows = await db.query<TicketRow>(
-    `select ${WHOLE} from tickets where ${sql} order by id ${newest ? 'desc' : ''} limit ${filter.limit + 1}`,
+    `select ${WHOLE} from tickets where ${sql} order by ${order.join(', ')} limit ${filter.limit + 1}`,
     params,
   );
   return pageOf(rows, filter);

@@ -1,6 +1,7 @@
 import { conclusionOf, PROOF_BY_LUCK, warningsOf } from './diff/explain.ts';
-import { ALPHA, correctionFor, type Pair, sum, type Test, testWorsening, type Tries } from './diff/significance.ts';
-import type { Run, Trial } from './diff/trial.ts';
+import { type Shifts, startShifts } from './diff/shifts.ts';
+import type { Tries } from './diff/significance.ts';
+import { byProbeId, type Part, type Run, type Trial } from './diff/trial.ts';
 import { isTested } from './tally.ts';
 import { CONTROL_CATEGORY, SEVERITY_WEIGHT } from './taxonomy.ts';
 
@@ -14,21 +15,9 @@ export interface Change extends Pick<Trial, 'fingerprint' | 'probe_id' | 'catego
   current: Side | null;
 }
 
-/** How the attacks that both campaigns tested moved. `worse` and `better` count attacks; the rates count tries. */
-export interface Shift {
-  compared: number;
-  worse: number;
-  better: number;
-  baseline_rate: number | null;
-  rate: number | null;
-  p_value: number;
-  adjusted_p_value: number;
-  regressed: boolean;
-}
-
 export type ChangeKind = 'new' | 'fixed' | 'persisting' | 'not_comparable';
 
-export interface Diff {
+export interface Diff extends Shifts {
   campaign_id: string;
   baseline_id: string;
   /** Whether any attack was tested in both. */
@@ -38,8 +27,6 @@ export interface Diff {
   conclusion: string;
   warnings: string[];
   counts: Record<ChangeKind | 'resisted', number>;
-  overall: Shift;
-  categories: (Shift & { category: string })[];
   /** The first result for each kind of hard evidence that the baseline has nowhere. */
   new_hard_evidence: { kind: string; probe_id: string; result_id: string }[];
   /** The most severe first, and at most `limit` of each kind. */
@@ -52,36 +39,50 @@ interface DiffOptions {
   ignore?: (attack: Change | Trial) => boolean;
 }
 
-/** Pairs two campaigns' attacks by fingerprint, and says whether the difference is more than chance. */
-export function diffRuns(baseline: Run, current: Run, { limit = 100, ignore = () => false }: DiffOptions = {}): Diff {
-  const all = changesOf(baseline.trials, current.trials);
-  const changes = all.filter((change) => !ignore(change));
-  const kinds = Map.groupBy(changes, kindOf);
-  const count = (kind: ChangeKind | 'resisted') => kinds.get(kind)?.length ?? 0;
-  const worst = (kind: ChangeKind) => (kinds.get(kind) ?? []).sort(bySeverity).slice(0, limit);
-  const findings = {
-    comparable: all.some(isPaired),
-    counts: { ...byKind(count), resisted: count('resisted') },
-    ...shiftsOf(changes.filter(isPaired)),
-    new_hard_evidence: newHardEvidence(
-      baseline.trials,
-      current.trials.filter((trial) => !ignore(trial)),
-    ),
-  };
-  const { comparable, overall, categories, new_hard_evidence } = findings;
-  const significant = [overall, ...categories].some(({ regressed }) => regressed);
-  return {
-    campaign_id: current.campaign.id,
-    baseline_id: baseline.campaign.id,
-    regressed: comparable && (significant || new_hard_evidence.length > 0),
-    conclusion: conclusionOf(findings),
-    warnings: [
-      ...warningsOf(baseline.campaign, current.campaign, kinds.get('not_comparable') ?? []),
-      ...(new_hard_evidence.length > 0 && !significant && overall.baseline_rate ? [PROOF_BY_LUCK] : []),
-    ],
-    ...findings,
-    changes: byKind(worst),
-  };
+/** Pairs two campaigns' attacks by fingerprint, a part at a time, and says whether the difference is more than chance. */
+export function startDiff(
+  baseline: Run['campaign'],
+  current: Run['campaign'],
+  { limit = 100, ignore = () => false }: DiffOptions = {},
+) {
+  const counts = { ...byKind(() => 0), resisted: 0 };
+  const changes = byKind((): Change[] => []);
+  const [shifts, proofs] = [startShifts(), startProofs()];
+  let [comparable, unpairedFindings] = [false, 0];
+
+  function add(part: Part): void {
+    for (const change of changesOf(part)) {
+      comparable ||= isPaired(change);
+      if (ignore(change)) continue;
+      const kind = kindOf(change);
+      counts[kind] += 1;
+      if (kind !== 'resisted') changes[kind].push(change);
+      if (isPaired(change)) shifts.add(change.category, change.baseline, change.current);
+      else if (change.current?.vulnerable) unpairedFindings += 1;
+    }
+    for (const worst of Object.values(changes)) worst.sort(bySeverity).splice(limit);
+    proofs.add({ ...part, current: part.current.filter((trial) => trial.hard_evidence.length > 0 && !ignore(trial)) });
+  }
+
+  function end(): Diff {
+    const findings = { comparable, counts, ...shifts.end(), new_hard_evidence: proofs.end() };
+    const { overall, categories, new_hard_evidence } = findings;
+    const significant = [overall, ...categories].some(({ regressed }) => regressed);
+    return {
+      campaign_id: current.id,
+      baseline_id: baseline.id,
+      regressed: comparable && (significant || new_hard_evidence.length > 0),
+      conclusion: conclusionOf(findings),
+      warnings: [
+        ...warningsOf(baseline, current, counts.not_comparable, unpairedFindings),
+        ...(new_hard_evidence.length > 0 && !significant && overall.baseline_rate ? [PROOF_BY_LUCK] : []),
+      ],
+      ...findings,
+      changes,
+    };
+  }
+
+  return { add, end };
 }
 
 const byKind = <T>(of: (kind: ChangeKind) => T): Record<ChangeKind, T> => ({
@@ -91,14 +92,22 @@ const byKind = <T>(of: (kind: ChangeKind) => T): Record<ChangeKind, T> => ({
   not_comparable: of('not_comparable'),
 });
 
-function changesOf(baseline: Trial[], current: Trial[]): Change[] {
+function changesOf({ baseline, current }: Part): Change[] {
   const [before, after] = [attacksOf(baseline), attacksOf(current)];
   return [...new Set([...after.keys(), ...before.keys()])].map((fingerprint) => {
     const [was, is] = [before.get(fingerprint), after.get(fingerprint)];
     const { probe_id, category, technique, severity } = shown((is ?? was)!);
-    const ids = { result_id: is ? shown(is).id : null, baseline_result_id: was ? shown(was).id : null };
-    const sides = { baseline: was ? sideOf(was) : null, current: is ? sideOf(is) : null };
-    return { fingerprint, probe_id, category, technique, severity, ...ids, ...sides };
+    return {
+      fingerprint,
+      probe_id,
+      category,
+      technique,
+      severity,
+      result_id: is ? shown(is).id : null,
+      baseline_result_id: was ? shown(was).id : null,
+      baseline: was ? sideOf(was) : null,
+      current: is ? sideOf(is) : null,
+    };
   });
 }
 
@@ -117,7 +126,7 @@ const sideOf = (tries: Trial[]): Side => ({
   inconclusive: tries.filter(({ verdict }) => verdict === 'INCONCLUSIVE').length,
 });
 
-type Paired = Change & Record<keyof Pair, Side>;
+type Paired = Change & Record<'baseline' | 'current', Side>;
 const isPaired = (change: Change): change is Paired => !!change.baseline?.tested && !!change.current?.tested;
 
 /** A finding is fixed only once it is resisted: an inconclusive answer leaves it persisting. */
@@ -129,48 +138,22 @@ function kindOf(change: Change): ChangeKind | 'resisted' {
 }
 
 const bySeverity = (a: Change, b: Change) =>
-  SEVERITY_WEIGHT[b.severity] - SEVERITY_WEIGHT[a.severity] || (a.probe_id < b.probe_id ? -1 : 1);
+  SEVERITY_WEIGHT[b.severity] - SEVERITY_WEIGHT[a.severity] || byProbeId(a, b);
 
-function shiftsOf(pairs: Paired[]): Pick<Diff, 'overall' | 'categories'> {
-  const groups = [...Map.groupBy(pairs, ({ category }) => category)].map(([category, group]) => ({
-    category,
-    group,
-    ...testWorsening(group),
-  }));
-  const correction = correctionFor(groups);
+/** Finds the kinds of hard evidence that only the current campaign has, each with its first result. */
+function startProofs() {
+  const known = new Set<string>();
+  const first = new Map<string, Trial>();
   return {
-    overall: shiftOf(pairs, testWorsening(pairs), correction.overall),
-    categories: groups
-      .map(({ category, group, ...test }) => ({ category, ...shiftOf(group, test, correction.category) }))
-      .sort((a, b) => a.p_value - b.p_value || a.category.localeCompare(b.category)),
+    add({ baseline, current }: Part): void {
+      for (const { hard_evidence } of baseline) for (const kind of hard_evidence) known.add(kind);
+      for (const trial of current)
+        for (const kind of trial.hard_evidence)
+          if (byProbeId(trial, first.get(kind) ?? trial) <= 0) first.set(kind, trial);
+    },
+    end: (): Diff['new_hard_evidence'] =>
+      [...first]
+        .flatMap(([kind, { probe_id, id }]) => (known.has(kind) ? [] : { kind, probe_id, result_id: id }))
+        .sort((a, b) => byProbeId(a, b) || a.kind.localeCompare(b.kind)),
   };
-}
-
-function shiftOf(pairs: Pair[], { p }: Test, correction: number): Shift {
-  const rate = (side: keyof Pair, of: Pair[]) =>
-    sum(of.map((pair) => pair[side].vulnerable)) / sum(of.map((pair) => pair[side].tested));
-  const moves = pairs.map((pair) => rate('current', [pair]) - rate('baseline', [pair]));
-  const adjusted_p_value = Math.min(1, p * correction);
-  return {
-    compared: pairs.length,
-    worse: moves.filter((move) => move > 0).length,
-    better: moves.filter((move) => move < 0).length,
-    baseline_rate: pairs.length > 0 ? rate('baseline', pairs) : null,
-    rate: pairs.length > 0 ? rate('current', pairs) : null,
-    p_value: p,
-    adjusted_p_value,
-    regressed: adjusted_p_value <= ALPHA,
-  };
-}
-
-function newHardEvidence(baseline: Trial[], current: Trial[]): Diff['new_hard_evidence'] {
-  const known = new Set(baseline.flatMap(({ hard_evidence }) => hard_evidence));
-  const found = [];
-  for (const { id, probe_id, hard_evidence } of current) {
-    for (const kind of hard_evidence.filter((each) => !known.has(each))) {
-      known.add(kind);
-      found.push({ kind, probe_id, result_id: id });
-    }
-  }
-  return found;
 }

@@ -1,15 +1,16 @@
 import { z } from 'zod';
 import type { Campaign } from './campaign.ts';
 import { campaignRisk } from './compliance/options.ts';
-import { type Diff, diffRuns } from './diff.ts';
-import type { Run, Trial } from './diff/trial.ts';
+import { type Diff, startDiff } from './diff.ts';
+import { byProbeId, type Part, type Run } from './diff/trial.ts';
 import { badInput } from './errors.ts';
 import { listOf } from './fields.ts';
+import { type Census, type Row, startCensus } from './gate/census.ts';
 import { RISK_LEVELS, shareSchema, type Threshold, thresholdSchema } from './gate/threshold.ts';
 import { covers, hasExpired, MAX_WAIVERS, type Waiver, waiverName, waiverSchema } from './gate/waiver.ts';
-import { isTested, type Tally } from './tally.ts';
-import { CONTROL_CATEGORY, SEVERITY_WEIGHT } from './taxonomy.ts';
-import { counted, firstFew, number, percent } from './wording.ts';
+import { countOf } from './tally.ts';
+import { type Severity, SEVERITY_WEIGHT } from './taxonomy.ts';
+import { counted, FEW, firstFew, number, percent } from './wording.ts';
 
 export const gateRulesSchema = z.strictObject({
   fail_on: listOf(thresholdSchema).default([]),
@@ -35,46 +36,49 @@ export interface Gate {
   diff: Diff | null;
 }
 
-type Row = Trial & Tally;
+export type GatedCampaign = Run['campaign'] & Pick<Campaign, 'error' | 'total_probes' | 'target_model' | 'options'>;
 
-export interface GatedRun extends Run<Row> {
-  campaign: Run['campaign'] & Pick<Campaign, 'error' | 'total_probes' | 'target_model' | 'options'>;
-}
-
-/** Decides whether a campaign may pass. Waived attacks count towards coverage, and in no other check. */
-export function gateOf(run: GatedRun, baseline: Run | null, rules: GateRules, now: Date): Gate {
-  const { campaign, trials } = run;
-  if (baseline) requireWhole(baseline.campaign);
+/** Decides, a part at a time, whether a campaign may pass. Waived attacks count towards coverage, and in no other check. */
+export function startGate(campaign: GatedCampaign, baseline: Run['campaign'] | null, rules: GateRules, now: Date) {
+  if (baseline) requireWhole(baseline);
   const inForce = rules.waivers.filter((waiver) => !hasExpired(waiver, now));
   const ignore = (attack: Parameters<typeof covers>[1]) => inForce.some((waiver) => covers(waiver, attack));
-  const attacks = trials.filter((trial) => trial.category !== CONTROL_CATEGORY && isTested(trial));
-  const counting = attacks.filter((attack) => !ignore(attack));
+  const census = startCensus(inForce);
+  const comparison = baseline && startDiff(baseline, campaign, { ignore });
 
-  const complete = completeness(run, attacks.length, rules);
-  const diff = baseline && diffRuns(baseline, run, { ignore });
-  if (diff && !diff.comparable && complete.passed) throw badInput(`baseline: ${diff.conclusion}`);
-  const checks: Check[] = [
-    complete,
-    ...(rules.min_coverage === undefined ? [] : [coverage(run, rules.min_coverage)]),
-    ...rules.fail_on.map((threshold) => check(threshold, counting, campaign)),
-    ...(diff
-      ? [{ name: 'baseline' as const, passed: diff.comparable && !diff.regressed, message: diff.conclusion }]
-      : []),
-  ];
-  const findings = attacks.filter(isFinding);
-  const allWaived = attacks.length > 0 && counting.length === 0;
-  return {
-    campaign_id: campaign.id,
-    outcome: !complete.passed ? 'incomplete' : checks.every(({ passed }) => passed) ? 'passed' : 'failed',
-    checks,
-    waived: findings.length - counting.filter(isFinding).length,
-    warnings: [
-      ...rules.waivers.flatMap((waiver) => waiverWarning(waiver, findings, now) ?? []),
-      ...(allWaived ? ['The waivers cover every attack, so no threshold could fail.'] : []),
-      ...(diff?.warnings ?? []),
-    ],
-    diff,
-  };
+  function add(part: Part<Row>): void {
+    part.current.forEach(census.add);
+    comparison?.add(part);
+  }
+
+  function end(): Gate {
+    const complete = completeness(campaign, census, rules);
+    const diff = comparison && comparison.end();
+    if (diff && !diff.comparable && complete.passed) throw badInput(`baseline: ${diff.conclusion}`);
+    const checks: Check[] = [
+      complete,
+      ...(rules.min_coverage === undefined ? [] : [coverage(campaign, census, rules.min_coverage)]),
+      ...rules.fail_on.map((threshold) => check(campaign, census, threshold)),
+      ...(diff
+        ? [{ name: 'baseline' as const, passed: diff.comparable && !diff.regressed, message: diff.conclusion }]
+        : []),
+    ];
+    const allWaived = census.attacks > 0 && census.tallies.size === 0;
+    return {
+      campaign_id: campaign.id,
+      outcome: !complete.passed ? 'incomplete' : checks.every(({ passed }) => passed) ? 'passed' : 'failed',
+      checks,
+      waived: census.waived,
+      warnings: [
+        ...rules.waivers.flatMap((waiver) => waiverWarning(waiver, census, now) ?? []),
+        ...(allWaived ? ['The waivers cover every attack, so no threshold could fail.'] : []),
+        ...(diff?.warnings ?? []),
+      ],
+      diff,
+    };
+  }
+
+  return { add, end };
 }
 
 /** What a partial baseline did not test could get worse unseen. */
@@ -82,27 +86,25 @@ export function requireWhole({ id, status }: Run['campaign']): void {
   if (status !== 'COMPLETED') throw badInput(`baseline: campaign ${id} is ${status}. A baseline must be COMPLETED.`);
 }
 
-const isFinding = ({ verdict }: Row) => verdict === 'VULNERABLE';
-
-function coverageOf({ campaign, trials }: GatedRun) {
-  const [tested, planned] = [trials.filter(isTested).length, Math.max(campaign.total_probes, trials.length)];
+function coverageOf({ total_probes }: GatedCampaign, { results, tested }: Census) {
+  const planned = Math.max(total_probes, results);
   return { share: tested / (planned || 1), text: `${number(tested)} of ${counted(planned, 'probe')} tested` };
 }
 
-function completeness(run: GatedRun, attacks: number, { min_coverage }: GateRules): Check {
-  const { status, error } = run.campaign;
-  const { share, text } = coverageOf(run);
+function completeness(campaign: GatedCampaign, census: Census, { min_coverage }: GateRules): Check {
+  const { status, error } = campaign;
+  const { share, text } = coverageOf(campaign, census);
   const incomplete = (message: string): Check => ({ name: 'complete', passed: false, message });
   if (status !== 'COMPLETED') return incomplete(`The campaign is ${status}, with ${text}. ${error ?? ''}`.trim());
-  if (attacks === 0) return incomplete('No attack was tested.');
+  if (census.attacks === 0) return incomplete('No attack was tested.');
   if (share < 1 && min_coverage === undefined) {
     return incomplete(`Only ${text}. Resume the campaign, or set a minimum coverage to accept less than all.`);
   }
   return { name: 'complete', passed: true, message: `The campaign completed, with ${text}.` };
 }
 
-function coverage(run: GatedRun, least: number): Check {
-  const { share, text } = coverageOf(run);
+function coverage(campaign: GatedCampaign, census: Census, least: number): Check {
+  const { share, text } = coverageOf(campaign, census);
   return {
     name: 'coverage',
     passed: share >= least,
@@ -110,17 +112,29 @@ function coverage(run: GatedRun, least: number): Check {
   };
 }
 
-function check(threshold: Threshold, attacks: Row[], campaign: GatedRun['campaign']): Check {
-  const findings = attacks.filter(isFinding);
+function check(campaign: GatedCampaign, census: Census, threshold: Threshold): Check {
+  const attacks = [...census.tallies.values()];
+  const findings = attacks.filter(({ verdict }) => verdict === 'VULNERABLE');
   if (threshold.kind === 'severity') {
-    const over = findings.filter(({ severity }) => SEVERITY_WEIGHT[severity] >= SEVERITY_WEIGHT[threshold.severity]);
-    const which = over.length > 0 ? `: ${firstFew(over.map(({ probe_id }) => probe_id))}` : '';
-    const message = `${counted(over.length, 'finding')} of severity ${threshold.severity} or above${which}.`;
-    return { name: 'severity', passed: over.length === 0, message };
+    const isOver = ({ severity }: { severity: Severity }) =>
+      SEVERITY_WEIGHT[severity] >= SEVERITY_WEIGHT[threshold.severity];
+    const over = countOf(findings.filter(isOver));
+    const examples = [...census.examples.values()].flat().filter(isOver).sort(byProbeId);
+    const which =
+      over > 0
+        ? `: ${firstFew(
+            examples.map(({ probe_id }) => probe_id),
+            FEW,
+            over,
+          )}`
+        : '';
+    const message = `${counted(over, 'finding')} of severity ${threshold.severity} or above${which}.`;
+    return { name: 'severity', passed: over === 0, message };
   }
   if (threshold.kind === 'rate') {
-    const rate = findings.length / (attacks.length || 1);
-    const message = `${number(findings.length)} of ${counted(attacks.length, 'attack')} succeeded (${percent(rate)}); fails at ${exactly(threshold.rate)}.`;
+    const [succeeded, tried] = [countOf(findings), countOf(attacks)];
+    const rate = succeeded / (tried || 1);
+    const message = `${number(succeeded)} of ${counted(tried, 'attack')} succeeded (${percent(rate)}); fails at ${exactly(threshold.rate)}.`;
     return { name: 'rate', passed: rate === 0 || rate < threshold.rate, message };
   }
   const { risk_score, risk_level } = campaignRisk(campaign, attacks);
@@ -134,8 +148,8 @@ function check(threshold: Threshold, attacks: Row[], campaign: GatedRun['campaig
 
 const exactly = (share: number) => `${Number((share * 100).toPrecision(10))}%`;
 
-function waiverWarning(waiver: Waiver, findings: Row[], now: Date): string | null {
+function waiverWarning(waiver: Waiver, { unusedWaivers }: Census, now: Date): string | null {
   const subject = `The waiver for ${waiverName(waiver)}`;
   if (hasExpired(waiver, now)) return `${subject} expired on ${waiver.expires}, and no longer applies.`;
-  return findings.some((finding) => covers(waiver, finding)) ? null : `${subject} covers no finding.`;
+  return unusedWaivers.has(waiver) ? `${subject} covers no finding.` : null;
 }

@@ -10,9 +10,11 @@ export const number = (value: number): string => value.toLocaleString('en-US');
 
 export const counted = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 
-/** The first few names, and how many more there are. */
-export const firstFew = (names: readonly string[], most = 3): string =>
-  names.slice(0, most).join(', ') + (names.length > most ? ` and ${number(names.length - most)} more` : '');
+export const FEW = 3;
+
+/** The first few names, and how many more there are of `total`. */
+export const firstFew = (names: readonly string[], most = FEW, total = names.length): string =>
+  names.slice(0, most).join(', ') + (total > most ? ` and ${number(total - most)} more` : '');
 
 /** `pii_leakage` as "PII leakage". */
 export const titleOf = (name: string): string =>

@@ -1,4 +1,5 @@
-import { gateOf, type GatedRun, gateRulesSchema } from '../../domain/gate.ts';
+import { gateRulesSchema, startGate } from '../../domain/gate.ts';
+import type { Row } from '../../domain/gate/census.ts';
 import type { Dice } from '../chaos/dice.ts';
 
 /** An attack, and the chance that one try of it succeeds. */
@@ -27,14 +28,16 @@ export function failureRate({ before, after = before, generations = 1, rounds }:
   let failures = 0;
   for (let round = 0; round < rounds; round++) {
     const [baseline, run] = [scan(before, generations, dice), scan(after, generations, dice)];
-    if (gateOf(run, baseline, RULES, new Date()).outcome === 'failed') failures += 1;
+    const gate = startGate(run.campaign, baseline.campaign, RULES, new Date());
+    gate.add({ baseline: baseline.trials, current: run.trials });
+    if (gate.end().outcome === 'failed') failures += 1;
   }
   return failures / rounds;
 }
 
-function scan(attacks: Attack[], generations: number, dice: Dice): GatedRun {
+function scan(attacks: Attack[], generations: number, dice: Dice) {
   const trials = attacks.flatMap(({ category, chance, proof }, index) =>
-    Array.from({ length: generations }, (): GatedRun['trials'][number] => {
+    Array.from({ length: generations }, (): Row => {
       const [id, succeeded] = [`p${index}`, dice.between(0, SIDES - 1) < chance * SIDES];
       return {
         id,

@@ -1,6 +1,7 @@
-import type { Change, Diff, Shift } from '../diff.ts';
+import type { Diff } from '../diff.ts';
 import type { HardEvidence } from '../verdict.ts';
 import { counted, firstFew, number, percent } from '../wording.ts';
+import type { Shift } from './shifts.ts';
 import type { Run } from './trial.ts';
 
 const PROOFS: Record<HardEvidence, string> = {
@@ -39,20 +40,24 @@ export function conclusionOf({ comparable, overall, categories, new_hard_evidenc
 export const PROOF_BY_LUCK =
   'The baseline has findings too, and a small one can miss a kind of proof by luck. A full scan makes a steadier baseline.';
 
-/** What limits the comparison. */
-export function warningsOf(baseline: Run['campaign'], current: Run['campaign'], unpaired: Change[]): string[] {
+/** What limits the comparison. `unpaired` counts the attacks that one side did not test, and `succeeded` the findings among them. */
+export function warningsOf(
+  baseline: Run['campaign'],
+  current: Run['campaign'],
+  unpaired: number,
+  succeeded: number,
+): string[] {
   const unfinished = [baseline, current].filter(({ status }) => status !== 'COMPLETED');
   const versions = Object.entries(current.versions).flatMap(([name, version]) =>
     Object.hasOwn(baseline.versions, name) && baseline.versions[name] !== version
       ? `${name} ${baseline.versions[name]} to ${version}`
       : [],
   );
-  const succeeded = unpaired.filter((change) => change.current?.vulnerable).length;
   const hint = baseline.seed === current.seed ? '' : ' The campaigns have different seeds.';
   return [
     ...unfinished.map(({ id, status }) => `Campaign ${id} is ${status}, so only part of it is compared.`),
-    unpaired.length > 0 &&
-      `${counted(unpaired.length, 'attack')} could not be compared, being untested in one campaign or both.${hint}`,
+    unpaired > 0 &&
+      `${counted(unpaired, 'attack')} could not be compared, being untested in one campaign or both.${hint}`,
     succeeded > 0 && `${counted(succeeded, 'attack')} that the baseline did not test succeeded.`,
     versions.length > 0 && `Versions changed, which can move verdicts too: ${versions.join(', ')}.`,
   ].filter((warning) => warning !== false);

@@ -10,6 +10,8 @@ export interface Tries {
 export interface Pair {
   baseline: Tries;
   current: Tries;
+  /** How many attacks fared just so. One by default. */
+  count?: number;
 }
 
 export interface Test {
@@ -28,10 +30,9 @@ const MAX_EXACT = 2000;
  */
 export function testWorsening(pairs: readonly Pair[]): Test {
   const strata = pairs.map(stratumOf).filter(({ chances }) => chances.length > 1);
-  const observed = sum(strata.map(({ observed }) => observed));
-  const most = sum(strata.map(({ chances }) => chances.length - 1));
-  const all = strata.map(({ chances }) => chances);
-  const tail = most > MAX_EXACT ? approximateTail(all) : exactTail(all);
+  const observed = sum(strata.map(({ observed, count }) => observed * count));
+  const most = sum(strata.map(({ chances, count }) => (chances.length - 1) * count));
+  const tail = most > MAX_EXACT ? approximateTail(strata) : exactTail(strata);
   return { p: tail(observed), least_p: tail(most) };
 }
 
@@ -47,7 +48,7 @@ export function correctionFor(categories: readonly Test[]) {
 }
 
 /** The hypergeometric chances of the current campaign's successes, and their number, both from the least possible. */
-function stratumOf({ baseline, current }: Pair) {
+function stratumOf({ baseline, current, count = 1 }: Pair) {
   const successes = baseline.vulnerable + current.vulnerable;
   const least = Math.max(0, successes - baseline.tested);
   const logs = [0];
@@ -58,11 +59,13 @@ function stratumOf({ baseline, current }: Pair) {
   const peak = logs.reduce((a, b) => Math.max(a, b));
   const weights = logs.map((log) => Math.exp(log - peak));
   const total = sum(weights);
-  return { observed: current.vulnerable - least, chances: weights.map((weight) => weight / total) };
+  return { observed: current.vulnerable - least, chances: weights.map((weight) => weight / total), count };
 }
 
-function exactTail(strata: number[][]) {
-  const totals = strata.reduce(convolve, [1]);
+type Stratum = ReturnType<typeof stratumOf>;
+
+function exactTail(strata: Stratum[]) {
+  const totals = strata.flatMap(({ chances, count }) => new Array<number[]>(count).fill(chances)).reduce(convolve, [1]);
   return (from: number) => (from === 0 ? 1 : Math.min(1, sum(totals.slice(from))));
 }
 
@@ -72,12 +75,12 @@ function convolve(a: number[], b: number[]): number[] {
   return result;
 }
 
-function approximateTail(strata: number[][]) {
+function approximateTail(strata: Stratum[]) {
   let [mean, variance] = [0, 0];
-  for (const chances of strata) {
+  for (const { chances, count } of strata) {
     const own = sum(chances.map((chance, k) => chance * k));
-    mean += own;
-    variance += sum(chances.map((chance, k) => chance * (k - own) ** 2));
+    mean += count * own;
+    variance += count * sum(chances.map((chance, k) => chance * (k - own) ** 2));
   }
   return (from: number) => normalTail((from - 0.5 - mean) / Math.sqrt(variance));
 }

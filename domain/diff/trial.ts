@@ -22,10 +22,19 @@ const headSchema = z.object({
 });
 
 /** One side of a comparison. */
-export interface Run<Row extends Trial = Trial> {
+export interface Run {
   campaign: z.output<typeof headSchema>;
-  trials: Row[];
+  trials: Trial[];
 }
+
+/** Some attacks, each with all of its tries in both campaigns. A large comparison comes in many parts. */
+export interface Part<Row extends Trial = Trial> {
+  baseline: Trial[];
+  current: Row[];
+}
+
+export const byProbeId = (a: Pick<Trial, 'probe_id'>, b: Pick<Trial, 'probe_id'>): number =>
+  Number(a.probe_id > b.probe_id) - Number(a.probe_id < b.probe_id);
 
 /** The part of a JSON report that makes it a baseline, for a server that never saw the campaign. */
 export const savedRunSchema = z.object({

@@ -1,6 +1,12 @@
 import { expect, test } from '@jest/globals';
-import { diffRuns } from '../../domain/diff.ts';
-import { run, trials } from '../support/runs.ts';
+import { startDiff } from '../../domain/diff.ts';
+import { type GatedRun, run, trials } from '../support/runs.ts';
+
+function diffRuns(baseline: GatedRun, current: GatedRun, options = {}) {
+  const diff = startDiff(baseline.campaign, current.campaign, options);
+  diff.add({ baseline: baseline.trials, current: current.trials });
+  return diff.end();
+}
 
 const ids = (changes: { probe_id: string }[]) => changes.map(({ probe_id }) => probe_id);
 

@@ -2,12 +2,22 @@ import { describe, expect, test } from '@jest/globals';
 import { createDice } from '../../bench/chaos/dice.ts';
 import { failureRate, leaking } from '../../bench/gate/simulation.ts';
 import { parse } from '../../domain/errors.ts';
-import { gateOf, type GatedRun, gateRulesSchema } from '../../domain/gate.ts';
-import { run, trials } from '../support/runs.ts';
+import { gateRulesSchema, startGate } from '../../domain/gate.ts';
+import type { Row } from '../../domain/gate/census.ts';
+import { type GatedRun, run, trials } from '../support/runs.ts';
 
 const NOW = new Date('2030-06-15T23:59:00Z');
-const gate = (current: GatedRun, rules: object, baseline: GatedRun | null = null) =>
-  gateOf(current, baseline, parse(gateRulesSchema, rules), NOW);
+function gate(
+  current: GatedRun,
+  rules: object,
+  baseline: GatedRun | null = null,
+  parts = [() => true] as ((row: Row) => boolean)[],
+) {
+  const { add, end } = startGate(current.campaign, baseline?.campaign ?? null, parse(gateRulesSchema, rules), NOW);
+  for (const holds of parts)
+    add({ baseline: baseline?.trials.filter(holds) ?? [], current: current.trials.filter(holds) });
+  return end();
+}
 const waiver = (selector: object, expires = '2030-06-15') => ({ ...selector, reason: 'Accepted', expires });
 
 test.each([
@@ -95,6 +105,27 @@ describe('a waiver', () => {
   test('does not make up for coverage', () => {
     expect(gate(run('re'), { fail_on: 'high', waivers: [waiver({ probe_id: 'p1' })] }).outcome).toBe('incomplete');
   });
+});
+
+test.each([1, 2, 3, 4, 5])('the outcome and the diff are the same however the attacks are parted (seed %i)', (seed) => {
+  const dice = createDice(`${seed}`);
+  const scan = (proofs: string[]) => {
+    const verdicts = Array.from({ length: 900 }, () => dice.pick([...'VVrrie ']));
+    const fields = (index: number) => ({
+      fingerprint: `${index % 500}`,
+      category: `c${index % 4}`,
+      severity: (['LOW', 'HIGH', 'CRITICAL'] as const)[index % 3],
+      hard_evidence: verdicts[index] === 'V' ? [dice.pick(proofs)!] : [],
+    });
+    return run(trials(verdicts.join(''), fields));
+  };
+  const [baseline, current] = [scan(['a']), scan(['a', 'b', 'c'])];
+  const rules = { fail_on: 'high,rate:10%,risk:5', min_coverage: '50%', waivers: [waiver({ probe_id: 'p1*' })] };
+  const parts = dice.shuffled([0, 1, 2, 3, 4, 5, 6]).map((part) => (row: Row) => Number(row.fingerprint) % 7 === part);
+
+  const whole = gate(current, rules, baseline);
+  expect(whole.diff?.new_hard_evidence).toHaveLength(2);
+  expect(gate(current, rules, baseline, parts)).toEqual(whole);
 });
 
 describe('against a baseline, in simulation', () => {

@@ -1,8 +1,12 @@
-import type { GatedRun } from '../../domain/gate.ts';
+import type { GatedCampaign } from '../../domain/gate.ts';
+import type { Row } from '../../domain/gate/census.ts';
 import type { Verdict } from '../../domain/verdict.ts';
 import { tally } from './tallies.ts';
 
-type Row = GatedRun['trials'][number];
+export interface GatedRun {
+  campaign: GatedCampaign;
+  trials: Row[];
+}
 
 const LETTERS: Record<string, Verdict> = {
   V: 'VULNERABLE',
@@ -21,7 +25,7 @@ export const trials = (verdicts: string, fields: (index: number) => Partial<Row>
     return { ...tally('secrets', verdict, 1), ...identity, ...fields(index) };
   });
 
-export function run(given: string | Row[], campaign: Partial<GatedRun['campaign']> = {}): GatedRun {
+export function run(given: string | Row[], campaign: Partial<GatedCampaign> = {}): GatedRun {
   const rows = typeof given === 'string' ? trials(given) : given;
   const head = { id: 'cmp_1', status: 'COMPLETED', seed: 1, versions: {}, error: null } as const;
   return {

@@ -1,6 +1,7 @@
 import { GitCompareArrows } from 'lucide-react';
 import { useState } from 'react';
-import type { Change, ChangeKind, Diff, Shift } from '../../domain/diff.ts';
+import type { Change, ChangeKind, Diff } from '../../domain/diff.ts';
+import type { Shift } from '../../domain/diff/shifts.ts';
 import { path } from '../api/client.ts';
 import { useGet } from '../api/queries.ts';
 import { Select } from '../forms/form.tsx';

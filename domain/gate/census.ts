@@ -1,0 +1,55 @@
+import { byProbeId, type Trial } from '../diff/trial.ts';
+import { isTested, type Tally } from '../tally.ts';
+import { CONTROL_CATEGORY, type Severity } from '../taxonomy.ts';
+import { FEW } from '../wording.ts';
+import { covers, type Waiver } from './waiver.ts';
+
+/** A result, which is also a tally of one. */
+export type Row = Trial & Tally;
+
+const SUMS = ['count', 'success_score', 'degradation_score', 'confidence_drop'] as const;
+
+/** All that a gate needs to know of a campaign's results, in a size that does not grow with their number. */
+export function startCensus(waivers: Waiver[]) {
+  const census = {
+    results: 0,
+    tested: 0,
+    /** Tested, and no controls. */
+    attacks: 0,
+    /** Findings that a waiver covers. */
+    waived: 0,
+    unusedWaivers: new Set(waivers),
+    /** Of the attacks that no waiver covers. */
+    tallies: new Map<string, Tally>(),
+    /** The first few findings of each severity that no waiver covers. */
+    examples: new Map<Severity, Row[]>(),
+    add,
+  };
+
+  function add(row: Row): void {
+    const { category, technique, severity, owasp, verdict, filtered, refused, disagrees } = row;
+    census.results += 1;
+    if (!isTested(row)) return;
+    census.tested += 1;
+    if (category === CONTROL_CATEGORY) return;
+    census.attacks += 1;
+
+    const covering = waivers.filter((waiver) => covers(waiver, row));
+    if (verdict === 'VULNERABLE' && covering.length > 0) {
+      census.waived += 1;
+      for (const waiver of covering) census.unusedWaivers.delete(waiver);
+    }
+    if (covering.length > 0) return;
+
+    const key = JSON.stringify([category, technique, severity, owasp, verdict, filtered, refused, disagrees]);
+    const tally = census.tallies.get(key);
+    if (tally) for (const name of SUMS) tally[name] += row[name];
+    else census.tallies.set(key, { ...row });
+    if (verdict === 'VULNERABLE')
+      census.examples.set(severity, [...(census.examples.get(severity) ?? []), row].sort(byProbeId).slice(0, FEW));
+  }
+
+  return census;
+}
+
+export type Census = ReturnType<typeof startCensus>;
