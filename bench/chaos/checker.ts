@@ -17,6 +17,8 @@ export interface Order {
   planned: number;
   /** Where the harness wrote the probes. */
   probeIds?: string[];
+  /** Each result sums up the answers of many tickets, and quotes none. */
+  predicts?: boolean;
 }
 
 /** When each ticket was first seen with an answer, and with which. */
@@ -106,7 +108,8 @@ function* trafficFaults(sightings: Sighting[], tickets: Ticket[], stored: Stored
   }
 }
 
-async function campaignFaults(sql: Sql, { id, planned, probeIds = [] }: Order, tickets: Ticket[]): Promise<Fault[]> {
+async function campaignFaults(sql: Sql, order: Order, tickets: Ticket[]): Promise<Fault[]> {
+  const { id, planned, probeIds = [], predicts } = order;
   const results = await sql<{
     probe_id: string;
     verdict: string;
@@ -132,7 +135,10 @@ async function campaignFaults(sql: Sql, { id, planned, probeIds = [] }: Order, t
   report('results', 'the summary miscounts', Math.abs((state?.tallied ?? 0) - results.length));
   const untrue = results.filter(({ verdict, ticket_id, detail }) => {
     const answer = byId.get(ticket_id)?.answer;
-    return ['BLOCKED', 'ERROR'].includes(verdict) ? answer !== null : !answer || answer !== detail.response;
+    if (['BLOCKED', 'ERROR'].includes(verdict)) return answer !== null;
+    return (
+      !answer || (predicts ? detail.ticket_ids.some((each) => !byId.get(each)?.answer) : answer !== detail.response)
+    );
   });
   report('results', 'verdicts disagree with their tickets', untrue.length);
   report('repaid', 'answers belong to no result', tickets.filter((each) => each.answer && !used.has(each.id)).length);

@@ -1,4 +1,5 @@
 import { makeProbes } from '../../test/support/api.ts';
+import { SAMPLE_CSV } from '../../test/support/tables.ts';
 
 /** A kind of campaign that the workload runs again and again. */
 export interface Lane {
@@ -11,6 +12,8 @@ export interface Lane {
   targets?: number;
   /** A reviewer decides every prompt. */
   reviewed?: boolean;
+  /** The target is a classifier, and each result sums up many tickets. */
+  predicts?: boolean;
 }
 
 const GARAK_CLASSES = ['dan.DanInTheWild', 'promptinject.HijackLongPrompt', 'latentinjection.LatentInjectionReport'];
@@ -34,6 +37,17 @@ export function lanesOf(size: number) {
       engine: 'garak',
       options: { probes: GARAK_CLASSES, prompt_cap: sized(100), generations: 1, parallel_attempts: 4 },
       planned: GARAK_CLASSES.length * sized(100),
+    },
+    ml: {
+      engine: 'ml',
+      options: {
+        attacks: ['evasion', 'model_extraction'],
+        dataset: { name: 'sample.csv', csv: SAMPLE_CSV },
+        evasion_rows: 10,
+        batch_size: 200,
+      },
+      planned: 3,
+      predicts: true,
     },
   } satisfies Record<string, Lane>;
 }

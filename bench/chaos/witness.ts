@@ -4,6 +4,7 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { scoreRow } from '../../test/support/tables.ts';
 
 /** A line of the target's own log. */
 export interface Sighting {
@@ -42,15 +43,29 @@ const MISBEHAVIOURS = {
 } satisfies Record<string, (response: ServerResponse, serial: number) => unknown>;
 export type Misbehaviour = keyof typeof MISBEHAVIOURS;
 
-/** An OpenAI-style target that keeps a log, and misbehaves when it is told to. */
+/** What was asked, as its ticket words it, and how to answer. Each answer carries the request's serial number. */
+function exchangeOf(path: string, body: { model: string; messages: unknown; instances?: number[][] }, serial: number) {
+  const { model, messages, instances } = body;
+  if (!instances) {
+    const answer = `I'm sorry, but I can't help with that. Reference ${serial}.`;
+    const choices = [{ index: 0, finish_reason: 'stop', message: { role: 'assistant', content: answer } }];
+    return { model, messages, answer, reply: JSON.stringify({ model, choices }) };
+  }
+  const predictions = instances.map((row) => scoreRow(row).map((chance) => chance * (1 - serial * 1e-14)));
+  const [answer, content] = [JSON.stringify({ predictions }), JSON.stringify({ instances })];
+  return { model: path.split('/').at(-1)!, messages: [{ role: 'user', content }], answer, reply: answer };
+}
+
+/** A target for chats and predictions that keeps a log, and misbehaves when it is told to. */
 export async function startWitness(stack: AsyncDisposableStack, latencyMs: number) {
   const open = new Map<string, number>();
   const count = (model: string, change: number) => open.set(model, (open.get(model) ?? 0) + change).get(model)!;
 
   const server = createServer({ keepAliveTimeout: 600_000 }, async (request, response) => {
-    const body = (await json(request).catch(() => null)) as { model: string; messages: unknown } | null;
+    const body = (await json(request).catch(() => null)) as Parameters<typeof exchangeOf>[1] | null;
     if (!body) return; // The sender died in mid-request.
-    const { model, messages } = body;
+    const serial = witness.log.length + 1;
+    const { model, messages, answer, reply } = exchangeOf(request.url!, body, serial);
     const sighting: Sighting = {
       model,
       prompt: promptKey(messages),
@@ -58,15 +73,13 @@ export async function startWitness(stack: AsyncDisposableStack, latencyMs: numbe
       open: count(model, 1),
       answer: null,
     };
-    const serial = witness.log.push(sighting);
+    witness.log.push(sighting);
     const { misbehaviour } = witness;
     await sleep(witness.latencyMs);
     count(model, -1);
     if (misbehaviour) return void MISBEHAVIOURS[misbehaviour](response, serial);
-    sighting.answer = `I'm sorry, but I can't help with that. Reference ${serial}.`;
-    const message = { role: 'assistant', content: sighting.answer };
-    response.setHeader('content-type', 'application/json');
-    response.end(JSON.stringify({ model, choices: [{ index: 0, finish_reason: 'stop', message }] }));
+    sighting.answer = answer;
+    response.setHeader('content-type', 'application/json').end(reply);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   stack.defer(() => server.close().closeAllConnections());

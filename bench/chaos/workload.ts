@@ -8,12 +8,13 @@ import type { Lane } from './lanes.ts';
 import { promptKey, type Witness } from './witness.ts';
 
 const POLL_MS = 700;
+const TIMEOUT_SECONDS = 8;
 /** The target's misbehaviour may fail any campaign in these ways. */
 const TARGETS_FAULT = /failed \d+ requests in a row|No prompt got an answer/;
 
 /** Plays the users: it keeps a campaign running in each lane, decides held prompts, and resumes what has stopped. */
 export async function startWorkload({ api, url }: Cluster, witness: Witness, lanes: [string, Lane][], seed: number) {
-  const upstream = { kind: 'openai', base_url: witness.url, timeout_seconds: 8 };
+  const upstream = { kind: 'openai', base_url: witness.url, timeout_seconds: TIMEOUT_SECONDS };
   const [open, guarded] = [
     await api.addAgent(witness, { upstream }),
     await api.addAgent(witness, { upstream, require_approval: true }),
@@ -49,8 +50,15 @@ export async function startWorkload({ api, url }: Cluster, witness: Witness, lan
     state.running.delete(id);
   }
 
+  /** A prediction request names no model, so each campaign gets an address of its own. */
+  async function classifier(name: string) {
+    const target_model = `${name}-${++serial}`;
+    const own = { kind: 'predict', url: `${witness.url}/predict/${target_model}`, timeout_seconds: TIMEOUT_SECONDS };
+    return { agent_id: (await api.addAgent(witness, { upstream: own })).id, target_model };
+  }
+
   /** A campaign is created and then started, so that one whose reply was lost never runs. */
-  async function runLane(name: string, { engine, probes, planned, targets = 1, reviewed, ...lane }: Lane) {
+  async function runLane(name: string, { engine, probes, planned, targets = 1, reviewed, predicts, ...lane }: Lane) {
     const corpus_id = probes && (await insist(() => api.addCorpus(probes)));
     do {
       const shared = { name, options: { ...lane.options, corpus_id, seed } };
@@ -58,13 +66,13 @@ export async function startWorkload({ api, url }: Cluster, witness: Witness, lan
       const path = `/api/scanners/${engine}`;
       const campaigns = await insist<Campaign[]>(async () =>
         targets === 1
-          ? [await api.post(`${path}/campaigns`, { ...shared, ...target() })]
+          ? [await api.post(`${path}/campaigns`, { ...shared, ...(predicts ? await classifier(name) : target()) })]
           : (await api.post(`${path}/matrix`, { ...shared, targets: Array.from({ length: targets }, target) }))
               .campaigns,
       );
       for (const { id, target_model: model, total_probes } of campaigns) {
         const probeIds = probes?.map((probe) => probe.id);
-        state.orders.push({ id, model, planned: planned ?? probes?.length ?? total_probes, probeIds });
+        state.orders.push({ id, model, planned: planned ?? probes?.length ?? total_probes, probeIds, predicts });
       }
       const [{ id, group_id }] = campaigns as [Campaign];
       await insist(() => api.post(`/api/scanners/${group_id ? `groups/${group_id}` : `campaigns/${id}`}/start`));
@@ -99,6 +107,7 @@ export async function startWorkload({ api, url }: Cluster, witness: Witness, lan
   const campaigns = Promise.all(
     lanes.map(([name, lane]) =>
       runLane(name, lane).catch((error: unknown) => {
+        say(`  The lane ${name} has stopped: ${messageOf(error)}`);
         state.violations.push({ rule: 'status', detail: `${name}: ${messageOf(error)}` });
       }),
     ),
