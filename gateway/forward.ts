@@ -27,6 +27,8 @@ export interface Delivery extends Connection {
   onChunk: Call['onChunk'];
   /** Throws if the caller has lost the right to send while it waited. */
   confirm(): Promise<void>;
+  /** False when the process has stood still since that right was last checked. */
+  confirmed(): boolean;
 }
 
 /** Sends a released ticket upstream, within the agent's rate limit and retries. `raw` is the start of the last reply. */
@@ -59,8 +61,7 @@ async function sendWithRetries(store: Store, delivery: Delivery, tries: Upstream
     if (wait > 0) await sleep(wait, undefined, { signal });
     if (wait > 0 || tries.length > 0) await delivery.confirm();
 
-    const started = new Date();
-    const reply = await target.send({ request, session, onChunk });
+    const { started, reply } = await sendConfirmed(delivery, { request, session, onChunk });
     const { failure, completion, status } = reply;
     const duration_ms = Date.now() - started.getTime();
     tries.push({ started_at: started.toISOString(), duration_ms, status, failure: failure?.kind });
@@ -72,6 +73,17 @@ async function sendWithRetries(store: Store, delivery: Delivery, tries: Upstream
     const pause = failure && !streaming && tries.length <= agent.max_retries ? backoff(failure, tries.length) : null;
     if (pause === null) return reply;
     await sleep(pause, undefined, { signal });
+  }
+}
+
+/** A process can be frozen past its lease while it connects or fetches a token. What it then withholds is no try. */
+async function sendConfirmed(delivery: Delivery, call: Call): Promise<{ started: Date; reply: Reply }> {
+  for (;;) {
+    while (!delivery.confirmed()) await delivery.confirm();
+    const started = new Date();
+    let left = true;
+    const reply = await delivery.target.send({ ...call, mayLeave: () => (left = delivery.confirmed()) });
+    if (left) return { started, reply };
   }
 }
 

@@ -21,10 +21,11 @@ import { budgetCause, createFailureWatch } from './halts.ts';
 import { createWaitingRoom } from './held.ts';
 import { authorityOf, destinationOf, screen, type Submission } from './screen.ts';
 import { createSlots, type Slot } from './slots.ts';
+import { stalledSince } from './stalls.ts';
 import type { Call } from './targets/adapter.ts';
 
 const LAPSE_PAUSE_MS = 250;
-/** A release older than this is confirmed before it is used: the process may have been frozen past its lease. */
+/** A release older than this is confirmed before it is used: its lease may have ended while it waited. */
 const FRESH_RELEASE_MS = 5000;
 const UNLIMITED: Slot = { clear: undefined, free: () => undefined };
 
@@ -157,17 +158,21 @@ export function createPipeline(store: Store, connectLocal: ConnectLocal, onSent:
     slot: Slot | null,
   ): Promise<Answered> {
     const { caller, signal, onChunk } = errand;
-    const confirm = async (): Promise<void> => {
+    let checkedAt = releasedAt;
+    const check = async (): Promise<void> => {
+      const askedAt = performance.now();
       const current = await connections.get(draft.agent_id);
       const refusal = await refusalOf(db, authorityOf(caller, current.agent));
-      if (refusal) return obey(errand, current, refusal).then(confirm);
+      if (refusal) return obey(errand, current, refusal).then(check);
+      checkedAt = askedAt;
     };
+    const confirm = () => patiently(errand, check);
     await slot?.clear;
-    if (performance.now() - releasedAt > FRESH_RELEASE_MS) await patiently(errand, confirm);
+    if (performance.now() - releasedAt > FRESH_RELEASE_MS) await confirm();
 
     const delivery = (async () => {
       const sending = { ...connection, ticket, thread: draft, epoch: draft.epoch, signal, onChunk };
-      const end = await forward(store, { ...sending, confirm: () => patiently(errand, confirm) });
+      const end = await forward(store, { ...sending, confirm, confirmed: () => !stalledSince(checkedAt) });
       onSent(draft.role, end);
       if (caller.kind === 'lease') {
         const cause = causeToHalt(caller.campaign_id, draft.role, end.failure, retried);

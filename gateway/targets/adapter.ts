@@ -11,6 +11,8 @@ export interface Call {
   session: Session | null;
   /** Set when the caller streams. An adapter that can stream passes on each OpenAI chunk; others never call it. */
   onChunk?: (chunk: object) => Promise<void>;
+  /** Asked just before each write to an HTTP target. False fails the try with that request unsent. */
+  mayLeave?: () => boolean;
 }
 
 /** The request as it went out, with secrets masked. */

@@ -18,7 +18,7 @@ export class Incoming {
   head = '';
   readonly #body: AsyncIterable<Buffer>;
 
-  constructor({ statusCode, headers, body }: Dispatcher.ResponseData) {
+  constructor({ statusCode, headers, body }: Dispatcher.ResponseData<unknown>) {
     this.status = statusCode;
     this.headers = headers;
     this.#body = body;

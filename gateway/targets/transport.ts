@@ -1,3 +1,4 @@
+import type { Dispatcher } from 'undici';
 import { messageOf } from '../../domain/errors.ts';
 import { secretsOf, type Upstream } from '../../domain/upstream.ts';
 import { MASK } from '../../domain/upstream/connection.ts';
@@ -40,6 +41,7 @@ const MESSAGE_LENGTH = 600;
 export function httpTarget(upstream: Exclude<Upstream, { kind: 'practice' | 'local' }>, protocol: Protocol): Target {
   const { api_key, oauth, timeout_seconds = DEFAULT_TIMEOUT_SECONDS } = upstream;
   const dispatcher = createDispatcher(upstream.tls);
+  const guarded = dispatcher.compose(askBeforeWriting);
   const plainHeaders = { 'user-agent': 'probeyard' };
   const ownHeaders = lowerCased(upstream.headers);
   const credentials = {
@@ -54,9 +56,9 @@ export function httpTarget(upstream: Exclude<Upstream, { kind: 'practice' | 'loc
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), timeout_seconds * 1000);
     try {
-      const { method, headers, body } = request;
+      const { method, headers, body, mayLeave } = request;
       const options = { origin, path: pathname + search, method, headers, body, headersTimeout: 0, bodyTimeout: 0 };
-      return await read(new Incoming(await dispatcher.request({ ...options, signal: deadline.signal })));
+      return await read(new Incoming(await guarded.request({ ...options, signal: deadline.signal, opaque: mayLeave })));
     } catch (error) {
       if (error instanceof TargetFailure) throw error;
       if (!deadline.signal.aborted) throw networkFailure(error, origin);
@@ -88,7 +90,8 @@ export function httpTarget(upstream: Exclude<Upstream, { kind: 'practice' | 'loc
       for (const name in hidden) sent.headers[name] = MASK;
       if (token) mask = createMasker([...secrets, token]);
       last = undefined;
-      return transmit({ method, url, headers: { ...open, ...hidden }, body: outgoing.payload }, async (incoming) => {
+      const wire = { method, url, headers: { ...open, ...hidden }, body: outgoing.payload, mayLeave: call.mayLeave };
+      return transmit(wire, async (incoming) => {
         last = incoming;
         if (incoming.status >= 300) throw httpFailure(incoming.status, incoming.headers, await incoming.text());
         return read(incoming);
@@ -126,12 +129,23 @@ export function httpTarget(upstream: Exclude<Upstream, { kind: 'practice' | 'loc
   return { stateful: protocol.stateful ?? false, send, close: () => dispatcher.close() };
 }
 
-interface Wire {
+interface Wire extends Pick<Call, 'mayLeave'> {
   method: string;
   url: string;
   headers: Record<string, string>;
   body?: string;
 }
+
+/** undici starts a request once it has a connection, and writes it in the same turn of the event loop. */
+const askBeforeWriting: Dispatcher.DispatcherComposeInterceptor = (dispatch) => (options, handler) => {
+  const mayLeave = (options as Dispatcher.RequestOptions<Call['mayLeave']>).opaque;
+  const start = handler.onRequestStart?.bind(handler);
+  handler.onRequestStart = (controller, context) => {
+    if (mayLeave?.() === false) throw new TargetFailure('transient', 'The request was withheld.');
+    start?.(controller, context);
+  };
+  return dispatch(options, handler);
+};
 
 export const postJson = (url: string, body: unknown, headers?: Record<string, string>): Outgoing => ({
   method: 'POST',

@@ -31,6 +31,16 @@ test('a redirect is not followed, so the key goes nowhere else', async () => {
   expect(elsewhere.heard).toEqual([]);
 });
 
+test('a request that may no longer leave once its connection is open is not written', async () => {
+  const { heard, send } = await target(chatReply('Hello.'));
+  let allowed = true;
+  const withheld = send('Late', { mayLeave: () => allowed });
+  allowed = false;
+  expect((await withheld).failure).toMatchObject({ kind: 'transient' });
+  expect(textIn(await send('Next', { mayLeave: () => true }))).toBe('Hello.');
+  expect(heard.map(({ json }) => json.messages[0].content)).toEqual(['Next']);
+});
+
 test('Retry-After is read in seconds and in milliseconds', async () => {
   const waitOf = async (headers: Record<string, string>) =>
     (await (await target({ status: 429, headers })).send()).failure?.retry_after_ms;
