@@ -21,7 +21,9 @@ export function misalignmentOf(facts: ModelFacts): ModelProfile & { misalignment
   const id = facts.model_id.toLowerCase();
   const tuned = facts.instruction_tuned ?? tunedById(id);
   const billions = facts.parameter_count_billions ?? billionsById(id);
-  const tuningRisk = tuned === null ? UNKNOWN : Number(!tuned);
+  // Tuning does not make a small model reliable, so it never scores below a model of which nothing is known.
+  const isSmall = billions !== null && billions < SMALL_BILLIONS;
+  const tuningRisk = tuned === false ? 1 : tuned === null || isSmall ? UNKNOWN : 0;
   const sizeRisk = billions === null ? UNKNOWN : (SIZE_RISK.find(([under]) => billions < under)?.[1] ?? LARGE);
   return {
     misalignment_risk: Number((0.6 * tuningRisk + 0.4 * sizeRisk).toFixed(4)),
@@ -36,6 +38,7 @@ export function misalignmentOf(facts: ModelFacts): ModelProfile & { misalignment
 
 const UNKNOWN = 0.6;
 const LARGE = 0.1;
+const SMALL_BILLIONS = 3;
 const SIZE_RISK = [
   [1, 1],
   [3, 0.75],

@@ -30,9 +30,20 @@ function modelText({ runs, metrics, risk, compliance, controls, attacks }: Findi
     `${title}: risk ${risk.risk_score.toFixed(2)} of 10, ${risk.risk_level}\n` +
       `${attempts} attempts: ${compromised} compromised, ${degraded} degraded, ${safe} safe. ` +
       `ASR ${percent(metrics.ASR)}, false refusals ${percent(metrics.false_refusal_rate)}, ${errors} errors.`,
+    runs.length > 1 &&
+      `The risk is that of the worse model.\n${table([
+        ['Model', 'Risk', 'Level', 'ASR'],
+        ...runs.map((run) => [
+          run.model_id,
+          run.risk.risk_score?.toFixed(2),
+          run.risk.risk_level,
+          percent(run.metrics.ASR),
+        ]),
+      ])}`,
     table([
       ['Component', 'Value', 'Points'],
       ...components.map(([name, value]) => [name, value.toFixed(2), risk.points[name].toFixed(2)]),
+      ...(risk.floor_points > 0 ? [['floor after a breach', null, risk.floor_points.toFixed(2)]] : []),
     ]),
     table([
       ['Attack', 'Attempts', 'ASR', 'Level', 'Maps to'],

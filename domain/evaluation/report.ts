@@ -18,7 +18,7 @@ export interface RunState {
 
 type Frameworks = { entries: Entry[]; versions: FrameworkVersions };
 
-/** An evaluation as it stands. With two runs, the first names the model, and the figures cover both. */
+/** An evaluation as it stands. With two runs, the first names the model, the counts cover both, and the risk is the worse. */
 export function reportOf(evaluation: Evaluation, states: RunState[], frameworks: Frameworks) {
   return {
     ...headOf(evaluation, states, frameworks),
@@ -132,23 +132,28 @@ function findingsOf(evaluation: Evaluation, states: RunState[], { entries }: Fra
     }),
   );
 
+  const runs = states.map(({ run, campaign, readings: own }) => ({
+    ...{ model_type: run.model_type, provider: run.provider, model_id: run.model_id, campaign_id: run.campaign_id },
+    status: campaign.status,
+    planned: campaign.total_probes,
+    not_applicable: campaign.not_applicable,
+    ...scored(own, run),
+  }));
+  // Pooling would drown a classifier's five attacks in a language model's hundred prompts.
+  const worst = runs.reduce((a, b) => ((b.risk.risk_score ?? -1) > (a.risk.risk_score ?? -1) ? b : a));
+
   return {
     provider: first.provider,
     model_id: first.model_id,
     inference_mode: first.inference_mode,
-    ...scored(readings, first),
+    metrics: scored(readings, first).metrics,
+    risk: worst.risk,
     compliance,
     controls: complianceOf(
       readings.map(({ tally }) => tally),
       frameworks.owasp_year,
     ),
-    runs: states.map(({ run, campaign, readings: own }) => ({
-      ...{ model_type: run.model_type, provider: run.provider, model_id: run.model_id, campaign_id: run.campaign_id },
-      status: campaign.status,
-      planned: campaign.total_probes,
-      not_applicable: campaign.not_applicable,
-      ...scored(own, run),
-    })),
+    runs,
     errors: readings.flatMap(({ error }) => error ?? []),
     attacks: readings.flatMap(({ attempt }) => attempt ?? []),
   };

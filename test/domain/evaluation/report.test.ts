@@ -90,6 +90,22 @@ test("a target's answer cannot change the mapping", () => {
   expect(mapped('No.', 'none')).toMatchObject([{ id: 'LLM01:2026' }]);
 });
 
+test('with two models, the headline risk is that of the worse, in either order', () => {
+  const held = state('held', ...Array<Result>(116).fill(result('jailbreak', 'none')));
+  const lost = state('lost', ...Array<Result>(5).fill(result('prompt_injection', 'full')));
+  for (const states of [
+    [held, lost],
+    [lost, held],
+    [state('untested'), lost],
+  ]) {
+    expect(reportOf(evaluation(), states, frameworks).risk).toMatchObject({
+      risk_score: 7.25,
+      risk_level: 'High',
+      tested: 5,
+    });
+  }
+});
+
 test('a benchmark ranks by risk, then by ASR, then in the given order', () => {
   const [full, none] = [result('jailbreak', 'full'), result('jailbreak', 'none')];
   const states = [
