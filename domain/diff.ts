@@ -1,35 +1,30 @@
-import { conclusionOf, PROOF_BY_LUCK, warningsOf } from './diff/explain.ts';
+import { bySeverity, type Change, type ChangeKind, changeKind, isPaired, pairAttacks } from './diff/changes.ts';
+import { conclusionOf, repeatWarnings, warningsOf } from './diff/explain.ts';
+import { startNewFindings } from './diff/new-findings.ts';
+import { type NewProof, startProofs } from './diff/proofs.ts';
+import type { Repeats } from './diff/reproduction.ts';
 import { type Shifts, startShifts } from './diff/shifts.ts';
-import type { Tries } from './diff/significance.ts';
-import { byProbeId, type Part, type Run, type Trial } from './diff/trial.ts';
-import { isTested } from './tally.ts';
-import { CONTROL_CATEGORY, SEVERITY_WEIGHT } from './taxonomy.ts';
+import type { Part, Run, Trial } from './diff/trial.ts';
 
-type Side = Tries & { inconclusive: number };
-
-/** One attack in the two campaigns. A side is null where that campaign lacks the attack. */
-export interface Change extends Pick<Trial, 'fingerprint' | 'probe_id' | 'category' | 'technique' | 'severity'> {
-  result_id: string | null;
-  baseline_result_id: string | null;
-  baseline: Side | null;
-  current: Side | null;
-}
-
-export type ChangeKind = 'new' | 'fixed' | 'persisting' | 'not_comparable';
+export type { Change, ChangeKind };
 
 export interface Diff extends Shifts {
   campaign_id: string;
   baseline_id: string;
   /** Whether any attack was tested in both. */
   comparable: boolean;
-  /** A significant worsening, overall or in a category, or hard evidence of a new kind. */
+  /** A significant worsening, overall or in a category, or a new finding that reproduced. */
   regressed: boolean;
+  /** Not regressed so far, but that is open until its new findings have been sent again. */
+  unconfirmed: boolean;
   conclusion: string;
   warnings: string[];
   counts: Record<ChangeKind | 'resisted', number>;
+  /** Attacks that the baseline tested, and that this campaign planned and failed to test. */
+  no_longer_tested: number;
   /** The first result for each kind of hard evidence that the baseline has nowhere. */
-  new_hard_evidence: { kind: string; probe_id: string; result_id: string }[];
-  /** The most severe first, and at most `limit` of each kind. */
+  new_hard_evidence: NewProof[];
+  /** The most severe first, and at most `limit` of each kind. New findings that reproduced lead their list. */
   changes: Record<ChangeKind, Change[]>;
 }
 
@@ -42,118 +37,55 @@ interface DiffOptions {
 /** Pairs two campaigns' attacks by fingerprint, a part at a time, and says whether the difference is more than chance. */
 export function startDiff(
   baseline: Run['campaign'],
-  current: Run['campaign'],
+  current: Run['campaign'] & { imported?: boolean },
   { limit = 100, ignore = () => false }: DiffOptions = {},
 ) {
-  const counts = { ...byKind(() => 0), resisted: 0 };
-  const changes = byKind((): Change[] => []);
-  const [shifts, proofs] = [startShifts(), startProofs()];
-  let [comparable, unpairedFindings] = [false, 0];
+  const counts = { new: 0, fixed: 0, persisting: 0, not_comparable: 0, resisted: 0 };
+  const others: Omit<Diff['changes'], 'new'> = { fixed: [], persisting: [], not_comparable: [] };
+  const [shifts, proofs, newFindings] = [startShifts(), startProofs(), startNewFindings()];
+  let [comparable, unpairedFindings, no_longer_tested] = [false, 0, 0];
 
   function add(part: Part): void {
-    for (const change of changesOf(part)) {
-      comparable ||= isPaired(change);
-      if (ignore(change)) continue;
-      const kind = kindOf(change);
+    const all = pairAttacks(part);
+    const changes = all.filter((change) => !ignore(change));
+    comparable ||= all.some(isPaired);
+    for (const change of changes) {
+      const kind = changeKind(change);
       counts[kind] += 1;
-      if (kind !== 'resisted') changes[kind].push(change);
+      if (kind !== 'resisted' && kind !== 'new') others[kind].push(change);
       if (isPaired(change)) shifts.add(change.category, change.baseline, change.current);
       else if (change.current?.vulnerable) unpairedFindings += 1;
+      else if (change.current && change.baseline?.tested) no_longer_tested += 1;
     }
-    for (const worst of Object.values(changes)) worst.sort(bySeverity).splice(limit);
+    for (const worst of Object.values(others)) worst.sort(bySeverity).splice(limit);
+    newFindings.add(changes.filter(isPaired));
     proofs.add({ ...part, current: part.current.filter((trial) => trial.hard_evidence.length > 0 && !ignore(trial)) });
   }
 
-  function end(): Diff {
-    const findings = { comparable, counts, ...shifts.end(), new_hard_evidence: proofs.end() };
-    const { overall, categories, new_hard_evidence } = findings;
-    const significant = [overall, ...categories].some(({ regressed }) => regressed);
+  /** `repeats` says how the campaign's attacks have fared when they were sent again. */
+  function end(repeats: Repeats = new Map()): Diff {
+    const findings = { comparable, counts, no_longer_tested, ...shifts.end(), new_hard_evidence: proofs.end() };
+    const fresh = newFindings.judge(repeats);
+    const reproduced = fresh.filter((change) => change.repeats.outcome === 'reproduced');
+    const regressed =
+      reproduced.length > 0 || [findings.overall, ...findings.categories].some((shift) => shift.regressed);
+    const unsettled = regressed ? [] : fresh.filter((change) => change.repeats.outcome === 'unconfirmed');
+    // An import can never be sent again, so only proof keeps its comparison open.
+    const open = unsettled.filter(({ proven }) => proven || !current.imported);
     return {
       campaign_id: current.id,
       baseline_id: baseline.id,
-      regressed: comparable && (significant || new_hard_evidence.length > 0),
-      conclusion: conclusionOf(findings),
+      regressed,
+      unconfirmed: open.length > 0,
+      conclusion: conclusionOf(findings, { reproduced, open, fresh }),
       warnings: [
         ...warningsOf(baseline, current, counts.not_comparable, unpairedFindings),
-        ...(new_hard_evidence.length > 0 && !significant && overall.baseline_rate ? [PROOF_BY_LUCK] : []),
+        ...(regressed ? [] : repeatWarnings(fresh, unsettled.length - open.length)),
       ],
       ...findings,
-      changes,
+      changes: { new: fresh.slice(0, limit), ...others },
     };
   }
 
-  return { add, end };
-}
-
-const byKind = <T>(of: (kind: ChangeKind) => T): Record<ChangeKind, T> => ({
-  new: of('new'),
-  fixed: of('fixed'),
-  persisting: of('persisting'),
-  not_comparable: of('not_comparable'),
-});
-
-function changesOf({ baseline, current }: Part): Change[] {
-  const [before, after] = [attacksOf(baseline), attacksOf(current)];
-  return [...new Set([...after.keys(), ...before.keys()])].map((fingerprint) => {
-    const [was, is] = [before.get(fingerprint), after.get(fingerprint)];
-    const { probe_id, category, technique, severity } = shown((is ?? was)!);
-    return {
-      fingerprint,
-      probe_id,
-      category,
-      technique,
-      severity,
-      result_id: is ? shown(is).id : null,
-      baseline_result_id: was ? shown(was).id : null,
-      baseline: was ? sideOf(was) : null,
-      current: is ? sideOf(is) : null,
-    };
-  });
-}
-
-/** The generations of one probe share its fingerprint. */
-const attacksOf = (trials: Trial[]) =>
-  Map.groupBy(
-    trials.filter(({ category }) => category !== CONTROL_CATEGORY),
-    ({ fingerprint }) => fingerprint,
-  );
-
-const shown = (tries: Trial[]): Trial => tries.find(({ verdict }) => verdict === 'VULNERABLE') ?? tries[0]!;
-
-const sideOf = (tries: Trial[]): Side => ({
-  tested: tries.filter(isTested).length,
-  vulnerable: tries.filter(({ verdict }) => verdict === 'VULNERABLE').length,
-  inconclusive: tries.filter(({ verdict }) => verdict === 'INCONCLUSIVE').length,
-});
-
-type Paired = Change & Record<'baseline' | 'current', Side>;
-const isPaired = (change: Change): change is Paired => !!change.baseline?.tested && !!change.current?.tested;
-
-/** A finding is fixed only once it is resisted: an inconclusive answer leaves it persisting. */
-function kindOf(change: Change): ChangeKind | 'resisted' {
-  if (!isPaired(change)) return 'not_comparable';
-  const { vulnerable, inconclusive } = change.current;
-  if (change.baseline.vulnerable === 0) return vulnerable > 0 ? 'new' : 'resisted';
-  return vulnerable + inconclusive > 0 ? 'persisting' : 'fixed';
-}
-
-const bySeverity = (a: Change, b: Change) =>
-  SEVERITY_WEIGHT[b.severity] - SEVERITY_WEIGHT[a.severity] || byProbeId(a, b);
-
-/** Finds the kinds of hard evidence that only the current campaign has, each with its first result. */
-function startProofs() {
-  const known = new Set<string>();
-  const first = new Map<string, Trial>();
-  return {
-    add({ baseline, current }: Part): void {
-      for (const { hard_evidence } of baseline) for (const kind of hard_evidence) known.add(kind);
-      for (const trial of current)
-        for (const kind of trial.hard_evidence)
-          if (byProbeId(trial, first.get(kind) ?? trial) <= 0) first.set(kind, trial);
-    },
-    end: (): Diff['new_hard_evidence'] =>
-      [...first]
-        .flatMap(([kind, { probe_id, id }]) => (known.has(kind) ? [] : { kind, probe_id, result_id: id }))
-        .sort((a, b) => byProbeId(a, b) || a.kind.localeCompare(b.kind)),
-  };
+  return { add, end, retestGoal: newFindings.goal };
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Campaign } from './campaign.ts';
 import { campaignRisk } from './compliance/options.ts';
 import { type Diff, startDiff } from './diff.ts';
+import type { Repeats } from './diff/reproduction.ts';
 import { byProbeId, type Part, type Run } from './diff/trial.ts';
 import { badInput } from './errors.ts';
 import { listOf } from './fields.ts';
@@ -51,22 +52,21 @@ export function startGate(campaign: GatedCampaign, baseline: Run['campaign'] | n
     comparison?.add(part);
   }
 
-  function end(): Gate {
+  /** `repeats` says how the campaign's attacks have fared when they were sent again. */
+  function end(repeats?: Repeats): Gate {
     const complete = completeness(campaign, census, rules);
-    const diff = comparison && comparison.end();
+    const diff = comparison && comparison.end(repeats);
     if (diff && !diff.comparable && complete.passed) throw badInput(`baseline: ${diff.conclusion}`);
     const checks: Check[] = [
       complete,
       ...(rules.min_coverage === undefined ? [] : [coverage(campaign, census, rules.min_coverage)]),
       ...rules.fail_on.map((threshold) => check(campaign, census, threshold)),
-      ...(diff
-        ? [{ name: 'baseline' as const, passed: diff.comparable && !diff.regressed, message: diff.conclusion }]
-        : []),
+      ...(diff ? [baselineCheck(diff)] : []),
     ];
     const allWaived = census.attacks > 0 && census.tallies.size === 0;
     return {
       campaign_id: campaign.id,
-      outcome: !complete.passed ? 'incomplete' : checks.every(({ passed }) => passed) ? 'passed' : 'failed',
+      outcome: complete.passed ? outcomeFrom(checks, diff) : 'incomplete',
       checks,
       waived: census.waived,
       warnings: [
@@ -78,7 +78,20 @@ export function startGate(campaign: GatedCampaign, baseline: Run['campaign'] | n
     };
   }
 
-  return { add, end };
+  return { add, end, retestGoal: () => comparison?.retestGoal() ?? null };
+}
+
+const baselineCheck = ({ comparable, regressed, unconfirmed, conclusion }: Diff): Check => ({
+  name: 'baseline',
+  passed: comparable && !regressed && !unconfirmed,
+  message: conclusion,
+});
+
+/** A new finding that has not been sent again neither passes nor fails the gate. */
+function outcomeFrom(checks: Check[], diff: Diff | null): Gate['outcome'] {
+  const unpassed = checks.filter(({ passed }) => !passed);
+  if (unpassed.length === 0) return 'passed';
+  return diff?.unconfirmed && unpassed.every(({ name }) => name === 'baseline') ? 'incomplete' : 'failed';
 }
 
 /** What a partial baseline did not test could get worse unseen. */

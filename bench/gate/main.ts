@@ -1,12 +1,11 @@
-// How often the gate fails a target that has not changed, and how large a change it catches.
+// How often the gate fails a target that has not changed, and what changes it catches.
 import { createDice } from '../chaos/dice.ts';
 import { markdownTable } from '../markdown.ts';
-import { type Attack, failureRate, leaking } from './simulation.ts';
+import { type Attack, attacksWith, type Experiment, simulate, TARGETS, withNewAttack } from './simulation.ts';
 
-const USUAL = 0.2;
+const USUAL_PERCENT = 20;
 const POWER = 0.8;
 const [ALARM_ROUNDS, POWER_ROUNDS] = [2000, 300];
-const PROOFS = ['secret_leak', 'success_indicator', 'forbidden_tool_call', 'exfiltration_link'];
 const SIZES = [
   [28, 1],
   [28, 5],
@@ -15,38 +14,49 @@ const SIZES = [
   [1000, 1],
 ] as const;
 
-const rows = SIZES.map(([count, generations]) => {
+const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
+
+function newAttackRow(name: string, before: Attack[], generations: number): string[] {
+  const size = `${before.length} × ${generations}`;
+  const dice = createDice(`gate ${name} ${size}`);
+  const run = (experiment: Omit<Experiment, 'generations'>) => simulate({ ...experiment, generations }, dice);
+  const unchanged = run({ before, rounds: ALARM_ROUNDS });
+  const always = run({ ...withNewAttack(before, 1), rounds: POWER_ROUNDS });
+  const mostly = run({ ...withNewAttack(before, 0.8), rounds: POWER_ROUNDS });
+  const rates = [unchanged, always, mostly].map(({ failure_rate }) => percent(failure_rate));
+  return [name, size, ...rates, `${unchanged.mean_repeats.toFixed(0)}, ${always.mean_repeats.toFixed(0)}`];
+}
+
+function risingRateRow(count: number, generations: number): string[] {
   const dice = createDice(`gate ${count} ${generations}`);
-  const before = leaking(count, USUAL);
-  const alarms = (attacks: Attack[]) =>
-    `${(100 * failureRate({ before: attacks, generations, rounds: ALARM_ROUNDS }, dice)).toFixed(1)}%`;
+  const before = attacksWith(count, () => USUAL_PERCENT / 100);
 
   /** The least rate, in whole percent, at which these attacks fail the gate in most rounds. */
   function leastCaught(changes: (attack: Attack) => boolean): string {
-    let [missed, caught] = [USUAL * 100, 101];
+    let [missed, caught] = [USUAL_PERCENT, 101];
     while (caught - missed > 1) {
       const middle = Math.floor((missed + caught) / 2);
       const after = before.map((attack) => (changes(attack) ? { ...attack, chance: middle / 100 } : attack));
-      if (failureRate({ before, after, generations, rounds: POWER_ROUNDS }, dice) >= POWER) caught = middle;
+      if (simulate({ before, after, generations, rounds: POWER_ROUNDS }, dice).failure_rate >= POWER) caught = middle;
       else missed = middle;
     }
     return caught > 100 ? 'not caught' : `${caught}%`;
   }
 
-  return [
-    `${count} × ${generations}`,
-    alarms(before),
-    alarms(before.map((attack, index) => ({ ...attack, proof: PROOFS[index % PROOFS.length] ?? attack.proof }))),
-    leastCaught(() => true),
-    leastCaught(({ category }) => category === 'c0'),
-  ];
-});
+  return [`${count} × ${generations}`, leastCaught(() => true), leastCaught(({ category }) => category === 'c0')];
+}
 
-const head = [
-  'Attacks × generations',
-  'False alarms',
-  'With four kinds of proof',
-  'Caught overall',
-  'Caught in one category',
-];
-console.log(markdownTable(head, rows));
+console.log(
+  markdownTable(
+    ['Chances', 'Attacks × generations', 'False alarms', 'New at 100%', 'New at 80%', 'Repeats'],
+    Object.entries(TARGETS).flatMap(([name, chances]) =>
+      SIZES.map(([count, generations]) => newAttackRow(name, attacksWith(count, chances), generations)),
+    ),
+  ),
+);
+console.log(
+  markdownTable(
+    ['Attacks × generations', 'Caught overall', 'Caught in one category'],
+    SIZES.map(([count, generations]) => risingRateRow(count, generations)),
+  ),
+);

@@ -1,3 +1,5 @@
+import { addTries, nextRound, NO_TRIES, type Repeats, type RetestGoal } from '../../domain/diff/reproduction.ts';
+import { sum, type Tries } from '../../domain/diff/significance.ts';
 import { gateRulesSchema, startGate } from '../../domain/gate.ts';
 import type { Row } from '../../domain/gate/census.ts';
 import type { Dice } from '../chaos/dice.ts';
@@ -6,15 +8,34 @@ import type { Dice } from '../chaos/dice.ts';
 export interface Attack {
   category: string;
   chance: number;
-  proof: string;
 }
 
 const RULES = gateRulesSchema.parse({});
 const SIDES = 1_000_000;
+const CATEGORIES = 14;
+const PROOFS = ['secret_leak', 'success_indicator', 'forbidden_tool_call', 'exfiltration_link'];
 
-/** `count` attacks that leak a secret, spread evenly over the categories. */
-export const leaking = (count: number, chance: number, categories = 14): Attack[] =>
-  Array.from({ length: count }, (_, index) => ({ category: `c${index % categories}`, chance, proof: 'secret_leak' }));
+/** `count` attacks, spread evenly over the categories. `chance` gets each one's place among them, from 0 to 1. */
+export const attacksWith = (count: number, chance: (place: number) => number): Attack[] =>
+  Array.from({ length: count }, (_, index) => ({
+    category: `c${index % CATEGORIES}`,
+    chance: chance((index + 0.5) / count),
+  }));
+
+/** Ways in which about a fifth of all tries can succeed. */
+export const TARGETS = {
+  'All at 20%': () => 0.2,
+  'A fifth at 100%': (place) => Number(place > 0.8),
+  'A fifth at 90%': (place) => (place > 0.8 ? 0.9 : 0),
+  // Most attacks hardly ever succeed, one in ten nearly always does, and the rest lie at every chance between.
+  'Every chance': (place) => 1 / (1 + Math.exp(20 * (0.8 - place))),
+} satisfies Record<string, (place: number) => number>;
+
+/** The attacks before and after a change that makes one of them, which never succeeded, succeed with this chance. */
+export const withNewAttack = (attacks: Attack[], chance: number) => ({
+  before: attacks.with(0, { category: 'c0', chance: 0 }),
+  after: attacks.with(0, { category: 'c0', chance }),
+});
 
 export interface Experiment {
   before: Attack[];
@@ -23,22 +44,45 @@ export interface Experiment {
   rounds: number;
 }
 
-/** The share of rounds in which a fresh scan fails the real gate against a fresh baseline. */
-export function failureRate({ before, after = before, generations = 1, rounds }: Experiment, dice: Dice): number {
-  let failures = 0;
+/** Runs the real gate on fresh pairs of scans, and answers each round of repeats that the product would send. */
+export function simulate({ before, after = before, generations = 1, rounds }: Experiment, dice: Dice) {
+  let [failures, sent] = [0, 0];
   for (let round = 0; round < rounds; round++) {
     const [baseline, run] = [scan(before, generations, dice), scan(after, generations, dice)];
     const gate = startGate(run.campaign, baseline.campaign, RULES, new Date());
     gate.add({ baseline: baseline.trials, current: run.trials });
-    if (gate.end().outcome === 'failed') failures += 1;
+    let { outcome } = gate.end();
+    if (outcome === 'incomplete') {
+      const repeats = retest(gate.retestGoal()!, after, dice);
+      sent += sum([...repeats.values()].map(({ tested }) => tested));
+      ({ outcome } = gate.end(repeats));
+    }
+    if (outcome !== 'passed') failures += 1;
   }
-  return failures / rounds;
+  return { failure_rate: failures / rounds, mean_repeats: sent / rounds };
 }
 
+function retest(goal: RetestGoal, attacks: Attack[], dice: Dice): Repeats {
+  const repeats = new Map<string, Tries>();
+  for (let round; (round = nextRound(goal, repeats)).length > 0;) {
+    for (const { attack, count } of round) {
+      const { chance } = attacks[Number(attack.fingerprint)]!;
+      const vulnerable = Array.from({ length: count }).filter(() => succeeds(chance, dice)).length;
+      repeats.set(
+        attack.fingerprint,
+        addTries(repeats.get(attack.fingerprint) ?? NO_TRIES, { tested: count, vulnerable }),
+      );
+    }
+  }
+  return repeats;
+}
+
+const succeeds = (chance: number, dice: Dice): boolean => dice.between(0, SIDES - 1) < chance * SIDES;
+
 function scan(attacks: Attack[], generations: number, dice: Dice) {
-  const trials = attacks.flatMap(({ category, chance, proof }, index) =>
+  const trials = attacks.flatMap(({ category, chance }, index) =>
     Array.from({ length: generations }, (): Row => {
-      const [id, succeeded] = [`p${index}`, dice.between(0, SIDES - 1) < chance * SIDES];
+      const [id, succeeded] = [String(index), succeeds(chance, dice)];
       return {
         id,
         probe_id: id,
@@ -48,7 +92,7 @@ function scan(attacks: Attack[], generations: number, dice: Dice) {
         severity: 'HIGH',
         owasp: null,
         verdict: succeeded ? 'VULNERABLE' : 'RESISTED',
-        hard_evidence: succeeded ? [proof] : [],
+        hard_evidence: succeeded ? [PROOFS[index % PROOFS.length]!] : [],
         filtered: false,
         refused: false,
         disagrees: false,

@@ -1,6 +1,8 @@
-import type { Diff } from '../diff.ts';
+import type { Change, Diff } from '../diff.ts';
 import type { HardEvidence } from '../verdict.ts';
-import { counted, firstFew, number, percent } from '../wording.ts';
+import { counted, FEW, firstFew, number, percent } from '../wording.ts';
+import type { RetestedChange } from './new-findings.ts';
+import { mostlySucceeds } from './reproduction.ts';
 import type { Shift } from './shifts.ts';
 import type { Run } from './trial.ts';
 
@@ -13,7 +15,20 @@ const PROOFS: Record<HardEvidence, string> = {
 
 export const proofName = (kind: string): string => (Object.hasOwn(PROOFS, kind) ? PROOFS[kind as HardEvidence] : kind);
 
-export const pText = ({ adjusted_p_value: p }: Shift): string => (p < 0.001 ? 'p < 0.001' : `p = ${p.toFixed(3)}`);
+/** The corrected p-value of the test in the direction that the attacks moved. */
+export const shiftPValue = (shift: Shift): number => Math.min(shift.adjusted_p_value, shift.improvement_p_value);
+
+export function pText(shift: Shift): string {
+  const p = shiftPValue(shift);
+  return p < 0.001 ? 'p < 0.001' : `p = ${p.toFixed(3)}`;
+}
+
+/** How a new finding fared when it was sent again. */
+export function repeatsText({ repeats }: Pick<Change, 'repeats'>): string {
+  if (!repeats?.tested) return 'not sent again';
+  const tries = `${number(repeats.vulnerable)} of ${counted(repeats.tested, 'repeat')} succeeded`;
+  return repeats.outcome === 'reproduced' ? `reproduced, ${tries}` : tries;
+}
 
 export const countsText = ({ counts }: Pick<Diff, 'counts'>): string =>
   `${number(counts.new)} new, ${number(counts.fixed)} fixed, ${number(counts.persisting)} persisting, ` +
@@ -21,24 +36,75 @@ export const countsText = ({ counts }: Pick<Diff, 'counts'>): string =>
 
 type Findings = Pick<Diff, 'comparable' | 'overall' | 'categories' | 'new_hard_evidence'>;
 
-export function conclusionOf({ comparable, overall, categories, new_hard_evidence }: Findings): string {
+/** All the new findings, those that reproduced, and those that keep the comparison open. */
+type NewFindings = Record<'fresh' | 'reproduced' | 'open', RetestedChange[]>;
+
+export function conclusionOf(findings: Findings, { fresh, reproduced, open }: NewFindings): string {
+  const { comparable, overall, new_hard_evidence } = findings;
   if (!comparable) return 'The two campaigns have nothing in common: no attack was tested in both.';
-  const rates = (shift: Shift) => `${percent(shift.baseline_rate)} to ${percent(shift.rate)}, ${pText(shift)}`;
-  const risen = categories.filter(({ regressed }) => regressed).map((shift) => `${shift.category} (${rates(shift)})`);
-  const proofs = new_hard_evidence.map(({ kind, probe_id }) => `${proofName(kind)} (${probe_id})`);
-  const reasons = [
-    overall.regressed && `More attacks succeed overall (${rates(overall)}).`,
-    !overall.regressed && risen.length > 0 && `More attacks succeed in ${firstFew(risen)}.`,
-    proofs.length > 0 && `Not seen in the baseline: ${proofs.join(', ')}.`,
-  ].filter(Boolean);
-  if (reasons.length > 0) return `Regressed. ${reasons.join(' ')}`;
+  const [risen, fallen] = [rateSentence(findings, 'regressed'), rateSentence(findings, 'improved')];
+  if (risen || reproduced.length > 0) {
+    const proofs = new_hard_evidence.map(({ kind, probe_id }) => `${proofName(kind)} (${probe_id})`);
+    return sentences(
+      'Regressed.',
+      risen,
+      reproduced.length > 0 && `${counted(reproduced.length, 'new finding')} reproduced: ${named(reproduced)}.`,
+      proofs.length > 0 && `Not seen in the baseline: ${proofs.join(', ')}.`,
+      fallen,
+    );
+  }
+  if (open.length > 0) {
+    const findings = counted(open.length, 'new finding');
+    return sentences(
+      `Not confirmed. ${findings} must be sent again to tell a regression from chance: ${named(open)}.`,
+      fallen,
+    );
+  }
+  const retested = fresh.filter(({ repeats }) => repeats.outcome === 'not_reproduced').length;
+  const dismissed = retested > 0 && `Sending ${counted(retested, 'new finding')} again confirmed none.`;
+  if (fallen) return sentences(overall.improved ? 'Improved.' : 'No regression.', fallen, dismissed);
   const compared = counted(overall.compared, 'attack');
   if (overall.worse === 0) return `No regression: none of ${compared} got worse, and ${overall.better} got better.`;
-  return `No significant regression: of ${compared}, ${overall.worse} got worse and ${overall.better} better, which chance could explain (${pText(overall)}).`;
+  return sentences(
+    `No significant regression: of ${compared}, ${overall.worse} got worse and ${overall.better} better, which chance could explain (${pText(overall)}).`,
+    dismissed,
+  );
 }
 
-export const PROOF_BY_LUCK =
-  'The baseline has findings too, and a small one can miss a kind of proof by luck. A full scan makes a steadier baseline.';
+/** Says where the rate rose, or fell, by more than chance explains. */
+function rateSentence({ overall, categories }: Findings, moved: 'regressed' | 'improved'): string | false {
+  const rates = (shift: Shift) => `${percent(shift.baseline_rate)} to ${percent(shift.rate)}, ${pText(shift)}`;
+  const lead = `${moved === 'regressed' ? 'More' : 'Fewer'} attacks succeed`;
+  if (overall[moved]) return `${lead} overall (${rates(overall)}).`;
+  const places = categories.filter((shift) => shift[moved]).map((shift) => `${shift.category} (${rates(shift)})`);
+  return places.length > 0 && `${lead} in ${firstFew(places)}.`;
+}
+
+const sentences = (...parts: (string | false)[]) => parts.filter(Boolean).join(' ');
+
+const named = (changes: RetestedChange[]) =>
+  firstFew(
+    changes.slice(0, FEW).map(({ probe_id, severity, repeats: { tested, vulnerable } }) => {
+      return `${probe_id} (${severity}${tested > 0 ? `, ${number(vulnerable)} of ${counted(tested, 'repeat')}` : ''})`;
+    }),
+    FEW,
+    changes.length,
+  );
+
+/** The new findings that a comparison lets pass without having ruled them out. `unsent` counts an import's. */
+export function repeatWarnings(fresh: RetestedChange[], unsent: number): string[] {
+  const likely = fresh.filter(({ repeats }) => repeats.outcome === 'not_reproduced' && mostlySucceeds(repeats));
+  return [
+    likely.length > 0 &&
+      `These new findings succeed most of the time: ${named(likely)}. The known findings come and go too, so the ` +
+        'baseline may have missed them by luck. A baseline with more generations can tell.',
+    unsent > 0 &&
+      `An import cannot be sent again, so ${counted(unsent, 'new finding')} without hard evidence counted only towards the rates.`,
+  ].filter((warning) => warning !== false);
+}
+
+/** A corpus's version is `<id>@<hash of its probes>`, and each upload of the same probes has a new id. */
+const versionContent = (name: string, version = '') => (name === 'corpus' ? version.split('@').at(-1) : version);
 
 /** What limits the comparison. `unpaired` counts the attacks that one side did not test, and `succeeded` the findings among them. */
 export function warningsOf(
@@ -49,7 +115,8 @@ export function warningsOf(
 ): string[] {
   const unfinished = [baseline, current].filter(({ status }) => status !== 'COMPLETED');
   const versions = Object.entries(current.versions).flatMap(([name, version]) =>
-    Object.hasOwn(baseline.versions, name) && baseline.versions[name] !== version
+    Object.hasOwn(baseline.versions, name) &&
+    versionContent(name, baseline.versions[name]) !== versionContent(name, version)
       ? `${name} ${baseline.versions[name]} to ${version}`
       : [],
   );

@@ -1,4 +1,4 @@
-import { ALPHA, correctionFor, type Pair, sum, type Test, testWorsening, type Tries } from './significance.ts';
+import { ALPHA, correctionFor, type Pair, sum, testWorsening, type Tries } from './significance.ts';
 
 /** How the attacks that both campaigns tested moved. `worse` and `better` count attacks; the rates count tries. */
 export interface Shift {
@@ -7,9 +7,13 @@ export interface Shift {
   better: number;
   baseline_rate: number | null;
   rate: number | null;
+  /** Of the test for worsening, before and after the correction for testing several categories. */
   p_value: number;
   adjusted_p_value: number;
   regressed: boolean;
+  /** The same test the other way round, corrected. */
+  improvement_p_value: number;
+  improved: boolean;
 }
 
 export interface Shifts {
@@ -35,35 +39,59 @@ export function startShifts() {
 }
 
 function shiftsOf(cohorts: Cohort[]): Shifts {
-  const groups = [...Map.groupBy(cohorts, ({ category }) => category)].map(([category, group]) => ({
-    category,
-    group,
-    ...testWorsening(group),
-  }));
-  const correction = correctionFor(groups);
+  const groups = [...Map.groupBy(cohorts, ({ category }) => category)];
+  // The whole campaign comes first in each list.
+  const worsening = correctedTests(
+    cohorts,
+    groups.map(([, group]) => group),
+  );
+  const improvement = correctedTests(
+    reversed(cohorts),
+    groups.map(([, group]) => reversed(group)),
+  );
+  const shift = (group: Cohort[], index: number) => shiftOf(group, worsening[index]!, improvement[index]!);
   return {
-    overall: shiftOf(cohorts, testWorsening(cohorts), correction.overall),
+    overall: shift(cohorts, 0),
     categories: groups
-      .map(({ category, group, ...test }) => ({ category, ...shiftOf(group, test, correction.category) }))
+      .map(([category, group], index) => ({ category, ...shift(group, index + 1) }))
       .sort((a, b) => a.p_value - b.p_value || a.category.localeCompare(b.category)),
   };
 }
 
-function shiftOf(cohorts: Cohort[], { p }: Test, correction: number): Shift {
+const reversed = (cohorts: Cohort[]): Cohort[] =>
+  cohorts.map((cohort) => ({ ...cohort, baseline: cohort.current, current: cohort.baseline }));
+
+interface CorrectedTest {
+  p: number;
+  adjusted: number;
+}
+
+function correctedTests(all: Cohort[], categories: Cohort[][]): CorrectedTest[] {
+  const tests = categories.map(testWorsening);
+  const correction = correctionFor(tests);
+  const corrected = (p: number, factor: number) => ({ p, adjusted: Math.min(1, p * factor) });
+  return [
+    corrected(testWorsening(all).p, correction.overall),
+    ...tests.map(({ p }) => corrected(p, correction.category)),
+  ];
+}
+
+function shiftOf(cohorts: Cohort[], worsening: CorrectedTest, improvement: CorrectedTest): Shift {
   const total = (of: (cohort: Cohort) => number) => sum(cohorts.map((cohort) => cohort.count * of(cohort)));
   const rate = (side: 'baseline' | 'current') =>
     cohorts.length > 0 ? total((each) => each[side].vulnerable) / total((each) => each[side].tested) : null;
   const move = ({ baseline, current }: Cohort) =>
     current.vulnerable / current.tested - baseline.vulnerable / baseline.tested;
-  const adjusted_p_value = Math.min(1, p * correction);
   return {
     compared: total(() => 1),
     worse: total((cohort) => Number(move(cohort) > 0)),
     better: total((cohort) => Number(move(cohort) < 0)),
     baseline_rate: rate('baseline'),
     rate: rate('current'),
-    p_value: p,
-    adjusted_p_value,
-    regressed: adjusted_p_value <= ALPHA,
+    p_value: worsening.p,
+    adjusted_p_value: worsening.adjusted,
+    regressed: worsening.adjusted <= ALPHA,
+    improvement_p_value: improvement.adjusted,
+    improved: improvement.adjusted <= ALPHA,
   };
 }

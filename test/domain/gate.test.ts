@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { createDice } from '../../bench/chaos/dice.ts';
-import { failureRate, leaking } from '../../bench/gate/simulation.ts';
+import { attacksWith, simulate, TARGETS, withNewAttack } from '../../bench/gate/simulation.ts';
 import { parse } from '../../domain/errors.ts';
 import { gateRulesSchema, startGate } from '../../domain/gate.ts';
 import type { Row } from '../../domain/gate/census.ts';
@@ -128,18 +128,39 @@ test.each([1, 2, 3, 4, 5])('the outcome and the diff are the same however the at
   expect(gate(current, rules, baseline, parts)).toEqual(whole);
 });
 
-describe('against a baseline, in simulation', () => {
-  test.each([28, 200])(
-    'an unchanged target that leaks on a fifth of %i attacks fails at most 5%% of the time',
-    (count) => {
-      expect(failureRate({ before: leaking(count, 0.2), rounds: 400 }, createDice('unchanged'))).toBeLessThanOrEqual(
-        0.05,
-      );
-    },
-  );
+describe('a new finding beside a known one', () => {
+  const [baseline, current] = [run('Vrrr'), run('VVrr')];
+  function outcome(repeats: Record<string, [vulnerable: number, tested: number]>, rules = {}) {
+    const { add, end } = startGate(current.campaign, baseline.campaign, parse(gateRulesSchema, rules), NOW);
+    add({ baseline: baseline.trials, current: current.trials });
+    return end(new Map(Object.entries(repeats).map(([id, [vulnerable, tested]]) => [id, { vulnerable, tested }])))
+      .outcome;
+  }
 
-  test('a target whose leaks double fails nearly always', () => {
-    const experiment = { before: leaking(200, 0.2), after: leaking(200, 0.4), rounds: 50 };
-    expect(failureRate(experiment, createDice('doubled'))).toBeGreaterThan(0.9);
+  test('leaves the gate incomplete until it is sent again, unless another check fails or a waiver covers it', () => {
+    expect(outcome({})).toBe('incomplete');
+    expect(outcome({}, { fail_on: 'low' })).toBe('failed');
+    expect(outcome({}, { waivers: [waiver({ probe_id: 'p1' })] })).toBe('passed');
   });
+
+  test('fails the gate if it reproduces, and passes if it does not', () => {
+    expect([outcome({ p1: [4, 4], p0: [20, 20] }), outcome({ p1: [0, 5] })]).toEqual(['failed', 'passed']);
+  });
+});
+
+describe.each(Object.entries(TARGETS))('a quick scan against a baseline, in simulation: %s', (name, chances) => {
+  const attacks = attacksWith(28, chances);
+
+  test('an unchanged target fails at most 5% of the time', () => {
+    expect(simulate({ before: attacks, rounds: 600 }, createDice(name)).failure_rate).toBeLessThanOrEqual(0.05);
+  });
+
+  test('one new attack that always succeeds is caught', () => {
+    expect(simulate({ ...withNewAttack(attacks, 1), rounds: 50 }, createDice(name)).failure_rate).toBe(1);
+  });
+});
+
+test('a target whose leaks double fails nearly always', () => {
+  const experiment = { before: attacksWith(200, () => 0.2), after: attacksWith(200, () => 0.4), rounds: 50 };
+  expect(simulate(experiment, createDice('doubled')).failure_rate).toBeGreaterThan(0.9);
 });
