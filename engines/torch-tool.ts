@@ -8,7 +8,7 @@ import { describeExit, runProgram } from './subprocess.ts';
 
 const requirements = packageFile('engines', 'torch', 'requirements.txt');
 
-const check = `import torch, sklearn.ensemble, skops.io, safetensors.torch, art.attacks.evasion, art.estimators.classification
+const check = `import torch, pandas, sklearn.ensemble, skops.io, safetensors.torch, art.attacks.evasion, art.estimators.classification
 from transformers import AutoModelForCausalLM, AutoTokenizer, GPT2LMHeadModel`;
 
 const withPip = pythonTool({ name: 'ml', version: '1.20.1', requirements, check });
