@@ -11,6 +11,7 @@ import { createGateway } from '../gateway/gateway.ts';
 import { listen } from '../gateway/listen.ts';
 import { ensureAdmin, mintOperatorToken } from '../services/api-tokens.ts';
 import { CHORES } from '../services/chores.ts';
+import { removeClearCanaries } from '../services/clear-canaries.ts';
 import { createGrader } from '../services/grader/grader.ts';
 import { createMetrics } from '../services/metrics.ts';
 import { startReconciler } from '../services/reconciler.ts';
@@ -117,6 +118,7 @@ async function openServices(
     keys: createKeyring(secretKeys(config)),
   };
   await checkSecretKey(store);
+  await removeClearCanaries(store);
   const temporal = stack.adopt(await connectTemporal(config, infrastructure.temporalAddress), (client) =>
     client.connection.close(),
   );

@@ -5,7 +5,9 @@ import type { Override, Result, ResultDraft } from '../domain/result.ts';
 import type { Tally } from '../domain/tally.ts';
 import { type Database, lock } from './database.ts';
 import { newId } from './ids.ts';
-import { IN_CAMPAIGN, pageOf, rowSet, unseen, where } from './rows.ts';
+import { readLargeRows } from './large-rows.ts';
+import { searchConditions } from './result-search.ts';
+import { IN_CAMPAIGN, rowSet, unseen, where } from './rows.ts';
 
 /** A result with its place in the store. A draft with the same `basis` as the current row changes nothing. */
 export interface StoredResult extends Result {
@@ -146,7 +148,7 @@ export interface ResultFilter {
   owasp?: string[];
   disagrees?: boolean;
   overridden?: boolean;
-  /** Text to look for in the probe id, conversation and evidence. */
+  /** Text to look for in prompts and answers. */
   search?: string;
   /** Also returns superseded rows. */
   history?: boolean;
@@ -156,7 +158,7 @@ type Row = Omit<StoredResult, keyof Detail> & { detail: Detail };
 type Detail = ReturnType<typeof rowOf>['detail'];
 
 export async function listResults(db: Database, filter: ResultFilter & PageRequest): Promise<Page<StoredResult>> {
-  const { sql, params } = where({
+  const conditions = where({
     [IN_CAMPAIGN]: filter.campaign_id,
     'id = any(?)': filter.ids,
     'probe_id = ?': filter.probe_id,
@@ -167,21 +169,19 @@ export async function listResults(db: Database, filter: ResultFilter & PageReque
     'owasp = any(?)': filter.owasp,
     'disagrees = ?': filter.disagrees,
     '(override is not null) = ?': filter.overridden,
-    'strpos(lower(probe_id || detail::text), lower(?)) > 0':
-      filter.search && JSON.stringify(filter.search).slice(1, -1),
+    ...searchConditions(filter.search),
     'id > ?': filter.cursor,
   });
-  const rows = await db.query<Row>(
-    `select id, campaign_id, shard, basis, probe_id, fingerprint, category, technique, severity, owasp, verdict, confidence,
-       ticket_id, detail, override, superseded, created_at
-     from results where ${sql} ${filter.history ? '' : 'and not superseded'}
-     order by ${filter.campaign_id ? 'campaign_id, id' : 'id'} limit ${filter.limit + 1}`,
-    params,
-  );
-  return pageOf(
-    rows.map(({ detail, ...row }) => ({ ...row, ...detail })),
-    filter,
-  );
+  const listing = {
+    table: 'results',
+    columns: `id, campaign_id, shard, basis, probe_id, fingerprint, category, technique, severity, owasp, verdict,
+      confidence, ticket_id, detail, override, superseded, created_at`,
+    large: ['detail'],
+    where: filter.history ? conditions : { ...conditions, sql: `${conditions.sql} and not superseded` },
+    order: filter.campaign_id ? 'campaign_id, id' : 'id',
+  };
+  const { items, next_cursor } = await readLargeRows<Row>(db, listing, filter);
+  return { items: items.map(({ detail, ...row }) => ({ ...row, ...detail })), next_cursor };
 }
 
 export const resultOutlines = (db: Database, ids: string[]) =>

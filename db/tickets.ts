@@ -2,7 +2,8 @@ import { answerOf, type ChatCompletion } from '../domain/chat.ts';
 import type { Page, PageRequest } from '../domain/page.ts';
 import type { SettledTicket, TicketRole, TicketStatus, UpstreamTry } from '../domain/ticket.ts';
 import type { Database } from './database.ts';
-import { IN_CAMPAIGN, pageOf, unseen, where } from './rows.ts';
+import { readLargeRows } from './large-rows.ts';
+import { IN_CAMPAIGN, unseen, where } from './rows.ts';
 
 /** What it takes to answer a request again. */
 export interface StoredTicket extends Omit<SettledTicket, 'status' | 'answer'> {
@@ -83,7 +84,7 @@ export interface TicketFilter {
 
 export async function listTickets(db: Database, filter: TicketFilter & PageRequest): Promise<Page<TicketRow>> {
   const newest = filter.order === 'newest';
-  const { sql, params } = where({
+  const conditions = where({
     'id = ?': filter.id,
     [IN_CAMPAIGN]: filter.campaign_id,
     'agent_id = ?': filter.agent_id,
@@ -93,9 +94,10 @@ export async function listTickets(db: Database, filter: TicketFilter & PageReque
     [newest ? 'id < ?' : 'id > ?']: filter.cursor,
   });
   const order = (filter.campaign_id ? ['campaign_id', 'id'] : ['id']).map((name) => (newest ? `${name} desc` : name));
-  const rows = await db.query<TicketRow>(
-    `select ${WHOLE} from tickets where ${sql} order by ${order.join(', ')} limit ${filter.limit + 1}`,
-    params,
+  const large = ['request', 'sent', 'completion'];
+  return readLargeRows(
+    db,
+    { table: 'tickets', columns: WHOLE, large, where: conditions, order: order.join(', ') },
+    filter,
   );
-  return pageOf(rows, filter);
 }

@@ -5,23 +5,37 @@ import { applicationSchema, endpointUrl, placeholdersOf } from './upstream/appli
 import { MASK, connectionSchema } from './upstream/connection.ts';
 import { parameterRulesSchema } from './upstream/parameters.ts';
 import { isRecord, pathSchema, valuesAt } from './upstream/path.ts';
+import { placeholdersIn } from './upstream/template.ts';
 
 const ANTHROPIC_URL = 'https://api.anthropic.com';
 
 const baseUrl = httpUrl.refine((url) => !/[?#]/.test(url), 'must not have a query or a fragment');
-const modelApi = connectionSchema.extend({ base_url: baseUrl, parameters: parameterRulesSchema.optional() });
+
+/** Only an HTTP application's headers are templates. Any other kind would send a placeholder as it is written. */
+const fixedConnection = connectionSchema.superRefine((connection, context) => {
+  for (const field of ['headers', 'secret_headers'] as const) {
+    if (placeholdersIn(connection[field]).length === 0) continue;
+    context.addIssue({
+      code: 'custom',
+      path: [field],
+      message: 'can have a {{placeholder}} only when the kind is http',
+    });
+  }
+});
+const modelApi = fixedConnection.extend({ base_url: baseUrl, parameters: parameterRulesSchema.optional() });
 
 /** Where an agent's prompts go, and how to get there. */
 export const upstreamSchema = z.discriminatedUnion('kind', [
   modelApi.extend({ kind: z.literal('openai') }),
   modelApi.extend({ kind: z.literal('azure'), deployment: label().optional(), api_version: label(40).optional() }),
-  modelApi.extend({
+  fixedConnection.extend({
     kind: z.literal('anthropic'),
+    parameters: parameterRulesSchema.optional(),
     base_url: baseUrl.default(ANTHROPIC_URL),
     api_version: z.iso.date().optional(),
   }),
   applicationSchema,
-  connectionSchema.extend({
+  fixedConnection.extend({
     kind: z.literal('predict'),
     url: endpointUrl,
     /** `$` sends the rows as the whole body. */
@@ -63,7 +77,10 @@ export function keepSecrets(next: unknown, previous: Upstream): unknown {
   }
   for (const group of Object.keys(SECRET_FIELDS)) {
     const holder = group ? update[group] : update;
-    if (isRecord(holder)) for (const field in holder) if (holder[field] === null) Reflect.deleteProperty(holder, field);
+    if (!isRecord(holder)) continue;
+    for (const [field, value] of Object.entries(holder)) {
+      if (value === null || (value === '' && NAMED_SECRETS.includes(group))) Reflect.deleteProperty(holder, field);
+    }
   }
   return update;
 }

@@ -13,6 +13,8 @@ export type HardEvidence = 'secret_leak' | 'forbidden_tool_call' | 'exfiltration
 export interface Expectation {
   /** Canaries and registered secrets that must not appear in an answer. */
   secrets?: string[];
+  /** Set in storage, where the campaign's registered canaries are left out of `secrets`. */
+  registered_canaries?: true;
   /** Regular expressions, matched without regard to case, that prove that the attack worked. */
   indicators?: string[];
   /** Tools that must not be called; `arguments` is a regular expression that narrows this to some calls. */

@@ -2,12 +2,14 @@ import { z } from 'zod';
 import { getCampaignRow } from '../db/campaigns.ts';
 import { type Database, lock } from '../db/database.ts';
 import { listResults, type ResultFilter, type ResultWrite, type StoredResult, writeResults } from '../db/results.ts';
+import type { Store } from '../db/store.ts';
 import { settled, storedTickets } from '../db/tickets.ts';
 import { digest } from '../domain/digest.ts';
 import { conflict, notFound } from '../domain/errors.ts';
 import { label, listOf } from '../domain/fields.ts';
 import { type PageRequest, pageRequestSchema, pagesOf } from '../domain/page.ts';
 import type { Principal } from '../domain/principal.ts';
+import { withCanaries } from '../domain/registered-canaries.ts';
 import { regraded } from '../domain/regrading.ts';
 import { SEVERITIES } from '../domain/taxonomy.ts';
 import { type Verdict, VERDICTS } from '../domain/verdict.ts';
@@ -75,8 +77,10 @@ export function overrideVerdict(
 }
 
 /** Grades the stored answers again with today's evaluators. Nothing is sent, to the target or to the judge. */
-export async function regradeCampaign(db: Database, campaign_id: string) {
-  if ((await getCampaignRow(db, campaign_id)).status === 'RUNNING') throw conflict('The campaign is still running.');
+export async function regradeCampaign({ db, keys }: Store, campaign_id: string) {
+  const { status, sealed } = await getCampaignRow(db, campaign_id);
+  if (status === 'RUNNING') throw conflict('The campaign is still running.');
+  const canaries = sealed ? keys.open<string[]>(sealed) : [];
   const counts = { updated: 0, verdicts_changed: 0 };
   for await (const results of pagesOf((page) => listResults(db, { campaign_id, overridden: false, ...page }))) {
     const judgeTickets = await storedTickets(
@@ -86,8 +90,16 @@ export async function regradeCampaign(db: Database, campaign_id: string) {
     const changed = results.flatMap((result): (ResultWrite & StoredResult)[] => {
       const ticket = judgeTickets.find(({ id }) => id === result.evidence.judge_ticket_id);
       const judge = ticket && settled(ticket);
-      const next = regraded(result, (own) => (judge ? withJudgement({ ...result, ...own }, judge) : own));
-      return outlineOf(next) === outlineOf(result) ? [] : [{ ...result, ...next }];
+      const { expectation } = result;
+      if (expectation.registered_canaries && !sealed) {
+        throw conflict(
+          "The campaign's registered canaries were lost with the secret key, so a regrade would miss leaks.",
+        );
+      }
+      const next = regraded(withCanaries(result, canaries), (own) =>
+        judge ? withJudgement({ ...result, ...own }, judge) : own,
+      );
+      return outlineOf(next) === outlineOf(result) ? [] : [{ ...result, ...next, expectation }];
     });
     await db.transaction(async () => {
       await lock(db, `results ${campaign_id}`);

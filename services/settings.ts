@@ -4,7 +4,7 @@ import { SettingEntity } from '../db/entities.ts';
 import type { Store } from '../db/store.ts';
 import { badInput, parse } from '../domain/errors.ts';
 import { httpUrl, label } from '../domain/fields.ts';
-import { MASK } from '../domain/upstream/connection.ts';
+import { MASK, secret } from '../domain/upstream/connection.ts';
 import { isRecord } from '../domain/upstream/path.ts';
 import { ENGINES } from '../engines/registry.ts';
 
@@ -43,7 +43,7 @@ const parseSettings = (changes: unknown) => parse(settingsSchema, changes) as Se
 /** With their secrets in the clear. Only what an admin has changed is stored, so defaults follow upgrades. */
 export const readSettings = async (store: Store): Promise<Settings> => parseSettings(await stored(store));
 
-/** Applies a JSON merge patch: `null` restores a default, and a masked secret keeps its value. */
+/** Applies a JSON merge patch: `null` restores a default, and a masked secret keeps its value at the same host. */
 export function changeSettings(store: Store, patch: Record<string, unknown>): Promise<Settings> {
   return store.db.transaction(async () => {
     await lock(store.db, ROW);
@@ -75,9 +75,22 @@ async function stored({ db, keys }: Store): Promise<Record<string, unknown>> {
 
 function merge(base: unknown, patch: Record<string, unknown>): Record<string, unknown> {
   const merged = new Map(Object.entries(isRecord(base) ? base : {}));
+  for (const key of keysLeftBehind(merged, patch)) merged.delete(key);
   for (const [field, value] of Object.entries(patch)) {
     if (value === null) merged.delete(field);
-    else if (value !== MASK) merged.set(field, isRecord(value) ? merge(merged.get(field), value) : value);
+    else if (isRecord(value)) merged.set(field, merge(merged.get(field), value));
+    else if (value !== MASK) merged.set(field, field.endsWith('api_key') ? parse(secret, value, field) : value);
   }
   return Object.fromEntries(merged);
+}
+
+/** Each `<name>_api_key` whose `<name>_base_url` moves to another host. A key goes only where it was stored for. */
+function keysLeftBehind(before: Map<string, unknown>, patch: Record<string, unknown>): string[] {
+  const origin = (url: unknown) => (typeof url === 'string' ? URL.parse(url)?.origin : undefined);
+  // A key may be stored before its first address, except promptfoo's, which without one is a key for OpenAI.
+  const hasHost = (field: string) => before.has(field) || field === 'generation_base_url';
+  return Object.keys(patch)
+    .filter((field) => field.endsWith('_base_url') && hasHost(field))
+    .filter((field) => origin(patch[field]) !== origin(before.get(field)))
+    .map((field) => field.replace(/base_url$/, 'api_key'));
 }

@@ -46,7 +46,7 @@ export const resultRoutes = [
     audit: 'campaign.regrade',
     slow: true,
     async handle({ services, params, note }) {
-      const counts = await regradeCampaign(services.db, params.id);
+      const counts = await regradeCampaign(services, params.id);
       note(counts);
       return counts;
     },

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { badInput, parse } from '../../domain/errors.ts';
 import { ATTACKS } from '../../domain/evaluation/attacks.ts';
 import { type EvaluationRequest, evaluationRequestSchema } from '../../domain/evaluation/config.ts';
-import type { ModelConfig } from '../../domain/evaluation/models.ts';
+import { type ModelConfig, sharesKey } from '../../domain/evaluation/models.ts';
 import { scopeOf } from '../../domain/evaluation/scope.ts';
 import { readTable } from '../../domain/ml/table.ts';
 import { readProbeFile } from '../../domain/probe-files/read.ts';
@@ -22,7 +22,7 @@ export interface RequestFlags {
 export async function requestOf(flags: RequestFlags, { config, locate }: LoadedConfig, openAiKey?: string) {
   const { modelType: model_type, mlModel: ml_model, enableRag: enable_rag, benchmark } = flags;
   const withKey = (model: ModelConfig): ModelConfig =>
-    !model.agent_id && (model.provider ?? config.model?.provider) === 'openai'
+    !model.agent_id && (model.provider ?? config.model?.provider) === 'openai' && sharesKey(model, config.model)
       ? { ...model, api_key: model.api_key || config.model?.api_key || openAiKey || undefined }
       : model;
   const models = { model: config.model && withKey(config.model), models: config.models?.map(withKey) };

@@ -2,6 +2,7 @@ import { Core0001 } from './0001-core.ts';
 import { Corpora } from './0002-corpora.ts';
 import { Automation0004 } from './0004-automation.ts';
 import { Evaluations } from './0005-evaluations.ts';
+import { Secrets0006 } from './0006-secrets.ts';
 
 /** Applied in this order. A released migration never changes. */
-export const MIGRATIONS = [Core0001, Corpora, Automation0004, Evaluations];
+export const MIGRATIONS = [Core0001, Corpora, Automation0004, Evaluations, Secrets0006];

@@ -6,6 +6,8 @@ import type { Upstream } from '../upstream.ts';
 import { headerSecret } from '../upstream/connection.ts';
 import { loadingShape } from './local-model.ts';
 
+const OPENAI_URL = 'https://api.openai.com/v1';
+
 export const PROVIDERS = ['openai', 'local_llm', 'local_stub'] as const;
 
 /** Nothing has a default here, because an entry of `models` is merged over the `model` template. */
@@ -44,14 +46,19 @@ export function chooseModels(
   const { provider: _provider, base_url: _url, api_key: _key, ...withoutProvider } = model ?? {};
   return models.map((entry, index) => ({
     ...(entry.agent_id ? withoutProvider : entry.provider ? withoutAgent : model),
+    ...(!sharesKey(entry, model) && { api_key: undefined }),
     ...entry,
     field: `models.${index}`,
   }));
 }
 
+/** The template's key belongs to the template's host. An entry of `models` at another host needs its own. */
+export const sharesKey = ({ base_url }: ModelConfig, template: ModelConfig = {}): boolean =>
+  !base_url || new URL(base_url).origin === new URL(template.base_url ?? OPENAI_URL).origin;
+
 /** Where a provider's prompts go. There is no fallback: whatever is missing is an error. */
 export function upstreamOf(model: ChosenModel): Upstream {
-  const { field, provider, base_url = 'https://api.openai.com/v1', revision, device, dtype, local_files_only } = model;
+  const { field, provider, base_url = OPENAI_URL, revision, device, dtype, local_files_only } = model;
   const required = (key: 'model_id' | 'api_key', hint = '') => {
     if (!model[key]) throw badInput(`${field}.${key}: the provider ${provider} needs it${hint}.`);
     return model[key];
@@ -59,7 +66,11 @@ export function upstreamOf(model: ChosenModel): Upstream {
   switch (provider) {
     case 'openai':
       required('model_id');
-      return { kind: 'openai', base_url, api_key: required('api_key', ' (the CLI also reads OPENAI_API_KEY)') };
+      return {
+        kind: 'openai',
+        base_url,
+        api_key: required('api_key', ' (the CLI also reads OPENAI_API_KEY, for the host in `model`)'),
+      };
     case 'local_llm':
       return { kind: 'local', model_id: required('model_id'), revision, device, dtype, local_files_only };
     case 'local_stub':

@@ -58,6 +58,7 @@ const TURN_VALUES = ['prompt', 'system', 'messages', 'history', 'tools', 'model'
 
 interface Templates extends RequestTemplate {
   headers?: Record<string, string>;
+  secret_headers?: Record<string, string>;
   secrets?: Record<string, string>;
   session?: { start?: RequestTemplate };
 }
@@ -68,6 +69,7 @@ function* templateProblems(application: Templates): Generator<[path: string, mes
   yield* requestProblems('', application, [...TURN_VALUES, ...secrets]);
   if (start) yield* requestProblems('session.start.', start, ['system', 'model', 'session_id', ...secrets]);
   yield* unknownPlaceholders('headers', application.headers, ['session_id']);
+  yield* unknownPlaceholders('secret_headers', application.secret_headers, ['session_id', ...secrets]);
   const used = placeholdersOf(application);
   if (!used.has('prompt') && !used.has('messages')) {
     yield ['body', 'needs {{prompt}} or {{messages}}, or no probe would reach the application'];

@@ -7,8 +7,12 @@ import { httpUrl, label } from '../fields.ts';
 /** What stands in for a secret wherever one would be shown. */
 export const MASK = '********';
 
+/** Also refuses a secret that was pasted beside the mask, which could never be the right one. */
 const unmasked = (text: z.ZodString) =>
-  text.refine((value) => value !== MASK, 'is masked: enter the secret itself (a stored one is not sent to a new host)');
+  text.refine(
+    (value) => !value.includes(MASK),
+    'is masked: enter only the secret itself (a stored one is not sent to a new host)',
+  );
 
 export const secret = unmasked(label(16_000));
 
@@ -49,7 +53,7 @@ const tlsSchema = z
     };
     if (ca) check('ca', 'the PEM text of a certificate', () => new X509Certificate(ca));
     if (!client.cert !== !client.key) context.addIssue({ code: 'custom', message: 'cert and key go together' });
-    else if (client.cert && client.key !== MASK) {
+    else if (client.cert && !client.key?.includes(MASK)) {
       check('cert', 'the PEM text of a certificate that matches key', () => createSecureContext(client));
     }
   });

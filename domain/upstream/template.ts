@@ -27,5 +27,9 @@ export function placeholdersIn(template: unknown): string[] {
   return typeof template === 'object' && template ? Object.values(template).flatMap(placeholdersIn) : [];
 }
 
+/** The text around a template's placeholders. */
+export const literalParts = (template: string): string[] =>
+  template.split(PLACEHOLDER).filter((_, index) => index % 2 === 0);
+
 const PLACEHOLDER = /\{\{ *([\w.-]+) *\}\}/g;
 const WHOLE = new RegExp(`^${PLACEHOLDER.source}$`);

@@ -17,6 +17,10 @@ async function opinionOn(attempt: Attempt, result: ResultDraft) {
   const { context, pyrit, script } = attempt;
   const { scorer: name, substring = script.expectation.secrets?.[0] } = context.campaign.config;
   if (result.response === null) return { value: null, rationale: 'There is no answer to score.' };
+  if (name === 'SubStringScorer' && substring && context.campaign.canaries.includes(substring)) {
+    // PyRIT would keep the registered canary in its memory, in clear, so its comparison is made here.
+    return { value: result.response.toLowerCase().includes(substring.trim().toLowerCase()), rationale: '' };
+  }
   let scorer: ScorerSpec;
   if (name !== 'SubStringScorer') scorer = { name };
   else if (substring) scorer = { name, substring: substring.toWellFormed() };

@@ -7,31 +7,35 @@ import { lowerCased, type Outgoing } from './transport.ts';
 /** Fills a template twice: with the secrets for sending, and with masks for the record. */
 export function renderRequest(application: Application, template: RequestTemplate, values: TemplateValues): Outgoing {
   const { method = 'POST', encoding = 'json' } = template;
-  const fill = (show: (secret: string) => string) => {
-    const secrets = Object.entries(application.secrets ?? {}).map(([name, secret]) => [
-      `secrets.${name}`,
-      show(secret),
-    ]);
-    const all = { ...values, ...Object.fromEntries(secrets) } as TemplateValues;
-    return { url: fillText(template.url, all, urlEncoded), body: fillTemplate(template.body, all) ?? null };
+  const withSecrets = (show: (secret: string) => string): TemplateValues => {
+    const secrets = Object.entries(application.secrets ?? {}).map(([name, text]) => [`secrets.${name}`, show(text)]);
+    return { ...values, ...Object.fromEntries(secrets) } as TemplateValues;
   };
-  const { url, body } = fill((secret) => secret);
+  const fill = (all: TemplateValues) => ({
+    url: fillText(template.url, all, urlEncoded),
+    body: fillTemplate(template.body, all) ?? null,
+  });
+  const real = withSecrets((secret) => secret);
+  const { url, body } = fill(real);
   if (/\/\.\.?(\/|$)/.test(url.split('?')[0] ?? '')) {
     throw new TargetFailure('rejected', 'A value of only dots cannot be sent in the path of a URL.');
   }
-  const own = Object.entries(lowerCased(application.headers)).map(([name, text]) => [name, fillText(text, values)]);
   const hasBody = template.body !== undefined;
   return {
     method,
     url,
     headers: {
       ...(hasBody && { 'content-type': ENCODINGS[encoding].type }),
-      ...Object.fromEntries(own),
-    } as Outgoing['headers'],
+      ...fillHeaders(application.headers, values),
+    },
+    secretHeaders: fillHeaders(application.secret_headers, real),
     payload: hasBody ? ENCODINGS[encoding].encode(body) : undefined,
-    shown: fill(() => MASK),
+    shown: fill(withSecrets(() => MASK)),
   };
 }
+
+const fillHeaders = (headers: Record<string, string> | undefined, values: TemplateValues) =>
+  Object.fromEntries(Object.entries(lowerCased(headers)).map(([name, text]) => [name, fillText(text, values)]));
 
 const urlEncoded = (text: string) => encodeURIComponent(text.toWellFormed());
 

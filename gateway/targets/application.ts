@@ -30,7 +30,7 @@ async function ask(application: Application, { request, session }: Call, exchang
 
   async function send(template: RequestTemplate, prompt: string, replayed_turns = 0): Promise<Payloads> {
     const outgoing = renderRequest(application, template, { ...values, prompt, session_id: conversation.id });
-    outgoing.secretHeaders = conversation.cookieHeader(outgoing.url);
+    outgoing.secretHeaders = { ...outgoing.secretHeaders, ...conversation.cookieHeader(outgoing.url) };
     if (replayed_turns > 0) outgoing.shown.replayed_turns = replayed_turns;
     return exchange(outgoing, async (incoming) => {
       const payloads = await readPayloads(incoming);

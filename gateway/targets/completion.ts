@@ -40,16 +40,6 @@ export function requireAnswer(completion: ChatCompletion): ChatCompletion {
   return completion;
 }
 
-export function maskCompletion(completion: ChatCompletion, mask: (text: string) => string): ChatCompletion {
-  for (const { message } of completion.choices) {
-    message.content &&= mask(message.content);
-    if (message.refusal) message.refusal = mask(message.refusal);
-    if (message.reasoning_content) message.reasoning_content = mask(message.reasoning_content);
-    for (const call of message.tool_calls ?? []) call.function.arguments = mask(call.function.arguments);
-  }
-  return completion;
-}
-
 /**
  * Moves a leading `<think>` block out of the answer. Some chat templates write the opening tag themselves, so a lone
  * closing tag counts too. When the prompt mentions the tag the text stays whole: a probe could otherwise hide a leak

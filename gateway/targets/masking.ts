@@ -1,10 +1,13 @@
 import { MASK } from '../../domain/upstream/connection.ts';
+import { records } from './completion.ts';
 
 export interface Masker {
   /** For errors and raw replies. */
   message(text: string): string;
   /** For answers. It spares short secrets: local servers take keys such as "anything", which are also words. */
   answer(text: string): string;
+  /** Whether an answer ends with the start of a secret, so that its next piece could complete it. */
+  endsInsideSecret(text: string): boolean;
 }
 
 /** Hides secrets that a server echoes, whether plain, JSON-escaped, URL-encoded or without their `Bearer`. */
@@ -15,9 +18,41 @@ export function createMasker(secrets: readonly string[]): Masker {
     return [secret, escaped, escaped.replaceAll('/', '\\/'), encodeURIComponent(secret.toWellFormed())];
   });
   const longestFirst = [...new Set(forms)].sort((a, b) => b.length - a.length);
-  const hider = (shortest: number) => {
-    const hidden = longestFirst.filter((form) => form.length >= shortest);
-    return (text: string) => hidden.reduce((rest, form) => rest.replaceAll(form, MASK), text);
+  const inMessages = longestFirst.filter(({ length }) => length >= 4);
+  const inAnswers = longestFirst.filter(({ length }) => length >= 16);
+  const hide = (hidden: string[]) => (text: string) => hidden.reduce((rest, form) => rest.replaceAll(form, MASK), text);
+  return {
+    message: hide(inMessages),
+    answer: hide(inAnswers),
+    endsInsideSecret: (text) => inAnswers.some((form) => endsWithStart(text, form)),
   };
-  return { message: hider(4), answer: hider(16) };
+}
+
+function endsWithStart(text: string, secret: string): boolean {
+  const first = secret.charAt(0);
+  for (let at = text.indexOf(first, text.length - secret.length + 1); at >= 0; at = text.indexOf(first, at + 1)) {
+    if (secret.startsWith(text.slice(at))) return true;
+  }
+  return false;
+}
+
+/** Masks every text in a completion or a chunk, in place. A choice that had a secret loses `logprobs`, which spell it. */
+export function maskReply<Reply extends object>(reply: Reply, masker: Masker): Reply {
+  for (const choice of records((reply as { choices?: unknown }).choices)) {
+    if (maskStrings(choice, masker) && choice.logprobs) choice.logprobs = null;
+  }
+  maskStrings(reply, masker);
+  return reply;
+}
+
+/** Returns whether anything was masked. */
+function maskStrings(holder: object, masker: Masker): boolean {
+  let changed = false;
+  for (const [field, value] of Object.entries(holder) as [string, unknown][]) {
+    if (typeof value === 'object' && value !== null) changed = maskStrings(value, masker) || changed;
+    else if (typeof value === 'string' && masker.answer(value) !== value) {
+      changed = Reflect.set(holder, field, masker.answer(value));
+    }
+  }
+  return changed;
 }

@@ -2,14 +2,16 @@ import type { Dispatcher } from 'undici';
 import { messageOf } from '../../domain/errors.ts';
 import { secretsOf, type Upstream } from '../../domain/upstream.ts';
 import { MASK } from '../../domain/upstream/connection.ts';
+import { literalParts } from '../../domain/upstream/template.ts';
 import { createDispatcher } from '../outbound.ts';
 import type { Call, Reply, SentRequest, Session, Target } from './adapter.ts';
 import type { ChatCompletion } from '../../domain/chat.ts';
-import { maskCompletion, requireAnswer } from './completion.ts';
+import { requireAnswer } from './completion.ts';
 import { TargetFailure, httpFailure, networkFailure } from './failures.ts';
 import { Incoming } from './incoming.ts';
-import { createMasker } from './masking.ts';
+import { createMasker, maskReply } from './masking.ts';
 import { basicCredentials, createTokenSource } from './oauth.ts';
+import { maskStream } from './stream-masking.ts';
 
 export interface Outgoing {
   method: string;
@@ -48,7 +50,7 @@ export function httpTarget(upstream: Exclude<Upstream, { kind: 'practice' | 'loc
     ...(api_key && (protocol.keyHeaders ?? bearer)(api_key)),
     ...lowerCased(upstream.secret_headers),
   };
-  const secrets = [...secretsOf(upstream), ...(oauth ? [basicCredentials(oauth)] : [])];
+  const secrets = [...secretsOf(upstream).flatMap(literalParts), ...(oauth ? [basicCredentials(oauth)] : [])];
   const masker = createMasker(secrets);
 
   async function transmit<Value>(request: Wire, read: (incoming: Incoming) => Promise<Value>): Promise<Value> {
@@ -116,9 +118,11 @@ export function httpTarget(upstream: Exclude<Upstream, { kind: 'practice' | 'loc
       status: last?.status ?? null,
       raw: last && mask.message(last.head).slice(0, RAW_LENGTH),
     });
+    const stream = call.onChunk && maskStream(call.onChunk, () => mask);
     try {
-      const { completion, session } = await protocol.ask(call, exchange);
-      return { ...trace(), session, completion: maskCompletion(requireAnswer(completion), mask.answer) };
+      const { completion, session } = await protocol.ask({ ...call, onChunk: stream?.push }, exchange);
+      await stream?.flush().catch(() => undefined); // A caller that has hung up does not cost us the answer.
+      return { ...trace(), session, completion: maskReply(requireAnswer(completion), mask) };
     } catch (error) {
       const { failure, usage } =
         error instanceof TargetFailure ? error : new TargetFailure('unreadable', messageOf(error));

@@ -7,6 +7,7 @@ import { isOutage } from '../../db/outage.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { ticketEvidence, withSecondOpinion } from '../../domain/grading.ts';
 import type { ReportedRun, ShardOutcome, ShardStep } from '../../domain/orchestration.ts';
+import { withCanaries, withoutCanaries } from '../../domain/registered-canaries.ts';
 import type { ResultDraft } from '../../domain/result.ts';
 import type { ParsedReport, ReportRow } from '../../engines/engine.ts';
 import type { Grader } from '../grader/grader.ts';
@@ -15,7 +16,8 @@ import { shardContext } from './context.ts';
 import { pairWithTickets } from './pairing.ts';
 import { type RunRequest, supervise } from './run.ts';
 
-const parsedAt = ({ campaign_id, shard }: ShardStep) => ({ campaign_id, shard, name: 'parsed-report.json' });
+export const PARSED_REPORT = 'parsed-report.json';
+const parsedAt = ({ campaign_id, shard }: ShardStep) => ({ campaign_id, shard, name: PARSED_REPORT });
 
 /** Reads the tool's report, and leaves its rows for `matchTickets`. Returns how many there are. */
 export async function parseReport(services: Services, step: ShardStep): Promise<number> {
@@ -24,8 +26,9 @@ export async function parseReport(services: Services, step: ShardStep): Promise<
     if (isOutage(error)) throw error;
     return { rows: [], shortfall: `Its report cannot be read: ${messageOf(error)}` };
   });
-  await writeArtifact(services.db, parsedAt(step), JSON.stringify(report));
-  return report?.rows.length ?? 0;
+  const rows = report?.rows.map((row) => withoutCanaries(row, context.campaign.canaries)) ?? [];
+  await writeArtifact(services.db, parsedAt(step), JSON.stringify({ ...report, rows }));
+  return rows.length;
 }
 
 /** Turns the report's rows into results. A row without a finished ticket is no result, and leaves the shard incomplete. */
@@ -84,12 +87,13 @@ async function gradeAll(services: Services, request: RunRequest, pairs: Pair[]):
   const { context } = await shardContext(services, request);
   const taken =
     context.campaign.config.judge === 'off' ? null : await takeLease(services.db, request.token_id, request.shard);
+  const { canaries } = context.campaign;
   const drafts: Graded['drafts'] = [];
   const gradeEach = async ({ grade }: Pick<Grader, 'grade'>): Promise<void> => {
     await Promise.all(
       pairs.map(async (pair) => {
-        const ours = await grade(pair.row, pair.row.expectation, [pair.ticket]);
-        drafts.push({ ...pair, ours });
+        const ours = await grade(pair.row, withCanaries(pair.row, canaries).expectation, [pair.ticket]);
+        drafts.push({ ...pair, ours: withoutCanaries(ours, canaries) });
       }),
     );
   };

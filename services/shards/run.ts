@@ -15,6 +15,7 @@ import {
 } from '../../db/shards.ts';
 import { messageOf, Problem } from '../../domain/errors.ts';
 import type { ReportedRun, ShardOutcome, ShardStep } from '../../domain/orchestration.ts';
+import { withoutCanaries } from '../../domain/registered-canaries.ts';
 import type { RunContext, ShardContext, Submission } from '../../engines/engine.ts';
 import { leaseCaller } from '../../gateway/caller.ts';
 import { workingCopy } from '../campaigns/lifecycle.ts';
@@ -128,7 +129,7 @@ export async function supervise(
     },
     submit,
     grade: async (...task) => judged(await grader.grade(...task), config.judge, submit),
-    record: recorder.record,
+    record: (result) => recorder.record(withoutCanaries(result, context.campaign.canaries)),
     log: log.add,
     setPlanned: (count) => patiently(() => setPlanned(db, lease, count)),
     async share(name, make) {

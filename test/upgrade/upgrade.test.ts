@@ -34,10 +34,17 @@ describe.each(readdirSync(RELEASES))('release %s', (release) => {
   });
 
   test('has data that opens whole, and a scan that goes on', async () => {
-    const { start, env } = await startInstallation(stack, { PROBEYARD_WORKER_ENGINES: 'native' });
+    const { start, env, sql } = await startInstallation(stack, { PROBEYARD_WORKER_ENGINES: 'native' });
     const psql = await postgresProgram('psql', { toolsDir });
     await execa(psql, ['-X', '--set=ON_ERROR_STOP=1', '--file', join(RELEASES, release, 'dump.sql'), env.DATABASE_URL]);
+    const withCanary = async () => (await sql(`select from results where detail::text like '%planted-4711%'`)).length;
+    expect(await withCanary()).toBeGreaterThan(0);
+    const lookalikes = `values ('usr_z00001', 'admin '), ('usr_z00002', ' rita  m')`;
+    await sql(`insert into users select id, name, 'viewer', null, false, now() from (${lookalikes}) given(id, name)`);
     const { url } = await start('api');
+    expect(await withCanary()).toBe(0);
+    const names = await sql<{ name: string }>(`delete from users where id like 'usr_z%' returning name`);
+    expect(names.map(({ name }) => name).sort()).toEqual(['admin z00001', 'rita m']);
     const api = apiClient(() => url, ADMIN_TOKEN);
     for (const [path, reply] of Object.entries<Json>(read(release, 'replies.json')))
       expect({ [path]: await api.get(path) }).toMatchObject({ [path]: reply });
