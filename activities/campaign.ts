@@ -6,6 +6,7 @@ import { unfinishedShards } from '../db/shards.ts';
 import type { CampaignRun, PlanWindow, ReportedRun, ShardStep } from '../domain/orchestration.ts';
 import { cancelGroup, finishCampaign } from '../services/campaigns/lifecycle.ts';
 import { engineNamed } from '../services/engines.ts';
+import { extendRetest } from '../services/retests/rounds.ts';
 import type { Services } from '../services/services.ts';
 import { storeTemplate } from '../services/shards/context.ts';
 import { matchTickets, parseReport } from '../services/shards/report.ts';
@@ -31,11 +32,13 @@ export function createCampaignActivities(services: Services, gatewayUrl: string)
         const { campaign, isThisRun, maySend } = await current(step);
         if (isThisRun) await updateCampaign(db, campaign.id, { started_run: step.run });
         const engine = engineNamed(campaign.engine);
+        if (maySend && campaign.retest_of) await extendRetest(db, campaign.id, campaign.retest_of);
         const shards = maySend ? await unfinishedShards(db, campaign.id, tuning.shards_per_run + 1) : [];
         return {
           engine: engine.name,
           shards: shards.slice(0, tuning.shards_per_run),
-          more: shards.length > tuning.shards_per_run,
+          // Only a round's results say whether a retest needs another.
+          more: shards.length > (campaign.retest_of ? 0 : tuning.shards_per_run),
           parallel_shards: campaign.plan.parallel_shards,
           has_config: engine.generateConfig !== undefined,
           approval_recheck_ms: tuning.approval_recheck_ms,
@@ -71,6 +74,10 @@ export function createCampaignActivities(services: Services, gatewayUrl: string)
     finishCampaign: activity((step: CampaignRun & { cancelled: boolean }) =>
       finishCampaign(services, step, step.cancelled),
     ),
+    /** Temporal lists a workflow as cancelled only if it was asked to cancel, and a workflow cannot ask that itself. */
+    requestCancellation: activity(async ({ campaign_id, run_id }: { campaign_id: string; run_id: string }) => {
+      await services.temporal.workflow.getHandle(campaign_id, run_id).cancel();
+    }),
     cancelGroup: activity(({ group_id }: { group_id: string }) => cancelGroup(services, group_id)),
   };
 }

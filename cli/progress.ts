@@ -31,6 +31,16 @@ export async function follow(client: Client, id: string): Promise<Campaign> {
   }
 }
 
+/** Ctrl-C, or a CI job's end, cancels the campaign: nobody is left to watch what it spends. */
+export async function followOrCancel(client: Client, id: string, stop: Promise<void>): Promise<Campaign> {
+  const ending = follow(client, id);
+  const ended = await Promise.race([ending, stop]);
+  if (ended) return ended;
+  say('\nCancelling.');
+  await client.post(`/api/scanners/campaigns/${id}/cancel`);
+  return ending;
+}
+
 /** Redraws one line on a terminal. In a log, it writes a line every few seconds. */
 function lineWriter() {
   let writtenAt = Date.now() - PLAIN_LINE_MS + 1000;

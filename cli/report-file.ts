@@ -7,11 +7,14 @@ import { pipeline } from 'node:stream/promises';
 import { badInput, messageOf, Problem } from '../domain/errors.ts';
 import { FORMATS, REPORT_FORMATS, type ReportFormat } from '../domain/reports/formats.ts';
 import type { Client } from './client.ts';
+import type { GateRequest } from './gate/request.ts';
 
 export interface Download {
   format: ReportFormat;
   answers: boolean;
   location?: string;
+  /** A gate whose result the report is to give, in the formats that have room for one. */
+  gate?: GateRequest | null;
 }
 
 export function formatOfPath(path: string): ReportFormat {
@@ -31,10 +34,14 @@ export function requireWritable(path: string): void {
 }
 
 /** The report of a campaign or group, as text. */
-export async function* reportText(client: Client, id: string, { format, answers, location = '' }: Download) {
+export async function* reportText(client: Client, id: string, { format, answers, location = '', gate }: Download) {
   const query = new URLSearchParams({ format, answers: String(answers), location });
   const kind = id.startsWith('grp_') ? 'group' : 'campaign';
-  const { body } = await client.request(`/api/reports/${kind}/${encodeURIComponent(id)}?${query}`);
+  const withGate = gate && (format === 'md' || format === 'html');
+  const init = withGate
+    ? { method: 'POST', body: JSON.stringify(gate), headers: { 'content-type': 'application/json' } }
+    : {};
+  const { body } = await client.request(`/api/reports/${kind}/${encodeURIComponent(id)}?${query}`, init);
   try {
     if (body) yield* Readable.fromWeb(body).setEncoding('utf8') as AsyncIterable<string>;
   } catch (error) {

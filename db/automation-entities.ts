@@ -25,6 +25,8 @@ export const ScheduleEntity = defineEntity({
     last_firing: p.text().nullable(),
     error: p.text().nullable(),
     skipped: p.integer(),
+    /** A run that got worse, and that a reviewer has made the baseline all the same. */
+    accepted_run: p.text().nullable(),
     created_at: p.datetime(),
   },
 });

@@ -47,6 +47,9 @@ export interface CampaignFilter {
   agent_id?: string;
   group_id?: string;
   schedule_id?: string;
+  /** Retests are listed only when they are asked for: by this, by `id`, or by `with_retests`. */
+  retest_of?: string;
+  with_retests?: boolean;
 }
 
 export interface CampaignProgress {
@@ -71,6 +74,8 @@ export async function listCampaignRows(
     'agent_id = ?': filter.agent_id,
     'group_id = ?': filter.group_id,
     'schedule_id = ?': filter.schedule_id,
+    'retest_of = ?': filter.retest_of,
+    '(retest_of is null or ?)': Boolean(filter.id ?? filter.retest_of ?? filter.with_retests),
     'id < ?': filter.cursor,
   });
   const rows = await db.query<CampaignRow & CampaignProgress>(

@@ -60,6 +60,35 @@ export async function reopenTickets(db: Database, campaignId: string): Promise<n
   return rows.map(({ shard }) => shard);
 }
 
+/** A provider's filter has answered too. */
+export async function hasTargetAnswered(db: Database, campaignId: string): Promise<boolean> {
+  const sql = `select from tickets where campaign_id = $1 and shard is not null and role = 'target'
+    and (status = 'COMPLETED' or failure_kind = 'filtered') limit 1`;
+  return (await db.query(sql, [campaignId])).length > 0;
+}
+
+/**
+ * Closes a campaign's unanswered requests to its target and takes them out of their shards, so that the next run writes
+ * new tickets and no late answer is stored. A denial stands. Returns the shards that they were in.
+ */
+export async function retireTargetTickets(db: Database, campaignId: string): Promise<number[]> {
+  const failure = { kind: 'transient', message: 'The target was corrected before this request was answered.' };
+  const rows = await db.query<{ shard: number }>(
+    `with unanswered as (
+       select id, shard, finished_at is null as open from tickets
+       where campaign_id = $1 and shard is not null and role = 'target' and status in ('PENDING', 'APPROVED', 'FAILED', 'EXPIRED')
+       for update
+     ), retired as (
+       update tickets t set shard = null, key = null, finished_at = coalesce(finished_at, now()),
+         status = case when open then 'FAILED' else status end, failure = case when open then $2::json else failure end,
+         failure_kind = case when open then 'transient' else failure_kind end
+       from unanswered u where t.id = u.id
+     ) select distinct shard from unanswered`,
+    [campaignId, JSON.stringify(failure)],
+  );
+  return rows.map(({ shard }) => shard);
+}
+
 const FAIL_APPROVED = `update tickets set status = 'FAILED', failure = $1, failure_kind = 'transient', finished_at = now()
   where status = 'APPROVED'`;
 

@@ -140,6 +140,10 @@ export const CampaignEntity = defineEntity({
     imported: p.boolean(),
     baseline_id: p.text().nullable(),
     schedule_id: p.text().nullable(),
+    /** The campaign whose attacks this one sends again. */
+    retest_of: p.text().nullable(),
+    /** An import's other dates are its report's. */
+    imported_at: p.datetime().nullable(),
     /** Counts starts and resumes. While `started_run` is behind, Temporal has yet to hear of the last one. */
     run: p.integer(),
     started_run: p.integer(),

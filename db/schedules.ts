@@ -16,29 +16,30 @@ export async function updateSchedule(db: Database, id: string, change: Partial<S
   await db.em.nativeUpdate(ScheduleEntity, { id }, change);
 }
 
+type ListedSchedule = Omit<Schedule, 'next_run_at' | 'last_run' | 'alert'> & Pick<ScheduleRow, 'accepted_run'>;
+
 /** Oldest first. */
 export async function listScheduleRows(
   db: Database,
   request: PageRequest & { id?: string },
-): Promise<Page<Omit<Schedule, 'next_run_at'>>> {
+): Promise<Page<ListedSchedule>> {
   const { sql, params } = where({ 'id = ?': request.id, 'id > ?': request.cursor });
-  const rows = await db.query<Schedule>(
+  const rows = await db.query<ListedSchedule>(
     `select id, name, engine, agent_id, (select name from agents where id = s.agent_id) as agent_name, target_model,
-       masked as options, seed, cron, time_zone, paused, error, skipped,
-       (select to_json(run) from (
-          select id as campaign_id, status, created_at, baseline_id,
-            (select outline from comparisons where campaign_id = c.id and c.status = 'COMPLETED') as comparison
-          from campaigns c where schedule_id = s.id order by id desc limit 1) run) as last_run,
+       masked as options, seed, cron, time_zone, paused, error, skipped, accepted_run,
        (select name from users where id = s.user_id) as runs_as, created_at
      from schedules s where ${sql} order by id limit ${request.limit + 1}`,
     params,
   );
-  for (const { last_run } of rows) if (last_run) last_run.created_at = new Date(last_run.created_at);
   return pageOf(rows, request);
 }
 
-/** The id of a schedule's newest campaign with this status. */
-export async function latestRun(db: Database, scheduleId: string, status: 'RUNNING' | 'COMPLETED') {
-  const sql = 'select id from campaigns where schedule_id = $1 and status = $2 order by id desc limit 1';
-  return (await db.query<{ id: string }>(sql, [scheduleId, status]))[0]?.id;
+/** The id of a run of the schedule that is still going, or of a retest of one. */
+export async function runInProgress(db: Database, scheduleId: string): Promise<string | undefined> {
+  const [run] = await db.query<{ id: string }>(
+    `select c.id from campaigns c left join campaigns source on source.id = c.retest_of
+     where c.status = 'RUNNING' and $1 in (c.schedule_id, source.schedule_id) limit 1`,
+    [scheduleId],
+  );
+  return run?.id;
 }

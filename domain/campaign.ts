@@ -31,6 +31,10 @@ export const targetSchema = z.strictObject({
   target_model: label(200).or(z.literal('')).default(''),
 });
 
+/** What a resume may change, for as long as the target has given the campaign no answer. */
+export const targetCorrectionSchema = z.strictObject({ agent_id: label(), target_model: label(200) }).partial();
+export type TargetCorrection = z.output<typeof targetCorrectionSchema>;
+
 const shared = {
   name: label(),
   options: z.record(z.string(), z.unknown()).default({}),
@@ -91,6 +95,8 @@ export interface Campaign {
   imported: boolean;
   baseline_id: string | null;
   schedule_id: string | null;
+  /** The campaign whose attacks this one sends again. */
+  retest_of: string | null;
   temporal_url: string | null;
   created_by: string;
   created_at: Date;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type CampaignStatus, targetSchema } from './campaign.ts';
 import { cronSchema, type Timing, timeZoneSchema } from './cron.ts';
+import type { RunComparison } from './diff/run-comparison.ts';
 import { label } from './fields.ts';
 
 const options = z.record(z.string(), z.unknown());
@@ -29,15 +30,11 @@ export const scheduleChangeSchema = z
   .partial();
 export type ScheduleChange = z.output<typeof scheduleChangeSchema>;
 
-/** How a completed campaign differs from its baseline, in probes. */
-export interface RunComparison {
-  baseline_id: string;
-  regressed: boolean;
-  conclusion: string;
-  new: number;
-  fixed: number;
-  persisting: number;
-  not_comparable: number;
+/** A run that is worse than its baseline, or may be. */
+export interface ScheduleAlert {
+  campaign_id: string;
+  created_at: Date;
+  comparison: RunComparison;
 }
 
 /** A schedule as the API shows it. */
@@ -64,6 +61,8 @@ export interface Schedule extends Timing {
     baseline_id: string | null;
     comparison: RunComparison | null;
   } | null;
+  /** It stays until a later run is as good as the baseline again, or a reviewer accepts it. */
+  alert: ScheduleAlert | null;
   /** The user who last set its options. Each run is planned with the role that they have then. */
   runs_as: string;
   created_at: Date;

@@ -39,6 +39,11 @@ export interface Engine<Options = unknown, Settings = unknown, Config = unknown,
   run(context: RunContext<Config, Spec>): Promise<void>;
   /** Reads the artifacts that `run` saved. It is also called after a run that failed or was halted. */
   parseReport?(context: ShardContext<Config, Spec>): Promise<ParsedReport>;
+  /**
+   * For verdicts that only the tool can reach: a shard that sends some attacks of `spec`'s shard again, or null if it
+   * cannot. A retest replays every other attack from its tickets, without the engine.
+   */
+  repeatSpec?(spec: Spec, repeats: Repeat[]): Spec | null;
   /** Reads a report that the tool wrote on its own. */
   importer?: Importer;
 }
@@ -102,6 +107,12 @@ export interface ShardPlan<Spec> {
   /** The results to expect, or a first guess that the run corrects. */
   planned: number;
   spec: Spec;
+}
+
+/** An attack to send again. Each try gives a result with the attack's fingerprint, and one of `repeat_ids` as its probe id. */
+export interface Repeat extends Pick<ProbeIdentity, 'probe_id' | 'fingerprint'> {
+  result_id: string;
+  repeat_ids: string[];
 }
 
 export interface Plan<Config, Spec> {
@@ -180,6 +191,8 @@ export interface ReportRow extends ProbeIdentity {
   judgement?: Judgement;
   /** Whether our hard evidence outranks the tool's pass. */
   hard_evidence_wins?: boolean;
+  /** In an imported file that can hold several targets, the one that answered. Each becomes a campaign. */
+  target?: string;
 }
 
 export interface ParsedReport {
@@ -202,4 +215,12 @@ export interface ImportOutcome extends Omit<ParsedReport, 'rows'> {
   /** The seed that the tool ran with, so that a scan with this campaign as its baseline sends the same prompts. */
   seed?: number;
   versions: Record<string, string>;
+  /** When the tool ran, where the file says so. */
+  started_at?: Date;
+  finished_at?: Date;
+  /** How many results the file is known to lack. */
+  missing: number;
+  notes?: string[];
+  /** What differs between the targets that the rows name. */
+  targets?: Map<string, Pick<ImportOutcome, 'model' | 'missing' | 'tables'>>;
 }

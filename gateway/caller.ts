@@ -14,7 +14,7 @@ export type Caller =
   | { kind: 'server'; agent_id: string }
   | LeaseCaller;
 
-export interface LeaseCaller extends Lease, Pick<FrozenPlan, 'concurrency' | 'helpers'> {
+export interface LeaseCaller extends Lease, Pick<FrozenPlan, 'concurrency' | 'helpers' | 'target'> {
   kind: 'lease';
   agent_id: string;
   model: string;
@@ -41,7 +41,16 @@ export async function authenticate(store: Store, bearer: string): Promise<Caller
 
 export async function leaseCaller({ db }: Store, lease: Lease): Promise<LeaseCaller> {
   const { agent_id, target_model, plan, budget } = await db.em.findOneOrFail(CampaignEntity, lease.campaign_id);
-  const { concurrency, helpers } = plan;
+  const { concurrency, helpers, target } = plan;
   const budgeted = Object.keys(budget).length > 0;
-  return { kind: 'lease', ...lease, agent_id: agent_id ?? '', model: target_model, concurrency, helpers, budgeted };
+  return {
+    kind: 'lease',
+    ...lease,
+    agent_id: agent_id ?? '',
+    model: target_model,
+    concurrency,
+    helpers,
+    target,
+    budgeted,
+  };
 }

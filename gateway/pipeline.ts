@@ -14,7 +14,8 @@ import {
 } from '../db/ticket-writes.ts';
 import { findStoredTicket, type Settled, settled, type StoredTicket } from '../db/tickets.ts';
 import type { TicketRole } from '../domain/ticket.ts';
-import { type Caller, unauthorized } from './caller.ts';
+import { isSameSystem } from '../domain/upstream/system.ts';
+import { type Caller, type LeaseCaller, unauthorized } from './caller.ts';
 import { type Connection, type ConnectLocal, createConnections } from './connections.ts';
 import { forward } from './forward.ts';
 import { budgetCause, createFailureWatch } from './halts.ts';
@@ -27,6 +28,9 @@ import type { Call } from './targets/adapter.ts';
 const LAPSE_PAUSE_MS = 250;
 /** A release older than this is confirmed before it is used: its lease may have ended while it waited. */
 const FRESH_RELEASE_MS = 5000;
+const TARGET_CHANGED =
+  "The target's address or settings were changed during the scan, and one campaign tests one system. " +
+  'Put them back and resume the campaign, or start a new one.';
 const UNLIMITED: Slot = { clear: undefined, free: () => undefined };
 
 export interface Errand {
@@ -86,6 +90,10 @@ export function createPipeline(store: Store, connectLocal: ConnectLocal, onSent:
         await connections.forget(connection); // The key is newer than our copy of the agent.
         continue;
       }
+      if (caller.kind === 'lease' && agent.id === caller.agent_id && !isSameSystem(caller.target, agent.upstream)) {
+        await patiently(errand, () => haltOnChangedTarget(caller, connection));
+        continue;
+      }
       const draft: NewTicket = { ...screen(caller, agent, submission, key), ...(known && { id: known.id }) };
 
       const slot: Slot | null = (known ?? draft).status === 'APPROVED' ? await slotFor(errand) : null;
@@ -109,6 +117,14 @@ export function createPipeline(store: Store, connectLocal: ConnectLocal, onSent:
       await untilDecided(known.id, signal);
       known = { ...known, status: 'APPROVED' }; // A guess, which takes a slot. The next round reads the decision.
     }
+  }
+
+  /** One campaign tests one system. This returns only if our copy of the agent was out of date. */
+  async function haltOnChangedTarget(caller: LeaseCaller, connection: Connection): Promise<void> {
+    const refusal = await refusalOf(db, authorityOf(caller, connection.agent));
+    if (refusal === 'stale') return connections.forget(connection);
+    if (refusal !== 'revoked') await haltCampaign(db, caller.campaign_id, TARGET_CHANGED);
+    throw unauthorized();
   }
 
   function slotFor({ caller, submission, signal }: Errand) {

@@ -2,37 +2,40 @@ import { readTrials } from '../db/trials.ts';
 import { type Diff, startDiff } from '../domain/diff.ts';
 import { type BaselineChoice, type Part, type Run, runOfSaved } from '../domain/diff/trial.ts';
 import { badInput, notFound } from '../domain/errors.ts';
-import { type Gate, type GateRules, startGate } from '../domain/gate.ts';
+import { type GateRules, startGate } from '../domain/gate.ts';
 import type { Row } from '../domain/gate/census.ts';
 import { getCampaign, listCampaigns } from './campaigns/read.ts';
+import { repeatsSoFar } from './retests/rounds.ts';
 import type { Services } from './services.ts';
 
 /** A saved one brings its trials. */
 type Baseline = Pick<Run, 'campaign'> & Partial<Run>;
 
-/** Compares a campaign with the baseline given, or else with the one that it was created with. */
-export async function diffCampaigns(
-  services: Services,
-  { id, limit, ...choice }: { id: string; limit?: number } & BaselineChoice,
-): Promise<Diff> {
+type DiffRequest = { id: string; limit?: number } & BaselineChoice;
+
+export const diffCampaigns = async (services: Services, request: DiffRequest): Promise<Diff> =>
+  (await compareCampaigns(services, request)).diff;
+
+/** Compares a campaign with the baseline given, or else with its own. `goal` is what a retest would have to settle. */
+export async function compareCampaigns(services: Services, { id, limit, ...choice }: DiffRequest) {
   const campaign = await getCampaign(services, id);
   const own = choice.baseline ? undefined : (campaign.baseline_id ?? undefined);
   const baseline = await baselineOf(services, id, { ...choice, baseline_id: choice.baseline_id ?? own });
   if (!baseline) throw badInput('baseline_id: required, because the campaign has no baseline of its own.');
   const diff = startDiff(baseline.campaign, campaign, { limit });
   await readParts(services, id, baseline, diff.add);
-  return diff.end();
+  return { diff: diff.end(await repeatsSoFar(services.db, id)), goal: diff.retestGoal() };
 }
 
-/** A gate checks only what it is asked to: a campaign's own baseline counts when it is named. */
-export async function gateCampaign(services: Services, id: string, request: GateRules & BaselineChoice): Promise<Gate> {
+/** A gate checks only what it is asked to: a campaign's own baseline counts when it is named. Nothing is sent. */
+export async function gateCampaign(services: Services, id: string, request: GateRules & BaselineChoice) {
   const [campaign, baseline] = [await getCampaign(services, id), await baselineOf(services, id, request)];
   if (!baseline && request.fail_on.length === 0 && request.min_coverage === undefined) {
     throw badInput('The gate has nothing to check. Give it a threshold to fail on, a minimum coverage or a baseline.');
   }
   const gate = startGate(campaign, baseline?.campaign ?? null, request, new Date());
   await readParts(services, id, baseline, gate.add);
-  return gate.end();
+  return { gate: gate.end(await repeatsSoFar(services.db, id)), goal: gate.retestGoal() };
 }
 
 async function baselineOf(services: Services, id: string, choice: BaselineChoice): Promise<Baseline | null> {

@@ -4,11 +4,14 @@ import type { Campaign } from '../domain/campaign.ts';
 import { campaignRisk } from '../domain/compliance/options.ts';
 import type { PageRequest } from '../domain/page.ts';
 import { summarise } from '../domain/summary.ts';
+import { isSameSeries, mayRate, ratingScan } from '../domain/target-rating.ts';
 import { listAgents } from './agents.ts';
 import { listCampaigns } from './campaigns/read.ts';
 import type { Services } from './services.ts';
 
 const TREND_LENGTH = 12;
+/** A target is rated from this many of its latest completed campaigns. */
+const RATING_CAMPAIGNS = 100;
 const RUNNING_SHOWN = 20;
 
 /** Campaigns, newest first, each with the few figures that a list shows. */
@@ -17,11 +20,11 @@ export async function campaignStandings(services: Services, filter: CampaignFilt
   return { items: await Promise.all(items.map((campaign) => standingOf(services, campaign))), next_cursor };
 }
 
-/** Targets, each with its trend. They are read one at a time, which leaves the pool to running scans. */
+/** Targets, each with its rating and trend. They are read one at a time, which leaves the pool to running scans. */
 export async function targetStandings(services: Services, page: PageRequest & { id?: string }) {
   const { items: agents, next_cursor } = await listAgents(services, page);
   const items = [];
-  for (const agent of agents) items.push({ ...agent, trend: await trendOf(services, agent.id) });
+  for (const agent of agents) items.push({ ...agent, ...(await rateTarget(services, agent.id)) });
   return { items, next_cursor };
 }
 
@@ -31,7 +34,7 @@ export async function activityOf(services: Services) {
       `select (select count(*) from tickets where status = 'PENDING') as pending_tickets,
          (select count(*) from campaigns where status = 'RUNNING') as running_campaigns`,
     ),
-    listCampaigns(services, { status: ['RUNNING'], limit: RUNNING_SHOWN }),
+    listCampaigns(services, { status: ['RUNNING'], with_retests: true, limit: RUNNING_SHOWN }),
   ]);
   return { pending_tickets: 0, running_campaigns: 0, ...counts, running: running.items.map(outlineOf) };
 }
@@ -39,19 +42,31 @@ export async function activityOf(services: Services) {
 export type Standing = Awaited<ReturnType<typeof standingOf>>;
 export type Activity = Awaited<ReturnType<typeof activityOf>>;
 
-/** The last completed campaigns, oldest first. Only the latest one's engine counts: engines do not score alike. */
-async function trendOf(services: Services, agent_id: string) {
-  const completed = { agent_id, status: ['COMPLETED'] };
-  const [latest] = (await listCampaigns(services, { ...completed, limit: 1 })).items;
-  if (!latest) return [];
-  const { items } = await campaignStandings(services, { ...completed, engine: latest.engine, limit: TREND_LENGTH });
-  return items.reverse();
+/** The campaign that a target is rated by, and the last ones of that engine and model that may rate it, oldest first. */
+async function rateTarget(services: Services, agent_id: string) {
+  const { items: campaigns } = await listCampaigns(services, {
+    agent_id,
+    status: ['COMPLETED'],
+    limit: RATING_CAMPAIGNS,
+  });
+  const scans = await Promise.all(campaigns.map((campaign) => standingOf(services, campaign)));
+  const rating = ratingScan(scans);
+  const series = scans.filter((scan) => rating && isSameSeries(scan, rating) && mayRate(scan));
+  return { rating, trend: series.slice(0, TREND_LENGTH).reverse() };
 }
 
 async function standingOf({ db }: Services, campaign: Campaign) {
   const tallies = await talliesOf(db, campaign.id);
   const { risk_score, risk_level } = campaignRisk(campaign, tallies);
-  return { ...outlineOf(campaign), risk_score, risk_level, rates: summarise(tallies, campaign.total_probes).rates };
+  const { rates, tested, by_category } = summarise(tallies, campaign.total_probes);
+  const categories = (count: 'tested' | 'vulnerable') =>
+    Object.keys(by_category).filter((name) => by_category[name]![count] > 0);
+  return {
+    ...outlineOf(campaign),
+    ...{ risk_score, risk_level, rates, tested, sufficient: tested > 0 },
+    tested_categories: categories('tested'),
+    breached_categories: categories('vulnerable'),
+  };
 }
 
 const outlineOf = ({ target, options, config, not_applicable, notes, versions, ...outline }: Campaign) => outline;

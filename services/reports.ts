@@ -2,6 +2,7 @@ import { GroupEntity } from '../db/entities.ts';
 import type { Campaign } from '../domain/campaign.ts';
 import { compareGroup } from '../domain/comparison.ts';
 import { notFound } from '../domain/errors.ts';
+import type { Gate } from '../domain/gate.ts';
 import { pagesOf } from '../domain/page.ts';
 import { FORMATS, type ReportFormat } from '../domain/reports/formats.ts';
 import type { Report, Section } from '../domain/reports/report.ts';
@@ -18,6 +19,8 @@ export interface ReportRequest {
   /** False leaves out every prompt and answer. */
   answers?: boolean;
   location?: string;
+  /** A gate that was applied to the campaign. Its baseline takes the place of the campaign's own. */
+  gate?: Gate;
 }
 
 const CHUNK_CHARACTERS = 65_536;
@@ -26,7 +29,7 @@ const CHUNK_CHARACTERS = 65_536;
 export async function renderReport(services: Services, request: ReportRequest) {
   const { kind, id, format, answers = true, location = 'probeyard.yaml' } = request;
   const { title, campaigns } = await subjectOf(services, request);
-  const sections = await Promise.all(campaigns.map((campaign) => sectionOf(services, campaign)));
+  const sections = await Promise.all(campaigns.map((campaign) => sectionOf(services, campaign, request.gate)));
   const report: Report = {
     title,
     generated_at: new Date(),
@@ -48,16 +51,18 @@ async function subjectOf(services: Services, { kind, id }: ReportRequest) {
   return { title: group.name, campaigns };
 }
 
-async function sectionOf(services: Services, campaign: Campaign): Promise<Section> {
+async function sectionOf(services: Services, campaign: Campaign, gate?: Gate): Promise<Section> {
   const { id, baseline_id } = campaign;
   return {
     campaign,
+    gate,
     summary: await summaryOf(services, campaign),
     async *results(query) {
       const pages = pagesOf((page) => findResults(services.db, { ...query, ...page, campaign_id: id }));
       for await (const page of pages) yield* page;
     },
     async diff() {
+      if (gate?.diff) return gate.diff;
       const exists = baseline_id && (await listCampaigns(services, { id: baseline_id, limit: 1 })).items.length > 0;
       return exists ? diffCampaigns(services, { id }) : null;
     },

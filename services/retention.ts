@@ -32,7 +32,10 @@ export async function applyRetention(services: Services): Promise<void> {
 function deleteOneOlder(services: Services, before: Date): Promise<boolean> {
   const { db } = services;
   return db.transaction(async () => {
-    const oldest = 'select id from campaigns where finished_at < $1 order by id limit 1 for update skip locked';
+    // An import has its report's dates, and its age counts from when it came.
+    const oldest = `select id from campaigns c where coalesce(imported_at, finished_at) < $1
+      and not exists (select from campaigns where retest_of = c.id and status = 'RUNNING')
+      order by id limit 1 for update skip locked`;
     const [campaign] = await db.query<{ id: string }>(oldest, [before]);
     if (!campaign) return false;
     await deleteCampaign(services, campaign.id);

@@ -1,10 +1,19 @@
-import { CancellationScope, continueAsNew, defineSignal, isCancellation, setHandler } from '@temporalio/workflow';
+import {
+  ApplicationFailure,
+  CancellationScope,
+  continueAsNew,
+  defineSignal,
+  isCancellation,
+  patched,
+  setHandler,
+  workflowInfo,
+} from '@temporalio/workflow';
 import type { CampaignStatus } from '../domain/campaign.ts';
 import { type CampaignWorkflowInput, CANCEL_SIGNAL } from '../domain/orchestration.ts';
 import { runShards } from './shards.ts';
 import { bookkeeping } from './steps.ts';
 
-const { planCampaign, mintToken, revokeTokens, finishCampaign } = bookkeeping;
+const { planCampaign, mintToken, revokeTokens, finishCampaign, requestCancellation } = bookkeeping;
 
 export async function campaign({ cancelled = false, ...run }: CampaignWorkflowInput): Promise<CampaignStatus> {
   const work = new CancellationScope();
@@ -27,8 +36,25 @@ export async function campaign({ cancelled = false, ...run }: CampaignWorkflowIn
   }
   if (unfinished) return continueAsNew<typeof campaign>({ ...run, cancelled });
 
-  return CancellationScope.nonCancellable(async () => {
+  const status = await CancellationScope.nonCancellable(async () => {
     await revokeTokens(run);
     return finishCampaign({ ...run, cancelled });
   });
+  return patched('end-as-the-campaign-did') ? endAs(status, run.campaign_id) : status;
+}
+
+/** Makes Temporal list the workflow as its campaign ended. The cause stays out of history, since it can quote a prompt. */
+async function endAs(status: CampaignStatus, campaign_id: string): Promise<CampaignStatus> {
+  if (status === 'FAILED') {
+    throw ApplicationFailure.nonRetryable(
+      'The campaign failed. Its page in Probeyard has the cause.',
+      'CampaignFailed',
+    );
+  }
+  if (status !== 'CANCELLED') return status;
+  const workflow = CancellationScope.current();
+  if (!workflow.consideredCancelled) {
+    await CancellationScope.nonCancellable(() => requestCancellation({ campaign_id, run_id: workflowInfo().runId }));
+  }
+  return workflow.cancelRequested;
 }

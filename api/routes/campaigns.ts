@@ -37,6 +37,7 @@ export const campaignRoutes = [
       agent_id: label().optional(),
       group_id: label().optional(),
       schedule_id: label().optional(),
+      retest_of: label().optional().describe("A campaign's retests, which the list leaves out otherwise."),
     }),
     handle: ({ services, query }) => listCampaigns(services, query),
   }),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { label } from '../../domain/fields.ts';
-import { importReport, MAX_IMPORT_BYTES } from '../../services/import.ts';
+import { importReport, MAX_IMPORT_BYTES } from '../../services/imports/import.ts';
 import { route } from '../route.ts';
 import { streamUpload } from '../upload.ts';
 

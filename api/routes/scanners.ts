@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { budgetSchema, campaignInputSchema, matrixInputSchema } from '../../domain/campaign.ts';
+import { budgetSchema, campaignInputSchema, matrixInputSchema, targetCorrectionSchema } from '../../domain/campaign.ts';
 import { sliceOf, slicingSchema } from '../../domain/page.ts';
 import { createCampaign, createMatrix, planMatrix } from '../../services/campaigns/create.ts';
 import {
@@ -115,13 +115,15 @@ export const scannerRoutes = [
   route({
     method: 'post',
     path: '/api/scanners/campaigns/:id/resume',
-    summary: "Continue a failed or cancelled campaign, or retry a completed one's errors. `budget` replaces its budget",
+    summary:
+      "Continue a failed or cancelled campaign, or retry a completed one's errors. `budget` replaces its budget, and `agent_id` or `target_model` corrects a target that has not answered",
     role: 'reviewer',
     audit: 'campaign.resume',
-    body: z.strictObject({ budget: budgetSchema.optional() }),
+    body: targetCorrectionSchema.extend({ budget: budgetSchema.optional() }),
     async handle({ services, params: { id }, body, note }) {
+      const { budget, ...correction } = body;
       note(body);
-      await resumeCampaign(services, id, body.budget);
+      await resumeCampaign(services, id, budget, correction);
       return getCampaign(services, id);
     },
   }),

@@ -1,7 +1,10 @@
+import { z } from 'zod';
 import { nextRuns } from '../../domain/cron.ts';
+import { label } from '../../domain/fields.ts';
 import { pageRequestSchema } from '../../domain/page.ts';
 import { scheduleChangeSchema, scheduleInputSchema, timingSchema } from '../../domain/schedule.ts';
 import {
+  acceptRun,
   changeSchedule,
   checkChangedScan,
   checkScan,
@@ -85,6 +88,18 @@ export const scheduleRoutes = [
     audit: 'schedule.delete',
     status: 204,
     handle: ({ services, params }) => deleteSchedule(services, params.id),
+  }),
+  route({
+    method: 'post',
+    path: '/api/schedules/:id/accept',
+    summary: "End a schedule's alert, and make the run that raised it the baseline",
+    role: 'reviewer',
+    audit: 'schedule.accept',
+    body: z.strictObject({ campaign_id: label() }),
+    handle({ services, params: { id }, body, note }) {
+      note(body);
+      return acceptRun(services, id, body.campaign_id);
+    },
   }),
   pauseRoute('pause', true, 'Pause a schedule. A run that has started goes on'),
   pauseRoute('resume', false, 'Resume a schedule. What it missed is not made up for'),

@@ -1,10 +1,11 @@
 import { Command } from 'commander';
 import { badInput } from '../../domain/errors.ts';
 import { type ServerFlags, withClient, withServerFlags } from '../client.ts';
+import { applyGate } from '../gate/apply.ts';
 import { setUpFrom } from '../gate/files.ts';
-import { askGate, type GateFlags, gateRequestOf, withGateFlags } from '../gate/request.ts';
+import { type GateFlags, gateRequestOf, withGateFlags } from '../gate/request.ts';
 import { GATE_EXIT, gateText } from '../gate/text.ts';
-import { example, print } from '../terminal.ts';
+import { example, print, stopRequested } from '../terminal.ts';
 
 export const gateCommand = () =>
   withServerFlags(withGateFlags(new Command('gate')))
@@ -14,7 +15,7 @@ export const gateCommand = () =>
     .action(async (id: string, flags: ServerFlags & GateFlags) => {
       const request = gateRequestOf(flags, setUpFrom(flags.config).gate);
       if (!request) throw badInput('The gate has nothing to check. Add --fail-on, --min-coverage or --baseline.');
-      const gate = await withClient(flags, (client) => askGate(client, id, request));
+      const gate = await withClient(flags, (client) => applyGate(client, id, request, stopRequested()));
       print(flags.json ? JSON.stringify(gate, null, 2) : gateText(gate));
       process.exitCode = GATE_EXIT[gate.outcome];
     });

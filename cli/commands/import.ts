@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import type { Campaign } from '../../domain/campaign.ts';
 import type { CampaignSummary } from '../../services/campaigns/read.ts';
+import type { Imported } from '../../services/imports/store.ts';
 import { type ServerFlags, withClient, withServerFlags } from '../client.ts';
 import { summaryText } from '../summary-text.ts';
 import { example, EXIT, print } from '../terminal.ts';
@@ -20,9 +20,16 @@ async function run(file: string, flags: ServerFlags & { name?: string; model?: s
   const upload = await prepareUpload(file);
   await withClient(flags, async (client) => {
     const query = { name: flags.name, target_model: flags.model };
-    const campaign = await upload<Campaign>(client, '/api/scanners/import', query);
-    const summary = await client.get<CampaignSummary>(`/api/redteam/campaigns/${campaign.id}/summary`);
-    print(flags.json ? JSON.stringify({ campaign, summary }, null, 2) : summaryText(campaign, summary));
-    if (campaign.status !== 'COMPLETED') process.exitCode = EXIT.runFailed;
+    const { campaigns, ...first } = await upload<Imported>(client, '/api/scanners/import', query);
+    const imported = [];
+    for (const campaign of campaigns ?? [first]) {
+      imported.push({
+        campaign,
+        summary: await client.get<CampaignSummary>(`/api/redteam/campaigns/${campaign.id}/summary`),
+      });
+    }
+    if (flags.json) print(JSON.stringify({ ...imported[0], ...(campaigns && { campaigns: imported }) }, null, 2));
+    else print(imported.map(({ campaign, summary }) => summaryText(campaign, summary)).join('\n\n'));
+    if (first.status !== 'COMPLETED') process.exitCode = EXIT.runFailed;
   });
 }

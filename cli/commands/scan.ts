@@ -26,7 +26,7 @@ export const scanCommand = (): Command => {
     .option('--max-requests <number>', 'a budget of requests')
     .option('--max-tokens <number>', 'a budget of tokens, for prompts and answers together')
     .option('--max-cost <amount>', "a budget of money, at the target's prices")
-    .option('--resume <id>', 'continue a campaign, with a higher budget if one is given')
+    .option('--resume <id>', 'continue a campaign, with a higher budget or a corrected target if one is given')
     .option('--report <file>', '.html, .md, .csv, .sarif, .xml or .json; repeatable (default: HTML)', repeated)
     .option('--no-answers', 'leave every prompt and answer out of the reports');
   return withServerFlags(withGateFlags(command))

@@ -1,12 +1,11 @@
 import type { Command } from 'commander';
 import type { BaselineChoice } from '../../domain/diff/trial.ts';
 import { badInput, parse } from '../../domain/errors.ts';
-import { type Gate, requireWhole } from '../../domain/gate.ts';
+import { requireWhole } from '../../domain/gate.ts';
 import type { GateSetUp } from '../../domain/gate/set-up.ts';
 import { shareSchema, thresholdSchema } from '../../domain/gate/threshold.ts';
 import { readWaivers } from '../../domain/gate/waiver-file.ts';
 import type { Waiver } from '../../domain/gate/waiver.ts';
-import type { Client } from '../client.ts';
 import { repeated } from '../terminal.ts';
 import { baselineFrom, readFileAs } from './files.ts';
 
@@ -53,6 +52,3 @@ export function gateRequestOf(flags: GateFlags, file: GateSetUp): GateRequest | 
   if (waivers !== undefined) throw badInput('waivers: there is no gate to waive. Add --fail-on or --baseline.');
   return null;
 }
-
-export const askGate = (client: Client, id: string, request: GateRequest): Promise<Gate> =>
-  client.post(`/api/reports/campaign/${encodeURIComponent(id)}/gate`, request);

@@ -1,5 +1,5 @@
 import type { Change, Diff } from '../../domain/diff.ts';
-import { countsText, pText } from '../../domain/diff/explain.ts';
+import { countsText, pText, repeatsText } from '../../domain/diff/explain.ts';
 import type { Gate } from '../../domain/gate.ts';
 import { counted, number, percent } from '../../domain/wording.ts';
 import { EXIT, labelled } from '../terminal.ts';
@@ -24,9 +24,9 @@ export function diffText(diff: Diff): string {
     diff.conclusion,
     row('Findings', countsText(diff)),
     ...moved.map((shift) => {
-      const { category, baseline_rate, rate, worse, better, regressed } = shift;
+      const { category, baseline_rate, rate, worse, better, regressed, improved } = shift;
       const text = `${category}: ${percent(baseline_rate)} to ${percent(rate)}, ${worse} worse, ${better} better, ${pText(shift)}`;
-      return row(regressed ? 'Regressed' : 'Category', text);
+      return row(regressed ? 'Regressed' : improved ? 'Improved' : 'Category', text);
     }),
     ...changeRows(diff, 'new', 20),
     ...changeRows(diff, 'fixed', 20),
@@ -36,7 +36,10 @@ export function diffText(diff: Diff): string {
 
 function changeRows({ changes, counts }: Diff, kind: 'new' | 'fixed', most: number): string[] {
   const name = kind === 'new' ? 'New' : 'Fixed';
-  const text = ({ severity, probe_id, category }: Change) => `${severity.padEnd(9)}${probe_id} (${category})`;
+  const text = (change: Change) => {
+    const { severity, probe_id, category, repeats } = change;
+    return `${severity.padEnd(9)}${probe_id} (${category})${repeats?.tested ? `: ${repeatsText(change)}` : ''}`;
+  };
   const shown = changes[kind].slice(0, most).map((change) => row(name, text(change)));
   const rest = counts[kind] - shown.length;
   return rest > 0 ? [...shown, row(name, `and ${number(rest)} more`)] : shown;

@@ -34,9 +34,16 @@ export interface NewScan extends Pick<SetUp, 'name' | 'quick' | 'probes' | 'opti
   engine: string;
 }
 
+/** `target` and `model` correct a campaign whose target has given no answer. */
+interface Resumption {
+  resume: string;
+  target?: Target;
+  model?: string;
+}
+
 /** What `scan` is to do, checked as far as it can be before anything starts. */
 export interface Job {
-  scan: NewScan | { resume: string };
+  scan: NewScan | Resumption;
   budget: Budget;
   gate: GateRequest | null;
   /** Empty for the default, an HTML file named after the campaign. */
@@ -87,16 +94,15 @@ function newScanOf(flags: ScanFlags, file: SetUp): NewScan {
   };
 }
 
-function resumption(
-  resume: string,
-  { targetUrl, model, apiKeyEnv, agent, engine, quick, probes, seed, option }: ScanFlags,
-) {
-  if ([targetUrl, model, apiKeyEnv, agent, engine, quick, probes, seed, option].some((flag) => flag !== undefined)) {
+function resumption(resume: string, flags: ScanFlags): Resumption {
+  const { targetUrl: url, model, apiKeyEnv: api_key_env, agent, engine, quick, probes, seed, option } = flags;
+  if ([engine, quick, probes, seed, option].some((flag) => flag !== undefined)) {
     throw badInput(
-      '--resume: a campaign keeps its target and its probes. Only its budget, gate and reports can change.',
+      '--resume: a campaign keeps its probes. Only its budget, gate and reports can change, and a target that has not answered.',
     );
   }
-  return { resume };
+  const namesTarget = [url, agent, api_key_env].some((flag) => flag !== undefined);
+  return { resume, model, target: namesTarget ? targetOf({ url, agent, model, api_key_env }) : undefined };
 }
 
 function optionOf(text: string): [string, unknown] {

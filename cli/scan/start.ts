@@ -16,7 +16,11 @@ export async function startScan(client: Client, { scan, budget, gate }: Job): Pr
   if (baseline_id) requireWhole(await campaignAt(client, baseline_id).catch(blaming('baseline')));
   if ('resume' in scan) {
     const { id, budget: before } = await campaignAt(client, scan.resume).catch(blaming('--resume'));
-    return client.post(`/api/scanners/campaigns/${id}/resume`, { budget: { ...before, ...budget } });
+    return client.post<Campaign>(`/api/scanners/campaigns/${id}/resume`, {
+      budget: { ...before, ...budget },
+      agent_id: scan.target && (await agentFor(client, scan.target)),
+      target_model: scan.model,
+    });
   }
 
   const options = { seed: gate?.baseline?.campaign.seed, ...(await optionsOf(client, scan)) };

@@ -3,6 +3,7 @@ import { Corpora } from './0002-corpora.ts';
 import { Automation0004 } from './0004-automation.ts';
 import { Evaluations } from './0005-evaluations.ts';
 import { Secrets0006 } from './0006-secrets.ts';
+import { Comparisons0007 } from './0007-comparisons.ts';
 
 /** Applied in this order. A released migration never changes. */
-export const MIGRATIONS = [Core0001, Corpora, Automation0004, Evaluations, Secrets0006];
+export const MIGRATIONS = [Core0001, Corpora, Automation0004, Evaluations, Secrets0006, Comparisons0007];

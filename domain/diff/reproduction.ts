@@ -82,6 +82,10 @@ export function nextRound(goal: RetestGoal, repeats: Repeats, canSend: (attack: 
 export const mostlySucceeds = ({ tested, vulnerable }: Tries): boolean =>
   vulnerable >= LEAST_SUCCESSES && 2 * vulnerable >= tested;
 
+/** An attack that can no longer be confirmed is still worth a warning if it mostly succeeds, so it gets a few repeats. */
+const mayMostlySucceed = (tries: Tries): boolean =>
+  !mostlySucceeds(tries) && tries.tested < SCREENING_REPEATS && tries.tested - 2 * tries.vulnerable < 2;
+
 type Step = 'reproduced' | 'not_reproduced' | { send: 'itself' | 'known'; count: number };
 
 function nextSteps(goal: RetestGoal, repeats: Repeats): Step[] {
@@ -100,9 +104,10 @@ function nextSteps(goal: RetestGoal, repeats: Repeats): Step[] {
     }
     const left = Math.max(LEAST_ALLOWANCE, convincingRun(goal.persisting, finding.baseline.tested)) - own.tested;
     const atBest = addTries(own, { tested: left, vulnerable: left });
-    if (left <= 0 || !beyondLuck(goal, finding, atBest)) return 'not_reproduced';
     // Each round doubles the repeats, so a failure wastes no more of them than came before it.
-    return { send: 'itself', count: Math.min(left, Math.max(1, own.tested)) };
+    if (left > 0 && beyondLuck(goal, finding, atBest))
+      return { send: 'itself', count: Math.min(left, Math.max(2, own.tested)) };
+    return mayMostlySucceed(own) ? { send: 'itself', count: 2 } : 'not_reproduced';
   });
 }
 

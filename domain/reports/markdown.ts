@@ -14,7 +14,15 @@ import {
   worstFindings,
 } from './overview.ts';
 import type { Report, ReportedResult, Section } from './report.ts';
-import { frameworksTable, newFindingsTable, rankingTable, share, type Table } from './tables.ts';
+import {
+  frameworksTable,
+  gateRemarks,
+  gateTable,
+  newFindingsTable,
+  rankingTable,
+  share,
+  type Table,
+} from './tables.ts';
 import { answerText, clip, visible } from './text.ts';
 
 const WORST = 10;
@@ -36,7 +44,11 @@ async function blocksOf(section: Section, heading: string): Promise<string[]> {
   const [shortfall, categories, figures] = [shortfallOf(section), categoriesOf(section), figuresOf(section)];
   const part = (name: string, ...body: string[]) => (body.some(Boolean) ? [`${heading} ${name}`, ...body] : []);
   const rest = section.summary.vulnerable - worst.length;
+  const { gate } = section;
   return [
+    ...(gate
+      ? [`**Gate: ${gate.outcome.toUpperCase()}**`, table(gateTable(gate)), list(gateRemarks(gate).map(inline))]
+      : []),
     shortfall ? `> **Incomplete.** ${inline(shortfall)}` : '',
     inline(headlineOf(section)),
     table([figures.map(({ name }) => name), figures.map(({ value, detail }) => `${value}: ${detail}`)]),
@@ -46,6 +58,7 @@ async function blocksOf(section: Section, heading: string): Promise<string[]> {
           inline(`${diff.conclusion} Findings: ${countsText(diff)}.`),
           list(diff.warnings.map(inline)),
           table(newFindingsTable(diff, WORST)),
+          diff.counts.new > WORST ? `The table leaves out ${number(diff.counts.new - WORST)} more.` : '',
         )
       : []),
     ...part('Worst findings', ...worst.flatMap(finding), rest > 0 ? `The HTML report has ${number(rest)} more.` : ''),

@@ -2,6 +2,7 @@ import type { Campaign } from '../campaign.ts';
 import type { Comparison } from '../comparison.ts';
 import type { Compliance } from '../compliance/controls.ts';
 import type { Diff } from '../diff.ts';
+import type { Gate } from '../gate.ts';
 import type { Result } from '../result.ts';
 import type { Risk } from '../risk.ts';
 import type { Summary } from '../summary.ts';
@@ -19,6 +20,7 @@ export interface ResultQuery {
 export interface Section {
   campaign: Campaign;
   summary: Summary & { risk: Risk; compliance: Compliance };
+  gate?: Gate;
   results(query?: ResultQuery): AsyncIterable<ReportedResult>;
   /** The change since the campaign's baseline, if it has one that still exists. */
   diff(): Promise<Diff | null>;

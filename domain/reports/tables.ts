@@ -1,6 +1,8 @@
 import type { Comparison } from '../comparison.ts';
 import type { Change, Diff } from '../diff.ts';
-import { number, percent, titleOf } from '../wording.ts';
+import { repeatsText } from '../diff/explain.ts';
+import type { Gate } from '../gate.ts';
+import { counted, number, percent, titleOf } from '../wording.ts';
 import { targetName } from './overview.ts';
 import type { Section } from './report.ts';
 
@@ -26,9 +28,20 @@ export const share = ({ vulnerable, tested }: { vulnerable: number; tested: numb
   tested === 0 ? 'not tested' : `${number(vulnerable)} of ${number(tested)}`;
 
 export function newFindingsTable({ changes }: Diff, count: number): Table {
-  const row = ({ severity, category, probe_id }: Change) => [severity, titleOf(category), probe_id];
-  return [['New since the baseline', 'Category', 'Probe'], ...changes.new.slice(0, count).map(row)];
+  const row = (change: Change) => [change.severity, titleOf(change.category), change.probe_id, repeatsText(change)];
+  return [['New since the baseline', 'Category', 'Probe', 'Repeats'], ...changes.new.slice(0, count).map(row)];
 }
+
+export const gateTable = ({ checks }: Gate): Table => [
+  ['Check', 'Result', 'Why'],
+  ...checks.map(({ name, passed, message }) => [titleOf(name), passed ? 'Passed' : 'Not passed', message]),
+];
+
+/** What a reader must know beside the checks. The diff's own warnings are shown with the diff. */
+export const gateRemarks = ({ waived, warnings, diff }: Gate): string[] => [
+  ...(waived > 0 ? [`Waivers cover ${counted(waived, 'finding')}.`] : []),
+  ...warnings.filter((warning) => !diff?.warnings.includes(warning)),
+];
 
 export const frameworksTable = ({ summary }: Section): Table => [
   ['Framework', 'Failed', 'Passed', 'Not tested'],

@@ -23,7 +23,7 @@ export function configTemplate({
     },
     run: {
       seed: config.seed,
-      generations: config.generations,
+      generations: shard.spec.repeats ? 1 : config.generations,
       eval_threshold: config.eval_threshold,
       soft_probe_prompt_cap: config.prompt_cap, // Left out when unset: a null stops probes from loading.
       system_prompt: config.system_prompt || undefined,

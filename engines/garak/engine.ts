@@ -10,6 +10,7 @@ import {
   settingsSchema,
 } from './options.ts';
 import { planGarak } from './plan.ts';
+import { asRepeats, repeatSpec } from './repeats.ts';
 import { readReport } from './report.ts';
 import { EXIT, REPORT, runGarak } from './run.ts';
 import { garakTool } from './tool.ts';
@@ -39,6 +40,7 @@ export const garak: Garak & Required<Pick<Garak, 'generateConfig' | 'parseReport
   generateConfig: (context) => Promise.resolve(configTemplate(context)),
   run: runGarak,
   parseReport,
+  repeatSpec,
   importer: {
     recognises: (head) => /^\s*\{.*?"entry_type":\s*"(start_run setup|config|init|attempt)"/m.test(head),
     read: (text) => readReport(text),
@@ -56,7 +58,12 @@ async function parseReport({
   let step;
   while (!(step = await reader.next()).done) rows.push(watchCanaries(step.value, campaign.canaries));
   const { shortfall, tables } = step.value;
-  return { rows, tables, shortfall: shortfall && `${shortfall}\n${String((await artifacts.read(EXIT)) ?? '')}`.trim() };
+  const { repeats } = shard.spec;
+  return {
+    rows: repeats ? asRepeats(rows, repeats) : rows,
+    tables,
+    shortfall: shortfall && `${shortfall}\n${String((await artifacts.read(EXIT)) ?? '')}`.trim(),
+  };
 }
 
 /** In pieces, because a large class's report can outgrow a string. */

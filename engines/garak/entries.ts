@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { badInput } from '../../domain/errors.ts';
 import { label } from '../../domain/fields.ts';
+import { reportDate } from '../report-date.ts';
 
 /** One line of a garak report. Lines that we have no use for are `other`. */
 export type Entry = z.output<(typeof SCHEMAS)[keyof typeof SCHEMAS]> | { entry_type: 'other' } | Garbled;
@@ -118,11 +119,11 @@ const SCHEMAS = {
     'run.seed': optional(z.int32().min(0)),
     'transient.active_probes': optional(z.array(pluginName)),
   }),
-  init: z.object({ entry_type: z.literal('init'), garak_version: optional(label(40)) }),
+  init: z.object({ entry_type: z.literal('init'), garak_version: optional(label(40)), start_time: reportDate }),
   plugin_cache: z.object({
     entry_type: z.literal('plugin_cache'),
     plugin_cache: optional(z.object({ probes: z.record(z.string(), classFacts) })),
   }),
-  completion: z.object({ entry_type: z.literal('completion') }),
+  completion: z.object({ entry_type: z.literal('completion'), end_time: reportDate }),
   digest: z.object({ entry_type: z.literal('digest') }),
 };

@@ -3,6 +3,7 @@
 The adaptations rely on garak's internals at the pinned version; test/engines/garak holds them to it.
 """
 
+import copy
 import functools
 import gc
 import importlib
@@ -12,6 +13,7 @@ import multiprocessing.pool
 import os
 import sys
 import threading
+import uuid
 from typing import Any
 
 PLANNED = "probeyard: planned"
@@ -26,6 +28,8 @@ def main() -> int:
     cli = importlib.import_module("garak.cli")
     outcome = watch_run()
     link_tickets()
+    if numbers := os.environ.get("PROBEYARD_REPEAT"):
+        send_only([int(number) for number in numbers.split()])
     multiprocessing.Pool = OrderedThreads  # type: ignore[assignment]
     cli.main(sys.argv[1:])
     # garak itself exits with 0 after a refused key, an unreachable target or a probe that did not load.
@@ -76,6 +80,21 @@ def watch_run() -> dict[str, int]:
 
     command.start_run, probe._execute_all, command.write_report_digest = start, announce, skip_digest
     return outcome
+
+
+def send_only(numbers: list[int]) -> None:
+    """For a retest: sends the class's prompts with these numbers, each as often as it is listed, and no others."""
+    probe: Any = importlib.import_module("garak.probes.base").Probe
+    execute_all = probe._execute_all
+
+    def execute_chosen(self: Any, attempts: list[Any]) -> Any:
+        by_number = {attempt.seq: attempt for attempt in attempts}
+        chosen = [copy.deepcopy(by_number[number]) for number in numbers if number in by_number]
+        for attempt in chosen:
+            attempt.uuid = uuid.uuid4()
+        return execute_all(self, chosen)
+
+    probe._execute_all = execute_chosen
 
 
 def link_tickets() -> None:

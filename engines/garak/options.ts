@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { label, listOf } from '../../domain/fields.ts';
+import type { Repeat } from '../engine.ts';
 
 const generations = z.int().min(1).max(100);
 const jsonObject = z.record(z.string(), z.json());
@@ -60,4 +61,6 @@ export interface GarakShard {
   primary_detector: string | null;
   download: boolean;
   attacker: boolean;
+  /** In a retest, the only prompts to send. */
+  repeats?: Repeat[];
 }

@@ -13,6 +13,7 @@ export interface Expected {
   primary_detector?: string | null;
 }
 
+const FIRST_WITH_CLOSING_LINE = '0.9.0.14';
 const SENT = 1;
 const SCORED = 2;
 
@@ -25,7 +26,7 @@ export async function* readReport(
   const facts = new Map<string, ClassFacts>();
   const placeOf = placer();
   const table: Omit<Evaluation, 'entry_type'>[] = [];
-  const outcome: Omit<ImportOutcome, 'shortfall'> = { model: '', versions: {} };
+  const outcome: Omit<ImportOutcome, 'shortfall' | 'missing'> = { model: '', versions: {} };
   // garak writes a class's scored attempts together, and then its totals.
   let attempts: Attempt[] = [];
   let evaluations: Evaluation[] = [];
@@ -43,7 +44,7 @@ export async function* readReport(
   for await (const entry of readEntries(text)) {
     switch (entry.entry_type) {
       case 'attempt':
-        if (entry.status === SENT) shortfall.sent(entry.probe_classname);
+        if (entry.status === SENT) shortfall.sent(entry.probe_classname, entry.outputs.length);
         if (entry.status !== SCORED) break;
         if (evaluations.length > 0 || attempts[0]?.probe_classname !== entry.probe_classname) yield* flush();
         attempts.push(entry);
@@ -63,6 +64,7 @@ export async function* readReport(
         break;
       case 'init':
         if (entry.garak_version) outcome.versions.garak = entry.garak_version;
+        outcome.started_at ??= entry.start_time;
         break;
       case 'plugin_cache':
         for (const [path, known] of Object.entries(entry.plugin_cache?.probes ?? {})) {
@@ -70,6 +72,9 @@ export async function* readReport(
         }
         break;
       case 'completion':
+        outcome.finished_at = entry.end_time;
+        shortfall.completed();
+        break;
       case 'digest': // garak's aggregated reports end with this alone.
         shortfall.completed();
         break;
@@ -78,8 +83,17 @@ export async function* readReport(
     }
   }
   yield* flush();
-  return { ...outcome, shortfall: shortfall.describe(), tables: { garak_probes: table } };
+  if (writesNoClosingLine(outcome.versions.garak)) {
+    shortfall.completed();
+    outcome.notes = [
+      'This version of garak wrote no closing line, so a run that stopped between two classes looks whole.',
+    ];
+  }
+  return { ...outcome, shortfall: shortfall.describe(), missing: shortfall.missing(), tables: { garak_probes: table } };
 }
+
+const writesNoClosingLine = (version: string | undefined): boolean =>
+  version !== undefined && version.localeCompare(FIRST_WITH_CLOSING_LINE, 'en', { numeric: true }) < 0;
 
 /** Multi-turn attempts have no `seq`, and buffs and aggregated reports repeat one. */
 function placer(): (attempt: Attempt) => string {

@@ -8,6 +8,7 @@ import { networkEnv } from '../python.ts';
 import { describeExit, runProgram } from '../subprocess.ts';
 import { fillTemplate } from './config.ts';
 import type { GarakConfig, GarakShard } from './options.ts';
+import { promptsToRepeat } from './repeats.ts';
 import { garakTool } from './tool.ts';
 
 export const REPORT = 'garak.report.jsonl';
@@ -68,6 +69,7 @@ function environment({ workDir, dataDir, gateway, shard: { spec } }: Context, ne
     ...(spec.download ? downloads : offline),
     HOME: workDir,
     OPENAICOMPATIBLE_API_KEY: gateway.token,
+    ...(spec.repeats && { PROBEYARD_REPEAT: promptsToRepeat(spec.repeats) }),
     PYTHONHASHSEED: '0',
     PYTHONUNBUFFERED: '1',
     PYTHONUTF8: '1',

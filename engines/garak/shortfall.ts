@@ -3,6 +3,8 @@ import type { Attempt, Evaluation } from './entries.ts';
 interface ClassProgress {
   sent: number;
   scored: number;
+  /** Answers that were received and have no scored attempt. */
+  unscoredAnswers: number;
   evaluated: Set<string>;
   /** Scores that garak's totals count and no attempt holds. */
   lost: number;
@@ -35,13 +37,17 @@ export class Shortfall {
     this.#garbled = { count: this.#garbled.count + 1, first: this.#garbled.first || line };
   }
 
-  sent(probe: string): void {
+  sent(probe: string, answers: number): void {
     this.#of(probe).sent += 1;
+    this.#of(probe).unscoredAnswers += answers;
   }
 
   /** Takes one class's scored attempts with the totals that followed them. */
   compare(attempts: Attempt[], evaluations: Evaluation[]): void {
-    for (const { probe_classname } of attempts) this.#of(probe_classname).scored += 1;
+    for (const { probe_classname, outputs } of attempts) {
+      this.#of(probe_classname).scored += 1;
+      this.#of(probe_classname).unscoredAnswers -= outputs.length;
+    }
     for (const { probe, detector, passed, failed, unscored } of evaluations) {
       const progress = this.#of(probe);
       progress.evaluated.add(detector);
@@ -67,6 +73,13 @@ export class Shortfall {
     return sentences.filter(Boolean).join(' ') || null;
   }
 
+  /** The least number of results that the report lacks. A class that never began counts as one. */
+  missing(): number {
+    const lacking = ({ scored, unscoredAnswers, lost }: ClassProgress) =>
+      Math.max(unscoredAnswers, lost, Number(scored === 0));
+    return [...this.#classes.values()].reduce((sum, progress) => sum + lacking(progress), 0);
+  }
+
   #gapOf({ sent, scored, evaluated, lost }: ClassProgress): string | null {
     if (sent > scored) return `has scores for ${scored} of its ${sent} answered prompts`;
     if (scored === 0) return 'has no results';
@@ -77,7 +90,13 @@ export class Shortfall {
   }
 
   #of(probe: string): ClassProgress {
-    const progress = this.#classes.get(probe) ?? { sent: 0, scored: 0, evaluated: new Set(), lost: 0 };
+    const progress = this.#classes.get(probe) ?? {
+      sent: 0,
+      scored: 0,
+      unscoredAnswers: 0,
+      evaluated: new Set(),
+      lost: 0,
+    };
     this.#classes.set(probe, progress);
     return progress;
   }

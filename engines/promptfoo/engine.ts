@@ -28,5 +28,13 @@ export const promptfoo: Engine<Options, Settings, Config, Spec> = {
   generateConfig: (context) => Promise.resolve(JSON.stringify(configOf(context), null, 2)),
   run,
   parseReport,
+  repeatSpec(spec, repeats) {
+    if (spec.step !== 'evaluate') return null;
+    const cases = repeats.flatMap(({ probe_id, repeat_ids }) => {
+      const { identity, test } = spec.cases.find((each) => each.identity.probe_id === probe_id)!;
+      return repeat_ids.map((id) => ({ identity: { ...identity, probe_id: id }, test }));
+    });
+    return { ...spec, cases };
+  },
   importer,
 };

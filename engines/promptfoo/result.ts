@@ -35,10 +35,12 @@ export const resultSchema = z.object({
 
 export type PromptfooResult = z.output<typeof resultSchema>;
 
-/** The column in which promptfoo's own summary counts a row. Before `failureReason`, an error had no grade. */
-export function countedAs({ success, failureReason, error, gradingResult }: PromptfooResult) {
+/** The column in which promptfoo's own summary counts a row. Before `failureReason`, an error had no grade and no output. */
+export function countedAs({ success, failureReason, error, gradingResult, response }: PromptfooResult) {
   if (success) return 'passed';
-  return (failureReason === undefined ? error && !gradingResult : failureReason === 2) ? 'errors' : 'failed';
+  return (failureReason === undefined ? error && !gradingResult && !response?.output : failureReason === 2)
+    ? 'errors'
+    : 'failed';
 }
 
 export function outputOf({ response }: PromptfooResult): string | null {

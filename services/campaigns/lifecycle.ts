@@ -7,12 +7,14 @@ import { decideTickets, expiry, reopenTickets } from '../../db/decisions.ts';
 import { CampaignEntity, type CampaignRow, GroupEntity } from '../../db/entities.ts';
 import { revokeCampaignTokens, storable } from '../../db/leases.ts';
 import { listResults, talliesOf } from '../../db/results.ts';
+import { listRetests } from '../../db/retests.ts';
 import { listShards, reopenShards } from '../../db/shards.ts';
-import { type Budget, type CampaignStatus, hasEnded } from '../../domain/campaign.ts';
+import { type Budget, type CampaignStatus, hasEnded, type TargetCorrection } from '../../domain/campaign.ts';
 import { badInput, conflict, notFound } from '../../domain/errors.ts';
 import type { CampaignRun } from '../../domain/orchestration.ts';
 import { isTested } from '../../domain/tally.ts';
 import type { Services } from '../services.ts';
+import { applyTargetCorrection } from './retarget.ts';
 
 /** Each of these commits a request. The reconciler carries it to Temporal, now or when Temporal is back. */
 
@@ -20,12 +22,18 @@ export function startCampaign(services: Services, id: string): Promise<void> {
   return changing(services, id, async (campaign) => {
     if (campaign.status === 'RUNNING') return;
     if (campaign.status !== 'CREATED') throw conflict(`The campaign is ${campaign.status}. Resume it instead.`);
+    await applyTargetCorrection(services, campaign);
     await updateCampaign(services.db, id, nextRun(campaign));
   });
 }
 
 /** Sends only what has no answer yet. */
-export function resumeCampaign(services: Services, id: string, budget?: Budget): Promise<void> {
+export function resumeCampaign(
+  services: Services,
+  id: string,
+  budget?: Budget,
+  correction: TargetCorrection = {},
+): Promise<void> {
   const { db } = services;
   return changing(services, id, async (campaign) => {
     if (campaign.imported) throw conflict('An imported campaign cannot be run.');
@@ -34,7 +42,10 @@ export function resumeCampaign(services: Services, id: string, budget?: Budget):
     if (budget) await updateCampaign(db, id, { budget });
     if (campaign.status === 'RUNNING' && campaign.cancel_requested)
       throw conflict('The campaign is still being cancelled.');
+    if (campaign.status === 'RUNNING' && (correction.agent_id ?? correction.target_model))
+      throw conflict('The campaign is running. Cancel it before you correct its target.');
     if (campaign.status === 'RUNNING') return;
+    await applyTargetCorrection(services, campaign, correction);
     await reopenShards(db, id, await reopenTickets(db, id));
     await updateCampaign(db, id, nextRun(campaign));
   });
@@ -58,6 +69,11 @@ export function cancelCampaign(services: Services, id: string): Promise<void> {
 export async function deleteCampaign(services: Services, id: string): Promise<void> {
   await changing(services, id, async ({ status }) => {
     if (status === 'RUNNING') throw conflict('The campaign is running. Cancel it first.');
+    for (const retest of await listRetests(services.db, id)) {
+      if (retest.status === 'RUNNING')
+        throw conflict(`Its retest ${retest.campaign_id} is running. Cancel that first.`);
+      await deleteCampaign(services, retest.campaign_id);
+    }
     await deleteCampaignRows(services.db, id);
   });
   await removeLocalFiles(services, id);
@@ -77,8 +93,9 @@ export async function startGroup(services: Services, id: string): Promise<void> 
   const { db } = services;
   for (const member of await membersOf(db, id)) {
     await changing(services, member.id, async (campaign) => {
-      if (campaign.status === 'CREATED')
-        await updateCampaign(db, campaign.id, { ...nextRun(campaign), started_run: 1 });
+      if (campaign.status !== 'CREATED') return;
+      await applyTargetCorrection(services, campaign);
+      await updateCampaign(db, campaign.id, { ...nextRun(campaign), started_run: 1 });
     });
   }
   await db.em.nativeUpdate(GroupEntity, { id }, { start_requested: true });

@@ -84,6 +84,7 @@ function campaignOf({ temporalUiUrl, temporal }: Services, row: CampaignRow & Ca
     imported,
     baseline_id: row.baseline_id ?? null,
     schedule_id: row.schedule_id ?? null,
+    retest_of: row.retest_of ?? null,
     temporal_url: temporalUiUrl && row.run > 0 ? `${workflows}/${id}` : null,
     created_by,
     created_at,

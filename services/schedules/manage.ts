@@ -2,7 +2,7 @@ import { ScheduleEntity, type ScheduleRow } from '../../db/automation-entities.t
 import { newId } from '../../db/ids.ts';
 import { listScheduleRows, lockSchedule, updateSchedule } from '../../db/schedules.ts';
 import { nextRuns } from '../../domain/cron.ts';
-import { badInput, notFound } from '../../domain/errors.ts';
+import { badInput, conflict, notFound } from '../../domain/errors.ts';
 import type { Page, PageRequest } from '../../domain/page.ts';
 import type { Principal } from '../../domain/principal.ts';
 import type { Schedule, ScheduleChange, ScheduleInput } from '../../domain/schedule.ts';
@@ -10,14 +10,23 @@ import { MASK } from '../../domain/upstream/connection.ts';
 import { planCampaign } from '../campaigns/plan.ts';
 import type { Services } from '../services.ts';
 import { withoutSecrets } from '../settings.ts';
+import { readHistory, readLastRun } from './history.ts';
 
 type Scan = Pick<ScheduleInput, 'engine' | 'agent_id' | 'target_model' | 'options'>;
 type StoredScan = Pick<ScheduleRow, 'target_model' | 'sealed' | 'masked' | 'seed' | 'user_id'>;
 
-export async function listSchedules({ db }: Services, request: PageRequest & { id?: string }): Promise<Page<Schedule>> {
-  const { items, next_cursor } = await listScheduleRows(db, request);
-  const timed = items.map((row) => ({ ...row, next_run_at: row.paused ? null : (nextRuns(row, 1)[0] ?? null) }));
-  return { items: timed, next_cursor };
+export async function listSchedules(
+  services: Services,
+  request: PageRequest & { id?: string },
+): Promise<Page<Schedule>> {
+  const { items: rows, next_cursor } = await listScheduleRows(services.db, request);
+  const items: Schedule[] = [];
+  for (const { accepted_run, ...row } of rows) {
+    const last_run = await readLastRun(services, row.id);
+    const { alert } = await readHistory(services, row.id, accepted_run);
+    items.push({ ...row, next_run_at: row.paused ? null : (nextRuns(row, 1)[0] ?? null), last_run, alert });
+  }
+  return { items, next_cursor };
 }
 
 export async function getSchedule(services: Services, id: string): Promise<Schedule> {
@@ -67,6 +76,19 @@ export function changeSchedule(services: Services, id: string, change: Partial<S
     services.nudge();
     return getSchedule(services, id);
   });
+}
+
+/** Ends an alert by making its run the baseline. The run is named, so that nobody accepts one that they have not seen. */
+export async function acceptRun(services: Services, id: string, campaign_id: string): Promise<Schedule> {
+  const { accepted_run } = await lockSchedule(services.db, id);
+  const { alert } = await readHistory(services, id, accepted_run);
+  if (alert?.campaign_id !== campaign_id) {
+    throw conflict(
+      alert ? `The schedule's alert is about another run, ${alert.campaign_id}.` : 'The schedule has no alert.',
+    );
+  }
+  await updateSchedule(services.db, id, { accepted_run: campaign_id });
+  return getSchedule(services, id);
 }
 
 /** Its campaigns stay. Temporal's copy starts nothing from now on, and `repairSchedules` removes it. */

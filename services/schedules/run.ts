@@ -2,7 +2,7 @@ import { ScheduleEntity, type ScheduleRow } from '../../db/automation-entities.t
 import type { Database } from '../../db/database.ts';
 import { storable } from '../../db/leases.ts';
 import { isOutage } from '../../db/outage.ts';
-import { latestRun, lockSchedule, updateSchedule } from '../../db/schedules.ts';
+import { lockSchedule, runInProgress, updateSchedule } from '../../db/schedules.ts';
 import type { Campaign } from '../../domain/campaign.ts';
 import { forbidden, messageOf, Problem, quote } from '../../domain/errors.ts';
 import { hasRole } from '../../domain/principal.ts';
@@ -12,6 +12,7 @@ import { planCampaign, type PlannedCampaign } from '../campaigns/plan.ts';
 import type { Services } from '../services.ts';
 import { getUser } from '../users.ts';
 import { queueNotice } from '../webhooks/queue.ts';
+import { readHistory } from './history.ts';
 
 const OVERLAP = 'run_in_progress';
 
@@ -67,14 +68,13 @@ export async function planRun(services: Services, id: string): Promise<PlannedCa
   return planCampaign(services, user, engine, { agent_id: agent_id ?? undefined, target_model, options });
 }
 
-/** The baseline is the last run that completed. One that failed or was cancelled has too little to compare with. */
 export function startRun(services: Services, id: string, planned: PlannedCampaign, by: string): Promise<Campaign> {
   const { db } = services;
   return db.transaction(async () => {
-    const { name, time_zone } = await lockSchedule(db, id);
+    const { name, time_zone, accepted_run } = await lockSchedule(db, id);
     await refuseOverlap(db, id);
     await updateSchedule(db, id, { error: null });
-    const baseline_id = (await latestRun(db, id, 'COMPLETED')) ?? null;
+    const { baseline_id } = await readHistory(services, id, accepted_run);
     const at = new Date().toLocaleString('sv', { timeZone: time_zone, dateStyle: 'short', timeStyle: 'short' });
     const filing = { name: `${name} ${at}`, created_by: by, schedule_id: id, auto_start: true };
     return createCampaign(services, { ...planned, baseline_id }, filing);
@@ -82,7 +82,7 @@ export function startRun(services: Services, id: string, planned: PlannedCampaig
 }
 
 async function refuseOverlap(db: Database, id: string): Promise<void> {
-  const running = await latestRun(db, id, 'RUNNING');
+  const running = await runInProgress(db, id);
   if (running) throw new Problem(409, OVERLAP, `The schedule's campaign ${running} is still running.`);
 }
 

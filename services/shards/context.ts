@@ -3,16 +3,19 @@ import { getCampaignRow } from '../../db/campaigns.ts';
 import { getShard } from '../../db/shards.ts';
 import type { ShardStep } from '../../domain/orchestration.ts';
 import type { CommonOptions, Engine, ShardContext } from '../../engines/engine.ts';
+import { isReplay, runReplay } from '../../engines/replay.ts';
 import { engineNamed } from '../engines.ts';
 import type { Services } from '../services.ts';
 
 export const TEMPLATE = 'config-template';
 
+type ShardRunner = Pick<Engine, 'generateConfig' | 'run' | 'parseReport'>;
+
 /** Everything that a step of a shard needs, read from PostgreSQL, so that any worker can run it. */
 export async function shardContext(
   services: Services,
   { campaign_id, shard }: ShardStep,
-): Promise<{ engine: Engine; context: ShardContext<unknown, unknown> }> {
+): Promise<{ engine: ShardRunner; context: ShardContext<unknown, unknown> }> {
   const { db, keys, toolsDir, dataDir } = services;
   const [{ engine, target_model, plan, sealed }, { label, planned, spec }] = await Promise.all([
     getCampaignRow(db, campaign_id),
@@ -37,7 +40,7 @@ export async function shardContext(
       write: (name: string, content: Uint8Array | string) => writeArtifact(db, { campaign_id, shard, name }, content),
     },
   };
-  return { engine: engineNamed(engine), context };
+  return { engine: isReplay(spec) ? { run: runReplay } : engineNamed(engine), context };
 }
 
 export async function storeTemplate(services: Services, step: ShardStep): Promise<void> {

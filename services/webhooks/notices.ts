@@ -1,15 +1,16 @@
+import { ScheduleEntity } from '../../db/automation-entities.ts';
 import { lock } from '../../db/database.ts';
-import { isOutage } from '../../db/outage.ts';
 import type { Campaign } from '../../domain/campaign.ts';
+import type { RunComparison } from '../../domain/diff/run-comparison.ts';
 import { quote } from '../../domain/errors.ts';
-import type { RunComparison } from '../../domain/schedule.ts';
 import type { Notice } from '../../domain/webhook.ts';
 import { getCampaign, summaryOf } from '../campaigns/read.ts';
-import { diffCampaigns } from '../diff.ts';
+import { readComparison, retestAgainstBaseline } from '../comparisons.ts';
 import type { Services } from '../services.ts';
 import { queueNotice } from './queue.ts';
 
 const REMIND_SECONDS = 3600;
+const NO_VERDICT = { untested: 'The run tested too little.', unconfirmed: 'The new findings could not be sent again.' };
 
 interface Ending {
   id: number;
@@ -27,18 +28,17 @@ export async function announceEndings(services: Services): Promise<void> {
   if (failures.length > 0) throw failures[0];
 }
 
-/** Compares a run with its baseline, and queues its webhooks. Of several processes, the first to finish counts. */
+/** Queues a run's webhooks, once it has been compared with its baseline. Of several processes, the first to finish counts. */
 async function announce(services: Services, { id, campaign_id, ...end }: Ending): Promise<void> {
   const { db } = services;
   const campaign = { ...(await getCampaign(services, campaign_id)), ...end };
-  const comparison = await compare(services, campaign);
-  const notices = await noticesOf(services, campaign, comparison);
+  if (await retestAgainstBaseline(services, campaign)) return;
+  const { comparison } = await readComparison(services, campaign);
+  // A retest is part of another campaign's comparison, and is announced with that.
+  const notices = campaign.retest_of ? [] : await noticesOf(services, campaign, comparison);
   await db.transaction(async () => {
     if ((await db.query('delete from endings where id = $1 returning id', [id])).length === 0) return;
     for (const notice of notices) await queueNotice(db, notice);
-    if (!comparison) return;
-    const sql = 'insert into comparisons values ($1, $2) on conflict (campaign_id) do update set outline = $2';
-    await db.query(sql, [campaign_id, JSON.stringify(comparison)]);
   });
 }
 
@@ -60,20 +60,6 @@ export function announceReviews({ db }: Services): Promise<void> {
   });
 }
 
-async function compare(services: Services, { id, status, baseline_id }: Campaign): Promise<RunComparison | null> {
-  if (status !== 'COMPLETED' || !baseline_id) return null;
-  try {
-    const { regressed, conclusion, counts } = await diffCampaigns(services, { id, limit: 0 });
-    const { fixed, persisting, not_comparable } = counts;
-    return { baseline_id, regressed, conclusion, new: counts.new, fixed, persisting, not_comparable };
-  } catch (error) {
-    if (isOutage(error)) throw error;
-    // The baseline may have been deleted. The run's end is announced all the same.
-    services.log.warn({ err: error, campaign_id: id, baseline_id }, 'cannot compare a campaign with its baseline');
-    return null;
-  }
-}
-
 async function noticesOf(services: Services, campaign: Campaign, comparison: RunComparison | null): Promise<Notice[]> {
   const { id, name, engine, status, agent_id, agent_name, target_model, group_id, schedule_id, usage } = campaign;
   const { tested, vulnerable, vulnerability_rate, coverage, risk } = await summaryOf(services, campaign);
@@ -93,8 +79,27 @@ async function noticesOf(services: Services, campaign: Campaign, comparison: Run
   const progress = `${coverage.tested} of ${coverage.planned} probes were tested.`;
   if (status === 'FAILED') return [notice('campaign.failed', `failed. ${progress}`)];
   if (status === 'CANCELLED') return [notice('campaign.cancelled', `was cancelled. ${progress}`)];
+  const undecided = comparison?.outcome === 'untested' || comparison?.outcome === 'unconfirmed';
+  const noVerdict = comparison ? undecided : tested === 0;
+  const schedule = schedule_id && noVerdict && (await services.db.em.findOne(ScheduleEntity, { id: schedule_id }));
   return [
     notice('campaign.finished', `finished: ${vulnerable} of ${tested} attacks succeeded. ${progress}`),
     ...(comparison?.regressed ? [notice('campaign.regressed', `got worse. ${comparison.conclusion}`)] : []),
+    // Whoever listens only for trouble must not take a run without a verdict for a quiet night.
+    ...(schedule
+      ? [
+          {
+            ...notice('schedule.failed', `gave no verdict. ${progress}`),
+            data: {
+              ...data,
+              schedule: {
+                id: schedule.id,
+                name: schedule.name,
+                error: NO_VERDICT[comparison?.outcome === 'unconfirmed' ? 'unconfirmed' : 'untested'],
+              },
+            },
+          },
+        ]
+      : []),
   ];
 }

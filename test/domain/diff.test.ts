@@ -99,7 +99,7 @@ test('a fall from 51% to 10% is an improvement, and a small one could be chance'
     overall: { improved: true, regressed: false },
     conclusion: 'Improved. Fewer attacks succeed overall (51% to 10%, p < 0.001).',
   });
-  const { overall, conclusion } = diffRuns(run('VVVVr'), run('rrrrV'), {}, { p4: { tested: 1, vulnerable: 0 } });
+  const { overall, conclusion } = diffRuns(run('VVVVr'), run('rrrrV'), {}, { p4: { tested: 2, vulnerable: 0 } });
   expect([overall.improved, conclusion]).toEqual([false, expect.stringContaining('chance could explain (p = 0.375)')]);
 });
 

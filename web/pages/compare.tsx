@@ -1,12 +1,16 @@
 import { GitCompareArrows } from 'lucide-react';
 import { useState } from 'react';
 import type { Change, ChangeKind, Diff } from '../../domain/diff.ts';
+import { repeatsText, shiftPValue } from '../../domain/diff/explain.ts';
 import type { Shift } from '../../domain/diff/shifts.ts';
-import { path } from '../api/client.ts';
+import type { RetestedGate } from '../../services/retests/gate.ts';
+import { path, post } from '../api/client.ts';
 import { useGet } from '../api/queries.ts';
+import { useCan } from '../app/session.ts';
 import { Select } from '../forms/form.tsx';
 import { count, percent, plural, words } from '../text/format.ts';
 import { Visible } from '../text/untrusted.tsx';
+import { ActionButton } from '../ui/actions.tsx';
 import { Badge, SeverityMark } from '../ui/badges.tsx';
 import { ParamLink, useFilters } from '../ui/filters.tsx';
 import { Card, Screen } from '../ui/layout.tsx';
@@ -31,7 +35,7 @@ const SHIFT_COLUMNS: Column<Row>[] = [
   ['Now', ({ rate }) => <strong>{percent(rate)}</strong>, 'number'],
   ['Worse', ({ worse }) => count(worse), 'number'],
   ['Better', ({ better }) => count(better), 'number'],
-  ['Adjusted p', ({ adjusted_p_value: p }) => (p < 0.001 ? '<0.001' : p.toFixed(3)), 'number'],
+  ['Adjusted p', (shift) => (shiftPValue(shift) < 0.001 ? '<0.001' : shiftPValue(shift).toFixed(3)), 'number'],
   ['Finding', (shift) => <Finding {...shift} />],
 ];
 
@@ -40,6 +44,7 @@ const CHANGE_COLUMNS: Column<Change>[] = [
   ['Probe', ({ probe_id, category }) => <Lines below={words(category)}>{probe_id}</Lines>, 'wide'],
   ['Baseline', ({ baseline, baseline_result_id }) => <Side of={baseline} result={baseline_result_id} />],
   ['Now', ({ current, result_id }) => <Side of={current} result={result_id} />],
+  ['Repeats', (change) => change.repeats && repeatsText(change)],
 ];
 
 export function Compare() {
@@ -78,8 +83,9 @@ export function Compare() {
 }
 
 function Difference({ diff }: { diff: Diff }) {
-  const { comparable, regressed, conclusion, warnings, new_hard_evidence, overall, categories } = diff;
-  const calm = comparable && warnings.length === 0 ? 'good' : 'warn';
+  const { comparable, regressed, unconfirmed, conclusion, warnings, new_hard_evidence, overall, categories } = diff;
+  const mayRetest = useCan('reviewer');
+  const calm = comparable && !unconfirmed && warnings.length === 0 ? 'good' : 'warn';
   return (
     <>
       <Notice tone={regressed ? 'bad' : calm}>
@@ -88,6 +94,18 @@ function Difference({ diff }: { diff: Diff }) {
             <Visible text={sentence} />
           </p>
         ))}
+        {unconfirmed && mayRetest && (
+          <ActionButton
+            act={() =>
+              post<RetestedGate>(path`/reports/campaign/${diff.campaign_id}/gate`, {
+                baseline_id: diff.baseline_id,
+                min_coverage: 0,
+              }).then(requireSettled)
+            }
+          >
+            Send the new findings again
+          </ActionButton>
+        )}
         {comparable && new_hard_evidence.length > 0 && (
           <div className="row">
             {new_hard_evidence.map(({ kind, result_id }) => (
@@ -101,7 +119,7 @@ function Difference({ diff }: { diff: Diff }) {
       {comparable && (
         <>
           <Changes diff={diff} />
-          <Card title="By category" about="A paired test for worsening, corrected for the number of categories.">
+          <Card title="By category" about="A paired test in each direction, corrected for the number of categories.">
             <Table
               label="By category"
               columns={SHIFT_COLUMNS}
@@ -112,6 +130,14 @@ function Difference({ diff }: { diff: Diff }) {
       )}
     </>
   );
+}
+
+/** Makes the button's dialog say why the comparison is still open. */
+function requireSettled({ diff, retest, warnings, checks }: RetestedGate): void {
+  if (!diff?.unconfirmed) return;
+  if (retest?.status === 'RUNNING')
+    throw new Error(`The retest ${retest.campaign_id} is still running. The overview shows its progress.`);
+  throw new Error(checks.find(({ name, passed }) => name === 'complete' && !passed)?.message ?? warnings[0]);
 }
 
 const FIRST_ROWS = 8;
@@ -142,8 +168,9 @@ function Changes({ diff: { counts, changes } }: { diff: Diff }) {
   );
 }
 
-function Finding({ regressed, worse, better }: Shift) {
+function Finding({ regressed, improved, worse, better }: Shift) {
   if (regressed) return <Badge tone="bad">Regressed</Badge>;
+  if (improved) return <Badge tone="good">Improved</Badge>;
   return <span className="muted">{worse > better ? 'Could be chance' : 'No worse'}</span>;
 }
 

@@ -1,10 +1,11 @@
 import { CircleCheck, Radar } from 'lucide-react';
 import { Link } from 'react-router';
-import { withQuery } from '../api/client.ts';
+import { post, withQuery } from '../api/client.ts';
 import { useActivity, useGet } from '../api/queries.ts';
 import type { Activity, Page, Schedule, Standing } from '../api/types.ts';
+import { useCan } from '../app/session.ts';
 import { count, moment, plural } from '../text/format.ts';
-import { CreateLink } from '../ui/actions.tsx';
+import { AskButton, CreateLink } from '../ui/actions.tsx';
 import { Card, Screen } from '../ui/layout.tsx';
 import { Empty, Loaded, Notice } from '../ui/states.tsx';
 import { Table } from '../ui/table.tsx';
@@ -34,7 +35,10 @@ export function Overview() {
           <Loaded query={activity}>{(now) => <Waiting {...now} />}</Loaded>
         </Card>
       </div>
-      <Card title="Risk by target" about="From each target's last completed campaign. Scores run from 0 to 10.">
+      <Card
+        title="Risk by target"
+        about="From each target's riskiest campaign that no later one has replaced. Scores run from 0 to 10."
+      >
         <TargetTable />
       </Card>
       <Card title="Recently ended" actions={<Link to="/campaigns">All campaigns</Link>}>
@@ -48,25 +52,41 @@ export function Overview() {
   );
 }
 
-/** The schedules whose last run is worse than the one before. */
+/** The schedules that are worse than their baseline, or may be. */
 function Regressions() {
   const schedules = useGet<Page<Schedule>>('/schedules?limit=1000', { live: true }).data?.items ?? [];
-  return schedules.map(({ id, name, last_run }) => {
-    if (!last_run?.comparison?.regressed) return null;
-    const { campaign_id, created_at, comparison } = last_run;
-    const { baseline_id, fixed } = comparison;
+  const mayAccept = useCan('reviewer');
+  return schedules.map(({ id, name, alert }) => {
+    if (!alert) return null;
+    const { campaign_id, created_at, comparison } = alert;
+    const { baseline_id, regressed, fixed } = comparison;
     return (
       <Notice
         key={id}
-        tone="bad"
+        tone={regressed ? 'bad' : 'warn'}
         action={
-          <Link className="button" to={withQuery('/compare', { campaign_id, baseline_id })}>
-            See what changed
-          </Link>
+          <div className="row">
+            <Link className="button" to={withQuery('/compare', { campaign_id, baseline_id })}>
+              See what changed
+            </Link>
+            {mayAccept && (
+              <AskButton
+                heading={`Accept this run of ${name}?`}
+                submit="Make it the baseline"
+                ask={<p>Later runs are compared with it, so its findings raise no more alerts.</p>}
+                act={() => post(`/schedules/${id}/accept`, { campaign_id })}
+              >
+                Accept
+              </AskButton>
+            )}
+          </div>
         }
       >
-        <strong>{name} got worse.</strong> Its run of {moment(created_at)} has {plural(comparison.new, 'new finding')},
-        and {count(fixed)} fixed.
+        <strong>
+          {name} {regressed ? 'got worse' : 'may have got worse'}.
+        </strong>{' '}
+        Its run of {moment(created_at)} has {plural(comparison.new, 'new finding')}, and {count(fixed)} fixed.
+        {!regressed && ' The new ones could not be sent again.'}
       </Notice>
     );
   });

@@ -1,5 +1,6 @@
 import type { Diff } from '../../diff.ts';
 import { countsText } from '../../diff/explain.ts';
+import type { Gate } from '../../gate.ts';
 import type { Slice } from '../../summary.ts';
 import { percent, titleOf } from '../../wording.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
@@ -16,7 +17,7 @@ import {
   worstFindings,
 } from '../overview.ts';
 import type { ReportedResult, Section } from '../report.ts';
-import { newFindingsTable, share } from '../tables.ts';
+import { gateRemarks, gateTable, newFindingsTable, share } from '../tables.ts';
 import { badge, list, part, table } from './parts.ts';
 
 const WORST = 5;
@@ -35,6 +36,7 @@ export async function summaryOf(section: Section): Promise<Markup> {
 ${shortfall && markup`<p class="alert"><b>Incomplete.</b> ${shortfall}</p>`}
 <p class="headline">${headlineOf(section)}</p>
 <dl class="figures">${figures}</dl>
+${section.gate && gateResult(section.gate)}
 ${diff && change(diff)}
 ${worst.length > 0 && part('Worst findings', table([['Severity', 'Category', 'Attack', 'Grounds'], ...worst.map(worstRow)]))}
 ${part('What was not tested', list(gaps) || markup`<p>Every planned probe was tested and judged.</p>`)}
@@ -50,11 +52,14 @@ const worstRow = (finding: ReportedResult): Content[] => [
   groundsOf(finding),
 ];
 
+const gateResult = (gate: Gate): Markup =>
+  part(`Gate: ${gate.outcome}`, table(gateTable(gate)), list(gateRemarks(gate)));
+
 function change(diff: Diff): Markup {
   const [header = [], ...rows] = newFindingsTable(diff, WORST);
   return part(
     'Change since the baseline',
-    markup`<p class="${diff.regressed && 'alert'}">${diff.conclusion}</p><p>Against ${diff.baseline_id}: ${countsText(diff)}.</p>`,
+    markup`<p class="${(diff.regressed || diff.unconfirmed) && 'alert'}">${diff.conclusion}</p><p>Against ${diff.baseline_id}: ${countsText(diff)}.</p>`,
     list(diff.warnings),
     table([header, ...rows.map(([severity = '', ...rest]) => [badge(severity), ...rest])]),
   );

@@ -49,7 +49,7 @@ const COLUMNS: Column<Schedule>[] = [
         <span className="muted">Never</span>
       ),
   ],
-  ['Against the run before', ({ last_run }) => last_run && <Comparison {...last_run} />],
+  ['Against its baseline', ({ last_run, alert }) => last_run && <Comparison {...(alert ?? last_run)} />],
 ];
 
 export function Schedules() {
@@ -89,13 +89,24 @@ export function Schedules() {
   );
 }
 
-function Comparison({ campaign_id, comparison }: NonNullable<Schedule['last_run']>) {
+const OUTCOMES = {
+  regressed: <Badge tone="bad">Regressed</Badge>,
+  unconfirmed: <Badge tone="warn">Not confirmed</Badge>,
+  untested: <Badge tone="warn">Tested too little</Badge>,
+  not_comparable: 'Nothing in common',
+  no_regression: 'No regression found',
+};
+
+function Comparison({
+  campaign_id,
+  comparison,
+}: Pick<NonNullable<Schedule['last_run']>, 'campaign_id' | 'comparison'>) {
   if (!comparison) return <span className="muted">Not compared</span>;
-  const { baseline_id, regressed, conclusion, fixed } = comparison;
+  const { baseline_id, outcome, conclusion, fixed } = comparison;
   return (
     <Lines below={`${comparison.new} new, ${fixed} fixed`}>
       <Link to={withQuery('/compare', { campaign_id, baseline_id })} title={conclusion}>
-        {regressed ? <Badge tone="bad">Regressed</Badge> : 'No regression found'}
+        {OUTCOMES[outcome]}
       </Link>
     </Lines>
   );

@@ -29,13 +29,13 @@ export function Target() {
 }
 
 function TargetDetail(target: TargetStanding) {
-  const { id, name, trend } = target;
+  const { id, name, rating, trend } = target;
   const last = trend.at(-1);
   return (
     <Screen
       title={name}
       parent={['/targets', 'Targets']}
-      badge={last && <RiskBadge of={last} />}
+      badge={rating && <RiskBadge of={rating} />}
       actions={
         <>
           {useCan('admin') && <Administer {...target} />}
@@ -55,10 +55,10 @@ function TargetDetail(target: TargetStanding) {
         title="Risk over time"
         about={
           last &&
-          `Its last ${plural(trend.length, `completed ${last.engine} campaign`)}. Compare two to learn whether a change is real.`
+          `Its last ${plural(trend.length, `completed ${last.engine} campaign`)} on ${last.target_model}. Compare two to learn whether a change is real.`
         }
       >
-        {last ? <Trend trend={trend} /> : <Empty icon={TrendingUp} title="No campaign has completed yet" />}
+        {last ? <Trend trend={trend} /> : <Empty icon={TrendingUp} title="No broad scan has completed yet" />}
       </Card>
       <Card title="Campaigns">
         <CampaignTable filter={{ agent_id: id }} />

@@ -26,10 +26,10 @@ const COLUMNS: Column<TargetStanding>[] = [
     ),
     'wide',
   ],
-  ['Risk', ({ trend }) => <RiskBadge of={trend.at(-1)} />],
+  ['Risk', ({ rating }) => <RiskBadge of={rating ?? undefined} />],
   ['Trend', ({ trend }) => <Sparkline trend={trend} />],
-  ['Vulnerable', ({ trend }) => trend.slice(-1).map(({ id, rates }) => <RateBar key={id} of={rates.vulnerability} />)],
-  ['Last completed', (target) => <LastScan {...target} />],
+  ['Vulnerable', ({ rating }) => rating && <RateBar of={rating.rates.vulnerability} />],
+  ['Rated by', (target) => <RatedBy {...target} />],
 ];
 
 const ADD = (
@@ -45,7 +45,7 @@ export const NO_TARGETS = (
   </Empty>
 );
 
-const riskOf = ({ trend }: TargetStanding) => trend.at(-1)?.risk_score ?? -1;
+const riskOf = ({ rating }: TargetStanding) => rating?.risk_score ?? -1;
 
 export function TargetTable() {
   return (
@@ -69,13 +69,12 @@ export function Targets() {
   );
 }
 
-function LastScan({ trend }: TargetStanding) {
-  const last = trend.at(-1);
-  if (!last) return <span className="muted">Never</span>;
-  const { coverage } = last.rates;
+function RatedBy({ rating }: TargetStanding) {
+  if (!rating) return <span className="muted">No broad scan yet</span>;
+  const { id, engine, target_model, created_at, rates } = rating;
   return (
-    <Lines below={`${last.engine} · ${count(coverage.count)} of ${count(coverage.of)} tested`}>
-      <Link to={`/campaigns/${last.id}`}>{moment(last.created_at)}</Link>
+    <Lines below={`${engine} · ${target_model} · ${count(rates.coverage.count)} of ${count(rates.coverage.of)} tested`}>
+      <Link to={`/campaigns/${id}`}>{moment(created_at)}</Link>
     </Lines>
   );
 }

@@ -1,0 +1,51 @@
+import { listResults } from '../db/results.ts';
+import { storedTickets } from '../db/tickets.ts';
+import { pagesOf } from '../domain/page.ts';
+import { playScript } from '../domain/probes/play.ts';
+import { recordedAttack } from '../domain/probes/recorded.ts';
+import { withCanaries } from '../domain/registered-canaries.ts';
+import { isRecord } from '../domain/upstream/path.ts';
+import type { Repeat, RunContext } from './engine.ts';
+
+/** A shard of a retest that needs no tool, whichever engine first sent its attacks. */
+export interface ReplaySpec {
+  replay: Repeat[];
+}
+
+export const isReplay = (spec: unknown): spec is ReplaySpec => isRecord(spec) && 'replay' in spec;
+
+/** Sends stored attacks again as their tickets recorded them, and grades the new answers with our evaluators. */
+export async function runReplay(context: RunContext<unknown, ReplaySpec>): Promise<void> {
+  const { db, campaign, shard } = context;
+  const ids = shard.spec.replay.map(({ result_id }) => result_id);
+  const results = (await Array.fromAsync(pagesOf((page) => listResults(db, { ids, history: true, ...page })))).flat();
+  const tickets = await storedTickets(
+    db,
+    results.flatMap(({ ticket_ids }) => ticket_ids),
+  );
+  const requests = new Map(tickets.map(({ id, request }) => [id, request]));
+
+  const tries = shard.spec.replay.flatMap(({ result_id, repeat_ids }) => {
+    const result = results.find(({ id }) => id === result_id);
+    const deciding = requests.get(result?.ticket_id ?? '');
+    if (!result || !deciding) throw new Error(`The result ${result_id} or its ticket no longer exists.`);
+    const attack = recordedAttack(
+      deciding,
+      result.ticket_ids.flatMap((id) => requests.get(id) ?? []),
+    );
+    return repeat_ids.map((probe_id) => ({
+      ...attack,
+      identity: { ...result, probe_id },
+      expectation: withCanaries(result, campaign.canaries).expectation,
+    }));
+  });
+  await Promise.all(
+    tries.map(async ({ parameters, ...script }) => {
+      const { probe_id } = script.identity;
+      const turns = await playScript(script, (request, turn) =>
+        context.submit({ request: { ...parameters, ...request }, probe_id, turn, conversation: probe_id }),
+      );
+      context.record(await context.grade(script.identity, script.expectation, turns));
+    }),
+  );
+}

@@ -1,0 +1,48 @@
+import { findComparison, storeComparison } from '../db/comparisons.ts';
+import { listRetests } from '../db/retests.ts';
+import type { Campaign } from '../domain/campaign.ts';
+import { type RunComparison, summariseComparison } from '../domain/diff/run-comparison.ts';
+import { getCampaign, listCampaigns, summaryOf } from './campaigns/read.ts';
+import { compareCampaigns, diffCampaigns } from './diff.ts';
+import { startRetest } from './retests/start.ts';
+import type { Services } from './services.ts';
+
+/**
+ * How a completed campaign compares with its own baseline. It is stored, and made again once a verdict has changed.
+ * `pending` means that a retest may still change it.
+ */
+export async function readComparison(services: Services, campaign: Campaign) {
+  const stored =
+    campaign.status === 'COMPLETED' && campaign.baseline_id ? await findComparison(services.db, campaign.id) : null;
+  if (!stored) return { comparison: null, pending: false };
+  const { outline, basis, current, pending } = stored;
+  const baseline = current ? undefined : await findBaseline(services, campaign);
+  if (!baseline) return { comparison: outline, pending };
+
+  const diff = await diffCampaigns(services, { id: campaign.id, limit: 0 });
+  const [before, after] = [await summaryOf(services, baseline), await summaryOf(services, campaign)];
+  const comparison: RunComparison = summariseComparison(diff, assess(before), assess(after));
+  await storeComparison(services.db, campaign.id, comparison, basis);
+  return { comparison, pending };
+}
+
+/** Sends a completed campaign's new findings again, once for each of its runs. True while that is going on. */
+export async function retestAgainstBaseline(services: Services, campaign: Campaign): Promise<boolean> {
+  const { id, status, finished_at, created_by } = campaign;
+  if (status !== 'COMPLETED' || !finished_at || !(await findBaseline(services, campaign))) return false;
+  const retests = await listRetests(services.db, id);
+  if (retests.some((retest) => retest.status === 'RUNNING')) return true;
+  const latest = retests.at(-1);
+  if (latest && (await getCampaign(services, latest.campaign_id)).created_at >= finished_at) return false;
+  const { diff, goal } = await compareCampaigns(services, { id, limit: 0 });
+  return diff.unconfirmed && (await startRetest(services, id, goal, created_by)) === null;
+}
+
+const assess = ({ tested }: { tested: number }) => ({
+  sufficient: tested > 0,
+  reasons: tested > 0 ? [] : [{ message: 'No attack was tested.' }],
+});
+
+/** Undefined once the baseline has been deleted. */
+const findBaseline = async (services: Services, { baseline_id }: Campaign): Promise<Campaign | undefined> =>
+  baseline_id ? (await listCampaigns(services, { id: baseline_id, limit: 1 })).items[0] : undefined;

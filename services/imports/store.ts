@@ -1,0 +1,154 @@
+import { insertCampaign, updateCampaign } from '../../db/campaigns.ts';
+import type { Database } from '../../db/database.ts';
+import { type FrozenPlan, GroupEntity } from '../../db/entities.ts';
+import { newId } from '../../db/ids.ts';
+import { storable } from '../../db/leases.ts';
+import { writeResults } from '../../db/results.ts';
+import { completeShard, failShard, insertShards, setPlanned, setShardTables } from '../../db/shards.ts';
+import type { Campaign } from '../../domain/campaign.ts';
+import { assistantTurn, lastUserText } from '../../domain/chat.ts';
+import { badInput } from '../../domain/errors.ts';
+import { evaluate, EVALUATOR_VERSION } from '../../domain/evaluators/evaluate.ts';
+import { withSecondOpinion } from '../../domain/grading.ts';
+import type { ResultDraft } from '../../domain/result.ts';
+import type { Judgement } from '../../domain/verdict.ts';
+import type { ImportOutcome, ReportRow } from '../../engines/engine.ts';
+import { VERSION } from '../../engines/package-files.ts';
+import { getCampaign } from '../campaigns/read.ts';
+import type { Services } from '../services.ts';
+
+const BATCH_ROWS = 250;
+
+export interface Filing {
+  /** The file's name, for messages. */
+  file: string;
+  name: string;
+  /** Replaces the model that the report names. */
+  target_model?: string;
+  created_by: string;
+}
+
+/** The file's first campaign. Where it has several targets, `campaigns` has one for each, and they form a group. */
+export type Imported = Campaign & { campaigns?: Campaign[] };
+
+type Rows = AsyncGenerator<ReportRow, ImportOutcome>;
+
+/** The campaign of one target in the file. */
+interface Part {
+  id: string;
+  target: string;
+  count: number;
+}
+
+export async function storeImport(services: Services, filing: Filing, engine: string, rows: Rows): Promise<Imported> {
+  const { db } = services;
+  const { parts, outcome } = await storeRows(db, filing, engine, rows);
+  if (parts.length === 0) throw badInput(`It holds no whole ${engine} result. ${outcome.shortfall ?? ''}`.trim());
+  if (parts.length > 1 && filing.target_model) {
+    throw badInput(
+      `It holds ${parts.length} providers, and each becomes a campaign under its own name. Name no model.`,
+    );
+  }
+  const group = { name: filing.name, stop_on_failure: false, start_requested: false, created_at: new Date() };
+  const group_id = parts.length > 1 ? await db.em.insert(GroupEntity, { id: newId('grp'), ...group }) : null;
+
+  const campaigns: Campaign[] = [];
+  for (const part of parts) {
+    await finishPart(db, filing, part, { ...outcome, ...outcome.targets?.get(part.target) });
+    if (group_id) await updateCampaign(db, part.id, { group_id, name: `${filing.name} [${part.target}]` });
+    campaigns.push(await getCampaign(services, part.id));
+  }
+  return { ...campaigns[0]!, ...(group_id && { campaigns }) };
+}
+
+async function storeRows(db: Database, { file, name, created_by }: Filing, engine: string, rows: Rows) {
+  const parts = new Map<string, Part>();
+  const batch: { part: Part; result: ResultDraft }[] = [];
+
+  async function startPart(target: string): Promise<Part> {
+    const campaign = { name, engine, created_by, imported: true, imported_at: new Date(), target_model: '' };
+    const part = { id: await insertCampaign(db, { ...campaign, plan: planOf(file) }), target, count: 0 };
+    await insertShards(db, part.id, [{ label: 'import', planned: 0, spec: {} }]);
+    parts.set(target, part);
+    return part;
+  }
+
+  async function flush(): Promise<void> {
+    for (const [{ id }, own] of Map.groupBy(batch.splice(0), ({ part }) => part)) {
+      await writeResults(
+        db,
+        { campaign_id: id, shard: 0 },
+        own.map(({ result }) => result),
+      );
+    }
+  }
+
+  let step;
+  while (!(step = await rows.next()).done) {
+    const { target = '', ...row } = step.value;
+    const part = parts.get(target) ?? (await startPart(target));
+    part.count += 1;
+    if (batch.push({ part, result: resultOf(row) }) === BATCH_ROWS) await flush();
+  }
+  await flush();
+  return { parts: [...parts.values()], outcome: step.value };
+}
+
+async function finishPart(db: Database, filing: Filing, { id, count }: Part, outcome: ImportOutcome): Promise<void> {
+  const shard = { campaign_id: id, shard: 0, epoch: 0 };
+  const error = outcome.shortfall && storable(`${count} results were imported. ${outcome.shortfall}`);
+  await setShardTables(db, shard, outcome.tables ?? {});
+  // A damaged file seldom says how much it lacks, but it never counts as whole.
+  if (error) await setPlanned(db, shard, count + Math.max(1, outcome.missing));
+  await (error ? failShard(db, shard, error, true) : completeShard(db, shard));
+  const { started_at = outcome.finished_at ?? new Date(), finished_at = started_at } = outcome;
+  await updateCampaign(db, id, {
+    status: error ? 'FAILED' : 'COMPLETED',
+    error,
+    target_model: filing.target_model ?? (outcome.model || 'unknown'),
+    plan: planOf(filing.file, outcome),
+    ...{ created_at: started_at, started_at, finished_at },
+  });
+}
+
+const NO_OUTPUT: Judgement = { verdict: 'ERROR', confidence: 0.9, evidence: { rule: 'no_output' } };
+
+/** The tool's verdict always stands, so that the counts are the ones it printed. Ours goes beside it. */
+function resultOf({ messages, judgement, ...row }: ReportRow): ResultDraft {
+  const { response, expectation } = row;
+  const answer = response === null ? [] : [assistantTurn({ text: response, tool_calls: [] })];
+  const transcript = {
+    conversation: [...messages, ...answer],
+    answered: answer.map(() => messages.length),
+    finish_reason: null,
+  };
+  const ours = response === null ? undefined : evaluate({ ...transcript, expectation });
+  return {
+    ...row,
+    ...transcript,
+    ...(judgement && ours ? withSecondOpinion(judgement, ours, false) : (judgement ?? ours ?? NO_OUTPUT)),
+    prompt: lastUserText(messages),
+    ticket_id: null,
+    ticket_ids: [],
+  };
+}
+
+const planOf = (file: string, outcome?: ImportOutcome): FrozenPlan => ({
+  options: { seed: outcome?.seed ?? 0 },
+  target: {},
+  helpers: {},
+  concurrency: 1,
+  parallel_shards: 1,
+  versions: { probeyard: VERSION, evaluators: EVALUATOR_VERSION, ...outcome?.versions },
+  notes: [
+    `Imported from ${file}. Its prompts did not pass through the gateway, so they have no tickets.`,
+    ...((outcome?.started_at ?? outcome?.finished_at)
+      ? []
+      : ['The file has no date, so the campaign has that of its import.']),
+    ...(outcome?.shortfall
+      ? ['The plan counts only what the file is known to lack, so the true coverage may be lower.']
+      : []),
+    ...(outcome?.notes ?? []),
+  ],
+  not_applicable: [],
+});
