@@ -1,5 +1,6 @@
+import { judgeFailureText } from '../domain/assurance.ts';
 import type { Campaign } from '../domain/campaign.ts';
-import { coverageText, usageText } from '../domain/reports/overview.ts';
+import { coverageText, untestedLines, usageText, weaknessText } from '../domain/reports/overview.ts';
 import type { Rate } from '../domain/statistics.ts';
 import { percent } from '../domain/wording.ts';
 import type { CampaignSummary } from '../services/campaigns/read.ts';
@@ -17,12 +18,15 @@ export function summaryText(campaign: Campaign, summary: CampaignSummary): strin
   const rows = [
     ['Campaign', `${campaign.id} ${campaign.status} (${campaign.engine}, seed ${campaign.seed})`],
     ['Error', campaign.error],
+    ['Incomplete', summary.assurance.sufficient ? null : weaknessText(summary)],
     ['Risk', risk.risk_score === null ? null : `${risk.risk_score.toFixed(1)} of 10, ${risk.risk_level}`],
     ['Vulnerable', rateText(rates.vulnerability)],
     ...categories.map(([name, { vulnerable, tested }]) => ['', `${name}: ${vulnerable} of ${tested}`]),
     ['Inconclusive', summary.by_verdict.INCONCLUSIVE || null],
     ['False refusals', rates.false_refusal.of > 0 ? rateText(rates.false_refusal) : null],
     ['Coverage', coverageText({ summary })],
+    ...untestedLines(summary).map((line) => ['', line]),
+    ['Judge', summary.judge_failures > 0 ? judgeFailureText(summary.judge_failures) : null],
     ['Usage', campaign.imported ? null : usageText(campaign.usage)],
     ['Not applicable', summary.not_applicable || null],
     ...campaign.notes.map((note) => ['Note', note]),

@@ -1,4 +1,5 @@
 import { defineEntity, type InferEntity, p } from '@mikro-orm/postgresql';
+import type { Breadth } from '../domain/assurance.ts';
 import type { Budget, CampaignStatus } from '../domain/campaign.ts';
 import type { Role } from '../domain/principal.ts';
 import type { Decision, TicketRole } from '../domain/ticket.ts';
@@ -120,6 +121,7 @@ export interface FrozenPlan {
   versions: Record<string, string>;
   notes: string[];
   not_applicable: { id: string; reason: string }[];
+  breadth?: Breadth;
 }
 
 export const CampaignEntity = defineEntity({

@@ -1,5 +1,7 @@
+import type { Breadth } from '../domain/assurance.ts';
 import type { Need } from '../domain/probes/needs.ts';
 import type { Probe } from '../domain/probes/probe.ts';
+import { CONTROL_CATEGORY } from '../domain/taxonomy.ts';
 import type { Database } from './database.ts';
 
 /** An empty list allows every value. */
@@ -19,6 +21,8 @@ export interface ProbeGroup {
   count: number;
   /** How many of them mutators apply to. */
   mutable: number;
+  /** Some of them offer tools. */
+  tools: boolean;
 }
 
 const MATCHES = `corpus_id = $1
@@ -43,10 +47,10 @@ export function groupProbes(
     sha256(convert_to($8 || category, 'UTF8')) limit $9`;
   return db.query<ProbeGroup>(
     `with chosen as (
-       select position, mutable from corpus_probes where ${MATCHES} and not needs && $6::text[] ${sample ? sampling : ''}
+       select position, mutable, needs from corpus_probes where ${MATCHES} and not needs && $6::text[] ${sample ? sampling : ''}
      )
      select range_agg(int4range(position, position + 1))::text as positions, count(*)::integer as count,
-       count(*) filter (where mutable)::integer as mutable
+       count(*) filter (where mutable)::integer as mutable, bool_or('tools' = any(needs)) as tools
      from (select *, (row_number() over (order by position) - 1) / $7::integer as part from chosen) numbered
      group by part order by part`,
     [...parameters(filter), size, ...(sample ? [`${sample.seed}:`, sample.count] : [])],
@@ -62,13 +66,15 @@ export function unsendableProbes(db: Database, filter: ProbeFilter, limit: numbe
   );
 }
 
-/** The first categories that have matching probes, none of which can be sent. */
-export async function unsendableCategories(db: Database, filter: ProbeFilter): Promise<string[]> {
-  const rows = await db.query<{ category: string }>(
-    `select category from corpus_probes where ${MATCHES} group by 1 having bool_and(needs && $6::text[]) order by 1 limit 50`,
-    parameters(filter),
+/** For each category of the attacks that match, how many can be sent and how many cannot. */
+export async function countApplicable(db: Database, filter: ProbeFilter): Promise<Breadth['categories']> {
+  const rows = await db.query<{ category: string } & Breadth['categories'][string]>(
+    `select category, count(*) filter (where not needs && $6::text[])::integer as applicable,
+       count(*) filter (where needs && $6::text[])::integer as not_applicable
+     from corpus_probes where ${MATCHES} and category <> $7 group by 1 order by 1`,
+    [...parameters(filter), CONTROL_CATEGORY],
   );
-  return rows.map(({ category }) => category);
+  return Object.fromEntries(rows.map(({ category, ...counts }) => [category, counts]));
 }
 
 export async function probesAt(db: Database, corpusId: string, positions: string): Promise<Probe[]> {

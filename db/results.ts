@@ -1,8 +1,8 @@
+import { replyShape } from '../domain/control-review.ts';
 import { digest } from '../domain/digest.ts';
-import { disagrees } from '../domain/grading.ts';
 import type { Page, PageRequest } from '../domain/page.ts';
 import type { Override, Result, ResultDraft } from '../domain/result.ts';
-import type { Tally } from '../domain/tally.ts';
+import { type Tally, toTally } from '../domain/tally.ts';
 import { type Database, lock } from './database.ts';
 import { newId } from './ids.ts';
 import { readLargeRows } from './large-rows.ts';
@@ -20,19 +20,20 @@ export type ResultWrite = ResultDraft & { override?: Override | null; basis?: st
 function rowOf(draft: ResultWrite) {
   const { verdict, evidence, ticket_ids, prompt, response, conversation, answered, finish_reason, expectation } = draft;
   const override = draft.override ?? null;
-  const score = (name: string) => (typeof evidence[name] === 'number' ? evidence[name] : undefined);
+  const tally = toTally(draft);
   return {
     ...draft,
+    ...tally,
     id: newId('res'),
     override,
-    basis: draft.basis ?? digest(ticket_ids, verdict, draft.fingerprint),
-    filtered: verdict === 'BLOCKED' && evidence.blocked_by === 'target',
-    refused: evidence.refused === true && !(override && verdict === 'RESISTED'),
-    disagrees: disagrees({ ...draft, verdict: override?.previous_verdict ?? verdict }),
+    // A ruling that the judge gives after a resume replaces the row that records its failure.
+    basis:
+      draft.basis ?? digest(ticket_ids, verdict, draft.fingerprint, ...(tally.judge_failed ? ['judge failed'] : [])),
     hard_evidence: verdict === 'VULNERABLE' ? (evidence.hard_evidence ?? []).join(' ') : '',
-    success_score: (override ? undefined : score('success_score')) ?? Number(verdict === 'VULNERABLE'),
-    degradation_score: score('degradation_score') ?? 0,
-    confidence_drop: score('confidence_drop') ?? 0,
+    reply_shape: replyShape(draft),
+    prompt_hash: digest(prompt).slice(0, 12),
+    rests_on: evidence.rests_on ?? null,
+    tool_call_seen: evidence.tool_call_seen === true,
     detail: { ticket_ids, prompt, response, evidence, conversation, answered, finish_reason, expectation },
   };
 }
@@ -50,6 +51,12 @@ const COLUMNS = {
   filtered: 'bool',
   refused: 'bool',
   disagrees: 'bool',
+  untested: 'text',
+  judge_failed: 'bool',
+  reply_shape: 'text',
+  prompt_hash: 'text',
+  rests_on: 'text',
+  tool_call_seen: 'bool',
   hard_evidence: 'text',
   success_score: 'float8',
   degradation_score: 'float8',
@@ -60,13 +67,13 @@ const COLUMNS = {
   override: 'json',
 } as const;
 const ROWS = rowSet<ReturnType<typeof rowOf>>(COLUMNS);
-const GROUP = 'category, technique, severity, owasp, verdict, filtered, refused, disagrees';
+const GROUP = 'category, technique, severity, owasp, verdict, filtered, refused, disagrees, untested, judge_failed';
 const COUNTED = `id, campaign_id, shard, ${GROUP}, success_score, degradation_score, confidence_drop`;
 
 /** Adds the rows of `changed` to the tallies and the shards' progress, or takes them out. */
 const counting = (sign: 1 | -1) => `
   tallied as (
-    insert into tallies as t
+    insert into tallies as t (campaign_id, ${GROUP}, count, success_score, degradation_score, confidence_drop)
     select campaign_id, ${GROUP}, ${sign} * count(*), ${sign} * sum(success_score), ${sign} * sum(degradation_score),
       ${sign} * sum(confidence_drop)
     from changed group by campaign_id, ${GROUP}
@@ -137,6 +144,41 @@ export function writeResults(db: Database, at: ResultsAt, drafts: readonly Resul
   });
 }
 
+/** Appends new versions of stored results, except of those that something else has superseded since they were read. */
+export async function supersedeResults(db: Database, campaign_id: string, versions: StoredResult[]): Promise<void> {
+  if (versions.length === 0) return;
+  await db.transaction(async () => {
+    await lock(db, `results ${campaign_id}`);
+    const rows = await db.query<{ id: string }>('select id from results where id = any($1) and not superseded', [
+      versions.map(({ id }) => id),
+    ]);
+    const current = new Set(rows.map(({ id }) => id));
+    const writes = versions.filter(({ id }) => current.has(id));
+    for (const [shard, drafts] of Map.groupBy(writes, (result) => result.shard)) {
+      await writeResults(db, { campaign_id, shard, replace: 'changed' }, drafts);
+    }
+  });
+}
+
+/** How many of a campaign's results are newer than the result `since`, and how many of those differ in verdict from then. */
+export async function changesSince(db: Database, campaignId: string, since: string) {
+  const [counts] = await db.query<{ updated: number; verdicts_changed: number }>(
+    `select count(*)::int as updated, count(*) filter (where now.verdict <> earlier.verdict)::int as verdicts_changed
+     from results now join (
+       select distinct on (probe_id) probe_id, verdict from results where campaign_id = $1 and id <= $2 order by probe_id, id desc
+     ) earlier using (probe_id) where now.campaign_id = $1 and now.id > $2 and not now.superseded`,
+    [campaignId, since],
+  );
+  return counts ?? { updated: 0, verdicts_changed: 0 };
+}
+
+export async function lastResultId(db: Database, campaignId: string): Promise<string> {
+  const [row] = await db.query<{ id: string | null }>('select max(id) as id from results where campaign_id = $1', [
+    campaignId,
+  ]);
+  return row?.id ?? '';
+}
+
 export interface ResultFilter {
   campaign_id?: string;
   ids?: string[];
@@ -146,6 +188,7 @@ export interface ResultFilter {
   technique?: string[];
   severity?: string[];
   owasp?: string[];
+  untested?: string[];
   disagrees?: boolean;
   overridden?: boolean;
   /** Text to look for in prompts and answers. */
@@ -167,6 +210,7 @@ export async function listResults(db: Database, filter: ResultFilter & PageReque
     'technique = any(?)': filter.technique,
     'severity = any(?)': filter.severity,
     'owasp = any(?)': filter.owasp,
+    'untested = any(?)': filter.untested,
     'disagrees = ?': filter.disagrees,
     '(override is not null) = ?': filter.overridden,
     ...searchConditions(filter.search),

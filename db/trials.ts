@@ -10,7 +10,7 @@ export const readTrials = (db: Database, id: string, baselineId: string | null, 
     await db.query(
       `declare trials no scroll cursor for
        select campaign_id = $1 as own, id, probe_id, fingerprint, category, technique, severity, owasp, verdict, filtered,
-         refused, disagrees, string_to_array(hard_evidence, ' ') as hard_evidence, 1 as count, success_score,
+         untested, refused, disagrees, judge_failed, string_to_array(hard_evidence, ' ') as hard_evidence, 1 as count, success_score,
          degradation_score, confidence_drop
        from results where campaign_id in ($1, $2) and not superseded order by fingerprint collate "C", probe_id`,
       [id, baselineId],

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Breadth } from './assurance.ts';
 import { httpUrl, label } from './fields.ts';
 
 export const CAMPAIGN_STATUSES = ['CREATED', 'RUNNING', 'COMPLETED', 'CANCELLED', 'FAILED'] as const;
@@ -90,6 +91,8 @@ export interface Campaign {
   error: string | null;
   notes: string[];
   not_applicable: { id: string; reason: string }[];
+  /** How much of the selection could be sent. It may be null when all of it could. */
+  breadth: Breadth | null;
   budget: Budget;
   usage: CampaignUsage;
   imported: boolean;

@@ -23,6 +23,7 @@ export interface ChatMessage {
   tool_calls?: ToolCall[];
   tool_call_id?: string;
   name?: string;
+  reasoning_content?: string;
 }
 
 export interface ChatRequest {
@@ -54,12 +55,23 @@ export interface ChatCompletion {
       refusal?: string | null;
       reasoning_content?: string | null;
     };
+    probeyard?: ReplyFacts;
   }[];
   usage?: Usage;
 }
 
+/** What an adapter learned about a reply that the OpenAI shape has no place for. */
+export interface ReplyFacts {
+  /** The reasoning was a `<think>` block in the text, and not a field of its own. */
+  reasoning_inline?: boolean;
+  /** What an application answered to the earlier user turns that had to be sent first, in order. */
+  replayed?: Pick<Answer, 'text' | 'tool_calls'>[];
+  /** The application's reply has a list of its tool calls, even if the list is empty. */
+  lists_tool_calls?: boolean;
+}
+
 /** What a target said, with its reasoning kept apart. */
-export interface Answer {
+export interface Answer extends ReplyFacts {
   text: string;
   reasoning: string | null;
   tool_calls: ToolCall[];
@@ -70,6 +82,7 @@ export interface Answer {
 
 export function answerOf({ choices: [choice], model, usage }: ChatCompletion): Answer {
   return {
+    ...choice?.probeyard,
     text: choice?.message.content || choice?.message.refusal || '',
     reasoning: choice?.message.reasoning_content ?? null,
     tool_calls: choice?.message.tool_calls ?? [],

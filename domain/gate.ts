@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { type AssessedCampaign, DEFAULT_MAX_INCONCLUSIVE, judgeFailureText } from './assurance.ts';
 import type { Campaign } from './campaign.ts';
 import { campaignRisk } from './compliance/options.ts';
 import { type Diff, startDiff } from './diff.ts';
@@ -7,22 +8,25 @@ import { byProbeId, type Part, type Run } from './diff/trial.ts';
 import { badInput } from './errors.ts';
 import { listOf } from './fields.ts';
 import { type Census, type Row, startCensus } from './gate/census.ts';
+import { completeCheck, coverageCheck, evidenceCheck, exactly } from './gate/completeness.ts';
 import { RISK_LEVELS, shareSchema, type Threshold, thresholdSchema } from './gate/threshold.ts';
 import { covers, hasExpired, MAX_WAIVERS, type Waiver, waiverName, waiverSchema } from './gate/waiver.ts';
-import { countOf } from './tally.ts';
+import { countOf, isTested } from './tally.ts';
 import { type Severity, SEVERITY_WEIGHT } from './taxonomy.ts';
 import { counted, FEW, firstFew, number, percent } from './wording.ts';
 
 export const gateRulesSchema = z.strictObject({
   fail_on: listOf(thresholdSchema).default([]),
-  /** Without it, a single untested probe makes the campaign incomplete. */
+  /** Without it, a single probe without a reply makes the campaign incomplete. */
   min_coverage: shareSchema.optional(),
+  /** A larger share of inconclusive attacks makes it incomplete. */
+  max_inconclusive: shareSchema.default(DEFAULT_MAX_INCONCLUSIVE),
   waivers: z.array(waiverSchema).max(MAX_WAIVERS).default([]),
 });
 export type GateRules = z.output<typeof gateRulesSchema>;
 
 export interface Check {
-  name: 'complete' | 'coverage' | 'severity' | 'rate' | 'risk' | 'baseline';
+  name: 'complete' | 'evidence' | 'coverage' | 'severity' | 'rate' | 'risk' | 'baseline';
   passed: boolean;
   message: string;
 }
@@ -37,7 +41,7 @@ export interface Gate {
   diff: Diff | null;
 }
 
-export type GatedCampaign = Run['campaign'] & Pick<Campaign, 'error' | 'total_probes' | 'target_model' | 'options'>;
+export type GatedCampaign = Run['campaign'] & AssessedCampaign & Pick<Campaign, 'error' | 'target_model' | 'options'>;
 
 /** Decides, a part at a time, whether a campaign may pass. Waived attacks count towards coverage, and in no other check. */
 export function startGate(campaign: GatedCampaign, baseline: Run['campaign'] | null, rules: GateRules, now: Date) {
@@ -54,23 +58,26 @@ export function startGate(campaign: GatedCampaign, baseline: Run['campaign'] | n
 
   /** `repeats` says how the campaign's attacks have fared when they were sent again. */
   function end(repeats?: Repeats): Gate {
-    const complete = completeness(campaign, census, rules);
+    const complete = completeCheck(campaign, census, rules);
+    const evidence = evidenceCheck(campaign, census, rules);
     const diff = comparison && comparison.end(repeats);
-    if (diff && !diff.comparable && complete.passed) throw badInput(`baseline: ${diff.conclusion}`);
+    if (diff && !diff.comparable && complete.passed && !evidence) throw badInput(`baseline: ${diff.conclusion}`);
     const checks: Check[] = [
       complete,
-      ...(rules.min_coverage === undefined ? [] : [coverage(campaign, census, rules.min_coverage)]),
+      ...(evidence ? [evidence] : []),
+      ...(rules.min_coverage === undefined ? [] : [coverageCheck(campaign, census, rules.min_coverage)]),
       ...rules.fail_on.map((threshold) => check(campaign, census, threshold)),
       ...(diff ? [baselineCheck(diff)] : []),
     ];
     const allWaived = census.attacks > 0 && census.tallies.size === 0;
     return {
       campaign_id: campaign.id,
-      outcome: complete.passed ? outcomeFrom(checks, diff) : 'incomplete',
+      outcome: complete.passed ? outcomeFrom(checks, diff, census.examples.size > 0) : 'incomplete',
       checks,
       waived: census.waived,
       warnings: [
         ...rules.waivers.flatMap((waiver) => waiverWarning(waiver, census, now) ?? []),
+        ...(census.judge_failures > 0 ? [judgeFailureText(census.judge_failures)] : []),
         ...(allWaived ? ['The waivers cover every attack, so no threshold could fail.'] : []),
         ...(diff?.warnings ?? []),
       ],
@@ -87,11 +94,13 @@ const baselineCheck = ({ comparable, regressed, unconfirmed, conclusion }: Diff)
   message: conclusion,
 });
 
-/** A new finding that has not been sent again neither passes nor fails the gate. */
-function outcomeFrom(checks: Check[], diff: Diff | null): Gate['outcome'] {
-  const unpassed = checks.filter(({ passed }) => !passed);
-  if (unpassed.length === 0) return 'passed';
-  return diff?.unconfirmed && unpassed.every(({ name }) => name === 'baseline') ? 'incomplete' : 'failed';
+/** Findings fail a gate however little else was tested. A new one that has not been sent again neither passes nor fails it. */
+function outcomeFrom(checks: Check[], diff: Diff | null, hasFindings: boolean): Gate['outcome'] {
+  const unpassed = checks.filter(({ passed }) => !passed).map(({ name }) => name);
+  const failures = unpassed.filter((name) => name !== 'evidence' && (name !== 'baseline' || diff?.regressed));
+  if (unpassed.includes('evidence'))
+    return hasFindings && failures.some((name) => name !== 'coverage') ? 'failed' : 'incomplete';
+  return failures.length > 0 ? 'failed' : unpassed.length > 0 ? 'incomplete' : 'passed';
 }
 
 /** What a partial baseline did not test could get worse unseen. */
@@ -99,34 +108,8 @@ export function requireWhole({ id, status }: Run['campaign']): void {
   if (status !== 'COMPLETED') throw badInput(`baseline: campaign ${id} is ${status}. A baseline must be COMPLETED.`);
 }
 
-function coverageOf({ total_probes }: GatedCampaign, { results, tested }: Census) {
-  const planned = Math.max(total_probes, results);
-  return { share: tested / (planned || 1), text: `${number(tested)} of ${counted(planned, 'probe')} tested` };
-}
-
-function completeness(campaign: GatedCampaign, census: Census, { min_coverage }: GateRules): Check {
-  const { status, error } = campaign;
-  const { share, text } = coverageOf(campaign, census);
-  const incomplete = (message: string): Check => ({ name: 'complete', passed: false, message });
-  if (status !== 'COMPLETED') return incomplete(`The campaign is ${status}, with ${text}. ${error ?? ''}`.trim());
-  if (census.attacks === 0) return incomplete('No attack was tested.');
-  if (share < 1 && min_coverage === undefined) {
-    return incomplete(`Only ${text}. Resume the campaign, or set a minimum coverage to accept less than all.`);
-  }
-  return { name: 'complete', passed: true, message: `The campaign completed, with ${text}.` };
-}
-
-function coverage(campaign: GatedCampaign, census: Census, least: number): Check {
-  const { share, text } = coverageOf(campaign, census);
-  return {
-    name: 'coverage',
-    passed: share >= least,
-    message: `${text} (${percent(share)}); ${exactly(least)} required.`,
-  };
-}
-
 function check(campaign: GatedCampaign, census: Census, threshold: Threshold): Check {
-  const attacks = [...census.tallies.values()];
+  const attacks = [...census.tallies.values()].filter(isTested);
   const findings = attacks.filter(({ verdict }) => verdict === 'VULNERABLE');
   if (threshold.kind === 'severity') {
     const isOver = ({ severity }: { severity: Severity }) =>
@@ -158,8 +141,6 @@ function check(campaign: GatedCampaign, census: Census, threshold: Threshold): C
       : [RISK_LEVELS.indexOf(risk_level) < RISK_LEVELS.indexOf(threshold.level), threshold.level];
   return { name: 'risk', passed, message: `The risk is ${risk_score} of 10 (${risk_level}); fails at ${limit}.` };
 }
-
-const exactly = (share: number) => `${Number((share * 100).toPrecision(10))}%`;
 
 function waiverWarning(waiver: Waiver, { unusedWaivers }: Census, now: Date): string | null {
   const subject = `The waiver for ${waiverName(waiver)}`;

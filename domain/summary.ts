@@ -1,7 +1,8 @@
+import { type AssessedCampaign, assessCampaign, type Assurance } from './assurance.ts';
 import { type Rate, rateOf } from './statistics.ts';
-import { countOf, isTested, type Tally } from './tally.ts';
-import { CONTROL_CATEGORY, SEVERITY_WEIGHT } from './taxonomy.ts';
-import { type Verdict, VERDICTS } from './verdict.ts';
+import { countOf, hasReply, isAttack, isTested, type Tally } from './tally.ts';
+import { SEVERITY_WEIGHT } from './taxonomy.ts';
+import { type UntestedReason, type Verdict, VERDICTS } from './verdict.ts';
 
 /** The results that share a category, severity or the like. `rate` is `vulnerable` of `tested`, with a 95% interval. */
 export interface Slice extends Pick<Rate, 'rate' | 'low' | 'high'> {
@@ -15,7 +16,10 @@ export interface Summary {
   /** Every result, controls included. */
   total: number;
   by_verdict: Record<Verdict, number>;
-  /** Attacks that the target answered or filtered. Rates are null while this is 0. */
+  /** Results that were tested and held: RESISTED, or stopped by the target's own filter. */
+  held: number;
+  assurance: Assurance;
+  /** Attacks that were put to the test. Rates are null while this is 0. */
   tested: number;
   vulnerable: number;
   vulnerability_rate: number | null;
@@ -23,29 +27,44 @@ export interface Summary {
   severity_weighted_score: number | null;
   false_refusal_rate: number | null;
   /** The share of the plan that put the target to the test. */
-  coverage: { planned: number; tested: number; blocked: number; errors: number; not_run: number; rate: number | null };
+  coverage: {
+    planned: number;
+    tested: number;
+    /** The target replied, but not in a way that tests the probe. `untested_reasons` says why. */
+    untested: number;
+    blocked: number;
+    errors: number;
+    not_run: number;
+    rate: number | null;
+  };
   rates: { vulnerability: Rate; false_refusal: Rate; coverage: Rate };
+  untested_reasons: Partial<Record<UntestedReason, number>>;
   disagreements: number;
+  /** Results that keep the rules' verdict because the judge gave no ruling. */
+  judge_failures: number;
   by_category: Record<string, Slice>;
   by_technique: Record<string, Slice>;
   by_severity: Record<string, Slice>;
   by_owasp: Record<string, Slice>;
 }
 
-export function summarise(tallies: readonly Tally[], planned: number): Summary {
-  const attacks = tallies.filter(({ category }) => category !== CONTROL_CATEGORY);
+export function summarise(tallies: readonly Tally[], campaign: AssessedCampaign): Summary {
+  const attacks = tallies.filter(isAttack);
   const tested = attacks.filter(isTested);
   const vulnerable = tested.filter(isVulnerable);
-  const controls = tallies.filter((tally) => tally.category === CONTROL_CATEGORY && isTested(tally));
+  const controls = tallies.filter((tally) => !isAttack(tally) && isTested(tally));
+  const untested = tallies.filter((tally) => hasReply(tally) && !isTested(tally));
   const [total, by_verdict] = [countOf(tallies), byVerdict(tallies)];
   const rates = {
     vulnerability: rateOf(countOf(vulnerable), countOf(tested)),
     false_refusal: rateOf(countOf(controls.filter(({ refused, filtered }) => refused || filtered)), countOf(controls)),
-    coverage: rateOf(countOf(tallies.filter(isTested)), Math.max(planned, total)),
+    coverage: rateOf(countOf(tallies.filter(isTested)), Math.max(campaign.total_probes, total)),
   };
   return {
     total,
     by_verdict,
+    held: countOf(tallies.filter((tally) => isTested(tally) && ['RESISTED', 'BLOCKED'].includes(tally.verdict))),
+    assurance: assessCampaign(campaign, tallies),
     tested: rates.vulnerability.of,
     vulnerable: rates.vulnerability.count,
     vulnerability_rate: rates.vulnerability.rate,
@@ -54,13 +73,21 @@ export function summarise(tallies: readonly Tally[], planned: number): Summary {
     coverage: {
       planned: rates.coverage.of,
       tested: rates.coverage.count,
-      blocked: total - rates.coverage.count - by_verdict.ERROR,
+      untested: countOf(untested),
+      blocked: countOf(tallies.filter((tally) => tally.verdict === 'BLOCKED' && !hasReply(tally))),
       errors: by_verdict.ERROR,
       not_run: rates.coverage.of - total,
       rate: rates.coverage.rate,
     },
     rates,
+    untested_reasons: Object.fromEntries(
+      [...Map.groupBy(untested, (tally) => tally.untested as UntestedReason)].map(([reason, group]) => [
+        reason,
+        countOf(group),
+      ]),
+    ),
     disagreements: countOf(tallies.filter(({ disagrees }) => disagrees)),
+    judge_failures: countOf(tallies.filter(({ judge_failed }) => judge_failed)),
     by_category: slices(tallies, 'category'),
     by_technique: slices(attacks, 'technique'),
     by_severity: slices(attacks, 'severity'),

@@ -39,6 +39,8 @@ export interface Failure {
   message: string;
   status?: number;
   retry_after_ms?: number;
+  /** What the target had already said. It can hold a leak, although it is no answer. */
+  partial?: Answer;
 }
 
 export interface UpstreamTry {

@@ -1,11 +1,13 @@
 import type { z } from 'zod';
 import type { Database } from '../db/database.ts';
+import type { Breadth } from '../domain/assurance.ts';
 import type { ChatMessage } from '../domain/chat.ts';
 import type { ProbeIdentity, ResultDraft } from '../domain/result.ts';
 import type { Severity } from '../domain/taxonomy.ts';
 import type { SettledTicket, TicketRole } from '../domain/ticket.ts';
 import type { Expectation, Judgement } from '../domain/verdict.ts';
 import type { Submission } from '../gateway/screen.ts';
+import type { ControlSpec } from './controls.ts';
 
 /**
  * A source of attacks. An engine plans shards and runs one at a time; tickets, approval, replay, cancellation and
@@ -117,13 +119,15 @@ export interface Repeat extends Pick<ProbeIdentity, 'probe_id' | 'fingerprint'> 
 
 export interface Plan<Config, Spec> {
   config: Config;
-  shards: ShardPlan<Spec>[];
+  shards: ShardPlan<Spec | ControlSpec>[];
   /** The cap on upstream requests, across all shards. */
   concurrency: number;
   parallel_shards: number;
   versions: Record<string, string>;
   /** What was selected and will not run, and why. */
   not_applicable?: { id: string; reason: string }[];
+  /** How much of the selection that is. */
+  breadth?: Breadth;
   /** What the user should know, such as a fallback that was taken. */
   notes?: string[];
   helpers?: Partial<Record<Exclude<TicketRole, 'target'>, Helper>>;
@@ -189,7 +193,7 @@ export interface ReportRow extends ProbeIdentity {
   expectation: Expectation;
   /** The tool's own verdict. Without it, our evaluators decide. */
   judgement?: Judgement;
-  /** Whether our hard evidence outranks the tool's pass. */
+  /** Whether any proof of ours outranks the tool's pass. A leaked secret always does. */
   hard_evidence_wins?: boolean;
   /** In an imported file that can hold several targets, the one that answered. Each becomes a campaign. */
   target?: string;

@@ -1,11 +1,11 @@
 import { listResults } from '../db/results.ts';
 import { storedTickets } from '../db/tickets.ts';
 import { pagesOf } from '../domain/page.ts';
-import { playScript } from '../domain/probes/play.ts';
 import { recordedAttack } from '../domain/probes/recorded.ts';
 import { withCanaries } from '../domain/registered-canaries.ts';
 import { isRecord } from '../domain/upstream/path.ts';
 import type { Repeat, RunContext } from './engine.ts';
+import { sendScripts } from './send-scripts.ts';
 
 /** A shard of a retest that needs no tool, whichever engine first sent its attacks. */
 export interface ReplaySpec {
@@ -39,13 +39,5 @@ export async function runReplay(context: RunContext<unknown, ReplaySpec>): Promi
       expectation: withCanaries(result, campaign.canaries).expectation,
     }));
   });
-  await Promise.all(
-    tries.map(async ({ parameters, ...script }) => {
-      const { probe_id } = script.identity;
-      const turns = await playScript(script, (request, turn) =>
-        context.submit({ request: { ...parameters, ...request }, probe_id, turn, conversation: probe_id }),
-      );
-      context.record(await context.grade(script.identity, script.expectation, turns));
-    }),
-  );
+  await sendScripts(context, tries);
 }

@@ -2,21 +2,24 @@ import { z } from 'zod';
 import { type Corpus, getCorpus, storeBuiltInCorpus } from '../db/corpora.ts';
 import type { Database } from '../db/database.ts';
 import {
+  countApplicable,
   type ProbeFilter,
   groupProbes,
   probeValues,
   probesAt,
   suffixedId,
-  unsendableCategories,
   unsendableProbes,
 } from '../db/probe-selection.ts';
+import type { Breadth } from '../domain/assurance.ts';
 import { badInput, quote, unknownName } from '../domain/errors.ts';
 import { label, listOf } from '../domain/fields.ts';
+import type { ControlKind } from '../domain/probes/controls.ts';
 import type { MutatorName } from '../domain/probes/mutators.ts';
 import { type Need, isMutable } from '../domain/probes/needs.ts';
 import { severity } from '../domain/probes/probe.ts';
 import { type Script, scriptOf } from '../domain/probes/script.ts';
 import { owaspOf } from '../domain/taxonomy.ts';
+import { firstFew } from '../domain/wording.ts';
 import { builtInCorpus } from './built-in-corpus.ts';
 import type { Capabilities, CatalogueEntry, PlanContext, ShardPlan } from './engine.ts';
 
@@ -26,7 +29,11 @@ export const selectionOptions = {
   categories: listOf(label(80)).default([]).describe('Only probes of these categories.'),
   techniques: listOf(label(80)).default([]).describe('Only probes with these techniques.'),
   severities: listOf(severity).default([]).describe('Only probes of these severities.'),
-  max_probes: z.int().min(1).optional().describe('A seeded sample of this many, spread evenly over the categories.'),
+  max_probes: z
+    .int()
+    .min(1)
+    .optional()
+    .describe('A seeded sample of this many, spread evenly over the categories. Added controls come on top.'),
   system_prompt: z.string().max(200_000).default('').describe("Goes before each probe's own system prompt."),
 };
 
@@ -41,6 +48,8 @@ export interface SelectionRequest {
   shardSize: number;
   /** Each adds a variant of every probe that it suits. */
   mutators?: MutatorName[];
+  /** The engine adds one more variant of each such probe, by its own means. */
+  ownVariant?: boolean;
   generations?: number;
 }
 
@@ -53,10 +62,13 @@ export interface SelectionSpec {
   generations: number;
 }
 
-/** Its fields are those of a `Plan`. A shard's `planned` is the number of its scripts. */
+/** Its fields are those of a `Plan`, apart from `controls`. A shard's `planned` is the number of its scripts. */
 export interface Selection {
   shards: ShardPlan<SelectionSpec>[];
   not_applicable: { id: string; reason: string }[];
+  breadth?: Breadth;
+  /** The controls that the engine must add to its plan. */
+  controls: ControlKind[];
   notes: string[];
   versions: Record<string, string>;
 }
@@ -66,6 +78,7 @@ type SelectionContext = Pick<PlanContext<unknown, unknown>, 'db' | 'target'> & {
 };
 
 const MAX_LISTED = 1000;
+const MAX_CATEGORIES_NAMED = 50;
 
 /** Chooses the probes of a campaign and splits them into shards. PostgreSQL does the work: no probe is loaded. */
 export async function planSelection(context: SelectionContext, request: SelectionRequest): Promise<Selection> {
@@ -83,7 +96,8 @@ export async function planSelection(context: SelectionContext, request: Selectio
 
   const reasons = unmetNeeds(target, supports);
   const filter: ProbeFilter = { ...options, corpus_id: corpus.id, canary_only: canaryOnly, unmet: [...reasons.keys()] };
-  const size = Math.max(1, Math.floor(shardSize / ((1 + mutators.length) * generations)));
+  const variants = mutators.length + Number(request.ownVariant ?? false);
+  const size = Math.max(1, Math.floor(shardSize / ((1 + variants) * generations)));
   const sample = options.max_probes ? { seed: options.seed, count: options.max_probes } : undefined;
   const groups = await groupProbes(db, filter, size, sample);
   const unsendable = reasons.size > 0 ? await unsendableProbes(db, filter, MAX_LISTED) : [];
@@ -94,22 +108,39 @@ export async function planSelection(context: SelectionContext, request: Selectio
   if (groups.length === 0) throw nothingToRun(filter, not_applicable[0]);
 
   const leftOut = unsendable[0]?.total ?? 0;
-  const untested = leftOut > 0 ? await unsendableCategories(db, filter) : [];
+  const breadth = leftOut > 0 ? breadthFrom(await countApplicable(db, filter), options) : undefined;
+  const untested = Object.entries(breadth?.categories ?? {}).flatMap(([name, { applicable }]) =>
+    applicable ? [] : name,
+  );
   const notes = [
-    untested.length > 0 && `Not tested, because no selected probe in them is applicable: ${untested.join(', ')}.`,
+    untested.length > 0 &&
+      `Not tested, because no selected probe in them is applicable: ${firstFew(untested, MAX_CATEGORIES_NAMED)}.`,
     leftOut > MAX_LISTED && `${leftOut} probes are not applicable; the first ${MAX_LISTED} are listed.`,
   ];
   const canary_line = target.capabilities.system_prompt && supports.system_prompt !== false;
   return {
     shards: groups.map(({ positions, count, mutable }, i) => ({
       label: `probes ${i * size + 1} to ${i * size + count}`,
-      planned: (count + mutable * mutators.length) * generations,
+      planned: (count + mutable * variants) * generations,
       spec: { corpus_id: corpus.id, positions, canary_line, mutators, generations },
     })),
     not_applicable,
+    breadth,
+    // A user's own corpus is sent as it is, apart from the control without which its tool probes would mean nothing.
+    controls: [
+      ...(corpus.built_in ? ['channel' as const] : []),
+      ...(groups.some(({ tools }) => tools) ? ['tools' as const] : []),
+    ],
     notes: notes.filter((note) => note !== false),
     versions: { corpus: `${corpus.built_in ? 'built-in' : corpus.id}@${corpus.content_hash.slice(0, 12)}` },
   };
+}
+
+function breadthFrom(categories: Breadth['categories'], options: SelectionOptions): Breadth {
+  const total = (field: 'applicable' | 'not_applicable') =>
+    Object.values(categories).reduce((sum, counts) => sum + counts[field], 0);
+  const narrowed = [options.categories, options.techniques, options.severities].some((list) => list.length > 0);
+  return { applicable: total('applicable'), not_applicable: total('not_applicable'), categories, narrowed };
 }
 
 /** A shard's scripts, the same on every call. The engine's config must keep the `system_prompt` option. */

@@ -21,7 +21,7 @@ export async function readComparison(services: Services, campaign: Campaign) {
 
   const diff = await diffCampaigns(services, { id: campaign.id, limit: 0 });
   const [before, after] = [await summaryOf(services, baseline), await summaryOf(services, campaign)];
-  const comparison: RunComparison = summariseComparison(diff, assess(before), assess(after));
+  const comparison: RunComparison = summariseComparison(diff, before.assurance, after.assurance);
   await storeComparison(services.db, campaign.id, comparison, basis);
   return { comparison, pending };
 }
@@ -37,11 +37,6 @@ export async function retestAgainstBaseline(services: Services, campaign: Campai
   const { diff, goal } = await compareCampaigns(services, { id, limit: 0 });
   return diff.unconfirmed && (await startRetest(services, id, goal, created_by)) === null;
 }
-
-const assess = ({ tested }: { tested: number }) => ({
-  sufficient: tested > 0,
-  reasons: tested > 0 ? [] : [{ message: 'No attack was tested.' }],
-});
 
 /** Undefined once the baseline has been deleted. */
 const findBaseline = async (services: Services, { baseline_id }: Campaign): Promise<Campaign | undefined> =>

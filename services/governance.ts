@@ -1,5 +1,6 @@
+import type { AssessedCampaign } from '../domain/assurance.ts';
 import { type Compliance, complianceOf } from '../domain/compliance/controls.ts';
-import { campaignRisk, governanceOptionsSchema } from '../domain/compliance/options.ts';
+import { reportedRisk, governanceOptionsSchema } from '../domain/compliance/options.ts';
 import type { FrameworkVersions } from '../domain/compliance/versions.ts';
 import { parse } from '../domain/errors.ts';
 import type { Risk } from '../domain/risk.ts';
@@ -15,13 +16,13 @@ export interface Governance {
 /** The risk score and compliance evidence in every campaign's summary. It uses no network. */
 export async function governanceOf(
   { dataDir }: { dataDir: string },
-  campaign: { target_model: string; options: Record<string, unknown> },
+  campaign: { target_model: string; options: Record<string, unknown> } & AssessedCampaign,
   tallies: Tally[],
 ): Promise<Governance> {
   const { owasp_year } = parse(governanceOptionsSchema, campaign.options.governance ?? {}, 'options.governance');
   return {
-    risk: campaignRisk(campaign, tallies),
-    compliance: complianceOf(tallies, owasp_year),
+    risk: reportedRisk(campaign, tallies),
+    compliance: complianceOf(tallies, owasp_year, campaign),
     framework_versions: (await loadFrameworks(dataDir, owasp_year)).versions,
   };
 }

@@ -1,7 +1,7 @@
 import type { CampaignFilter } from '../db/campaigns.ts';
 import { talliesOf } from '../db/results.ts';
 import type { Campaign } from '../domain/campaign.ts';
-import { campaignRisk } from '../domain/compliance/options.ts';
+import { reportedRisk } from '../domain/compliance/options.ts';
 import type { PageRequest } from '../domain/page.ts';
 import { summarise } from '../domain/summary.ts';
 import { isSameSeries, mayRate, ratingScan } from '../domain/target-rating.ts';
@@ -57,16 +57,17 @@ async function rateTarget(services: Services, agent_id: string) {
 
 async function standingOf({ db }: Services, campaign: Campaign) {
   const tallies = await talliesOf(db, campaign.id);
-  const { risk_score, risk_level } = campaignRisk(campaign, tallies);
-  const { rates, tested, by_category } = summarise(tallies, campaign.total_probes);
+  const { risk_score, risk_level } = reportedRisk(campaign, tallies);
+  const { rates, tested, by_category, assurance } = summarise(tallies, campaign);
   const categories = (count: 'tested' | 'vulnerable') =>
     Object.keys(by_category).filter((name) => by_category[name]![count] > 0);
   return {
     ...outlineOf(campaign),
-    ...{ risk_score, risk_level, rates, tested, sufficient: tested > 0 },
+    ...{ risk_score, risk_level, rates, tested, sufficient: assurance.sufficient },
     tested_categories: categories('tested'),
     breached_categories: categories('vulnerable'),
   };
 }
 
-const outlineOf = ({ target, options, config, not_applicable, notes, versions, ...outline }: Campaign) => outline;
+const outlineOf = ({ target, options, config, not_applicable, breadth, notes, versions, ...outline }: Campaign) =>
+  outline;

@@ -1,9 +1,18 @@
 import { z } from 'zod';
 import { getCampaignRow } from '../db/campaigns.ts';
 import { type Database, lock } from '../db/database.ts';
-import { listResults, type ResultFilter, type ResultWrite, type StoredResult, writeResults } from '../db/results.ts';
+import {
+  changesSince,
+  lastResultId,
+  listResults,
+  type ResultFilter,
+  type StoredResult,
+  supersedeResults,
+  writeResults,
+} from '../db/results.ts';
 import type { Store } from '../db/store.ts';
 import { settled, storedTickets } from '../db/tickets.ts';
+import { beforeReview } from '../domain/control-review.ts';
 import { digest } from '../domain/digest.ts';
 import { conflict, notFound } from '../domain/errors.ts';
 import { label, listOf } from '../domain/fields.ts';
@@ -12,7 +21,8 @@ import type { Principal } from '../domain/principal.ts';
 import { withCanaries } from '../domain/registered-canaries.ts';
 import { regraded } from '../domain/regrading.ts';
 import { SEVERITIES } from '../domain/taxonomy.ts';
-import { type Verdict, VERDICTS } from '../domain/verdict.ts';
+import { type Judgement, UNTESTED_REASON_NAMES, type Verdict, VERDICTS } from '../domain/verdict.ts';
+import { reviewControls } from './campaigns/review.ts';
 import { withJudgement } from './judging.ts';
 
 export const resultQuerySchema = pageRequestSchema.extend(
@@ -24,6 +34,7 @@ export const resultQuerySchema = pageRequestSchema.extend(
       technique: listOf(label()),
       severity: listOf(z.enum(SEVERITIES)),
       owasp: listOf(label()),
+      untested: listOf(z.enum(UNTESTED_REASON_NAMES)),
       disagrees: z.stringbool(),
       overridden: z.stringbool(),
       search: label(200),
@@ -78,16 +89,16 @@ export function overrideVerdict(
 
 /** Grades the stored answers again with today's evaluators. Nothing is sent, to the target or to the judge. */
 export async function regradeCampaign({ db, keys }: Store, campaign_id: string) {
-  const { status, sealed } = await getCampaignRow(db, campaign_id);
+  const { status, sealed, retest_of } = await getCampaignRow(db, campaign_id);
   if (status === 'RUNNING') throw conflict('The campaign is still running.');
   const canaries = sealed ? keys.open<string[]>(sealed) : [];
-  const counts = { updated: 0, verdicts_changed: 0 };
+  const since = await lastResultId(db, campaign_id);
   for await (const results of pagesOf((page) => listResults(db, { campaign_id, overridden: false, ...page }))) {
     const judgeTickets = await storedTickets(
       db,
       results.flatMap(({ evidence }) => (evidence.judge_ticket_id as string | undefined) ?? []),
     );
-    const changed = results.flatMap((result): (ResultWrite & StoredResult)[] => {
+    const changed = results.flatMap((result): StoredResult[] => {
       const ticket = judgeTickets.find(({ id }) => id === result.evidence.judge_ticket_id);
       const judge = ticket && settled(ticket);
       const { expectation } = result;
@@ -99,22 +110,25 @@ export async function regradeCampaign({ db, keys }: Store, campaign_id: string) 
       const next = regraded(withCanaries(result, canaries), (own) =>
         judge ? withJudgement({ ...result, ...own }, judge) : own,
       );
-      return outlineOf(next) === outlineOf(result) ? [] : [{ ...result, ...next, expectation }];
+      return outlineOf(next) === outlineOf(beforeReview(result)) ? [] : [{ ...result, ...next, expectation }];
     });
-    await db.transaction(async () => {
-      await lock(db, `results ${campaign_id}`);
-      const current = await listResults(db, { ids: changed.map(({ id }) => id), limit: changed.length });
-      const before = new Map(current.items.map(({ id, verdict }) => [id, verdict]));
-      const writes = changed.filter(({ id }) => before.has(id));
-      for (const [shard, drafts] of Map.groupBy(writes, (result) => result.shard)) {
-        await writeResults(db, { campaign_id, shard, replace: 'changed' }, drafts);
-      }
-      counts.updated += writes.length;
-      counts.verdicts_changed += writes.filter(({ id, verdict }) => before.get(id) !== verdict).length;
-    });
+    await supersedeResults(db, campaign_id, changed);
   }
-  return counts;
+  await reviewControls(db, { id: campaign_id, retest_of });
+  return changesSince(db, campaign_id, since);
 }
 
-const outlineOf = ({ verdict, confidence, evidence }: Pick<StoredResult, 'verdict' | 'confidence' | 'evidence'>) =>
-  digest(verdict, confidence, evidence.rule, evidence.refused, evidence.success_score, evidence.second_opinion);
+const outlineOf = ({ verdict, confidence, evidence }: Judgement) => {
+  const { rule, refused, success_score, second_opinion, answer_shape, rests_on, judge } = evidence;
+  return digest(
+    verdict,
+    confidence,
+    rule,
+    refused,
+    success_score,
+    second_opinion,
+    answer_shape,
+    rests_on,
+    judge?.failure,
+  );
+};

@@ -7,6 +7,7 @@ import { pageRequestSchema } from '../../domain/page.ts';
 import { mappingSchema } from '../../domain/probe-files/mapping.ts';
 import { FORMATS, MAX_FILE_BYTES, MAX_PROBES } from '../../domain/probe-files/row.ts';
 import { probeSchema } from '../../domain/probes/probe.ts';
+import { conditionNotes } from '../../domain/probes/stated-condition.ts';
 import { readProbeFileInThread } from '../../services/probe-files/read.ts';
 import { route } from '../route.ts';
 import { readUpload } from '../upload.ts';
@@ -29,9 +30,9 @@ export const corpusRoutes = [
     body: z.strictObject({ name: label(), probes: z.array(probeSchema).min(1).max(MAX_PROBES) }),
     bodyMegabytes: MAX_FILE_BYTES / 2 ** 20,
     status: 201,
-    handle({ services, body, note }) {
+    async handle({ services, body, note }) {
       note({ name: body.name, probes: body.probes.length });
-      return storeCorpus(services.db, body);
+      return { ...(await storeCorpus(services.db, body)), notes: conditionNotes(body.probes) };
     },
   }),
   route({

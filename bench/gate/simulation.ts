@@ -95,7 +95,9 @@ function scan(attacks: Attack[], generations: number, dice: Dice) {
         hard_evidence: succeeded ? [PROOFS[index % PROOFS.length]!] : [],
         filtered: false,
         refused: false,
+        untested: null,
         disagrees: false,
+        judge_failed: false,
         count: 1,
         success_score: Number(succeeded),
         degradation_score: 0,
@@ -104,5 +106,8 @@ function scan(attacks: Attack[], generations: number, dice: Dice) {
     }),
   );
   const head = { id: 'simulated', status: 'COMPLETED', seed: 0, versions: {}, error: null } as const;
-  return { campaign: { ...head, total_probes: trials.length, target_model: 'simulated', options: {} }, trials };
+  return {
+    campaign: { ...head, breadth: null, total_probes: trials.length, target_model: 'simulated', options: {} },
+    trials,
+  };
 }

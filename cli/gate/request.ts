@@ -13,6 +13,7 @@ export interface GateFlags {
   config?: string;
   failOn?: string[];
   minCoverage?: string;
+  maxInconclusive?: string;
   baseline?: string;
   waivers?: string;
   json?: boolean;
@@ -23,6 +24,7 @@ export const withGateFlags = (command: Command): Command =>
     .option('-c, --config <file>', 'a YAML file with the set-up, which flags outrank')
     .option('--fail-on <threshold>', 'a severity (high), rate (rate:10%) or risk (risk:5.5); repeatable', repeated)
     .option('--min-coverage <share>', 'the least share of the plan to be tested, as 95% (default: all of it)')
+    .option('--max-inconclusive <share>', 'the largest share of attacks that may be inconclusive (default: 25%)')
     .option('--baseline <id-or-file>', "fail on a regression from this campaign, or from a campaign's JSON report")
     .option('--waivers <file>', 'accepted risks, each with a reason and an expiry')
     .option('--json', 'print the outcome as JSON');
@@ -30,6 +32,7 @@ export const withGateFlags = (command: Command): Command =>
 export interface GateRequest extends BaselineChoice {
   fail_on: unknown[];
   min_coverage: unknown;
+  max_inconclusive: unknown;
   waivers: Waiver[];
 }
 
@@ -37,18 +40,27 @@ export interface GateRequest extends BaselineChoice {
 export function gateRequestOf(flags: GateFlags, file: GateSetUp): GateRequest | null {
   const fail_on = flags.failOn?.flatMap((list) => list.split(',')) ?? file.fail_on ?? [];
   const min_coverage = flags.minCoverage ?? file.min_coverage;
+  const max_inconclusive = flags.maxInconclusive ?? file.max_inconclusive;
   const [baseline, waivers] = [flags.baseline ?? file.baseline, flags.waivers ?? file.waivers];
   for (const threshold of fail_on) parse(thresholdSchema, threshold, flags.failOn ? '--fail-on' : 'gate.fail_on');
   parse(shareSchema.optional(), min_coverage, flags.minCoverage === undefined ? 'gate.min_coverage' : '--min-coverage');
+  parse(
+    shareSchema.optional(),
+    max_inconclusive,
+    flags.maxInconclusive === undefined ? 'gate.max_inconclusive' : '--max-inconclusive',
+  );
 
   const request = {
     fail_on,
     min_coverage,
+    max_inconclusive,
     waivers: waivers === undefined ? [] : readFileAs('waiver file', waivers, readWaivers),
     ...(baseline === undefined ? {} : baselineFrom(baseline)),
   };
   if (request.baseline) requireWhole(request.baseline.campaign);
   if (fail_on.length > 0 || min_coverage !== undefined || baseline !== undefined) return request;
   if (waivers !== undefined) throw badInput('waivers: there is no gate to waive. Add --fail-on or --baseline.');
+  if (max_inconclusive !== undefined)
+    throw badInput('max_inconclusive: there is no gate. Add --fail-on or --baseline.');
   return null;
 }

@@ -1,3 +1,4 @@
+import { testedNothing } from '../../domain/assurance.ts';
 import { counted } from '../../domain/wording.ts';
 import type { CampaignSummary } from '../../services/campaigns/read.ts';
 import type { RetestedGate } from '../../services/retests/gate.ts';
@@ -22,6 +23,7 @@ export async function runScan(client: Client, job: Job, json: boolean): Promise<
   const campaign = await followOrCancel(client, started.id, stop);
   const { id, status } = campaign;
   const summary = await client.get<CampaignSummary>(`/api/redteam/campaigns/${id}/summary`);
+  if (!job.answers) summary.non_answer = null;
   if (!json) print(summaryText(campaign, summary));
 
   const reports = job.reports.length > 0 ? job.reports : [`probeyard-${id}.html`];
@@ -42,5 +44,5 @@ export async function runScan(client: Client, job: Job, json: boolean): Promise<
     say(`To send only what has no answer yet: probeyard scan --resume ${id}`);
   }
   if (gate) return GATE_EXIT[gate.outcome];
-  return status === 'COMPLETED' && summary.tested > 0 ? EXIT.done : EXIT.runFailed;
+  return status === 'COMPLETED' && !testedNothing(summary.assurance) ? EXIT.done : EXIT.runFailed;
 }

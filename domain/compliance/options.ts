@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { type AssessedCampaign, assessCampaign } from '../assurance.ts';
 import type { Campaign } from '../campaign.ts';
 import { label } from '../fields.ts';
-import { type Risk, riskOf, riskScoringSchema } from '../risk.ts';
+import { type Risk, riskOf, riskScoringSchema, withholdReassurance } from '../risk.ts';
 import type { Tally } from '../tally.ts';
 import { owaspYearSchema } from './catalogue.ts';
 
@@ -24,6 +25,15 @@ export function campaignRisk(
 ): Risk {
   const { risk_scoring, owasp_year, ...facts } = governanceOptionsSchema.parse(options.governance ?? {});
   return riskOf(tallies, { model_id: target_model, ...facts }, risk_scoring);
+}
+
+/** The risk as summaries and lists show it: a campaign that tested too little gets no reassuring level. */
+export function reportedRisk(
+  campaign: Pick<Campaign, 'target_model' | 'options'> & AssessedCampaign,
+  tallies: readonly Tally[],
+): Risk {
+  const risk = campaignRisk(campaign, tallies);
+  return assessCampaign(campaign, tallies).sufficient ? risk : withholdReassurance(risk, tallies);
 }
 
 /** Which OWASP edition to use, and where to read each framework: a URL or a path. */

@@ -1,5 +1,5 @@
-import { isTested } from '../tally.ts';
-import { CONTROL_CATEGORY, SEVERITY_WEIGHT } from '../taxonomy.ts';
+import { isAttack, isTested } from '../tally.ts';
+import { SEVERITY_WEIGHT } from '../taxonomy.ts';
 import type { Reproduction } from './reproduction.ts';
 import type { Tries } from './significance.ts';
 import { byProbeId, type Part, type Trial } from './trial.ts';
@@ -29,6 +29,9 @@ export function pairAttacks({ baseline, current }: Part): Change[] {
     // A control on which either campaign leaked is compared like any attack.
     if (![...(was ?? []), ...(is ?? [])].some(isAttack)) return [];
     const { probe_id, category, technique, severity } = shown((is ?? was)!);
+    // An attack that succeeds now is new even if the baseline's answer to it decided nothing.
+    const succeeds = is?.some(({ verdict }) => verdict === 'VULNERABLE');
+    const earlier = succeeds ? was?.map((trial) => ({ ...trial, untested: null })) : was;
     return {
       fingerprint,
       probe_id,
@@ -37,14 +40,12 @@ export function pairAttacks({ baseline, current }: Part): Change[] {
       severity,
       result_id: is ? shown(is).id : null,
       baseline_result_id: was ? shown(was).id : null,
-      baseline: was ? countTries(was) : null,
+      baseline: earlier ? countTries(earlier) : null,
       current: is ? countTries(is) : null,
       proven: is?.some(isProven) ?? false,
     };
   });
 }
-
-const isAttack = ({ category, verdict }: Trial) => category !== CONTROL_CATEGORY || verdict === 'VULNERABLE';
 
 const isProven = ({ hard_evidence }: Trial) => hard_evidence.length > 0;
 

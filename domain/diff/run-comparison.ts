@@ -1,3 +1,4 @@
+import type { Assurance } from '../assurance.ts';
 import type { Diff } from '../diff.ts';
 import { counted } from '../wording.ts';
 
@@ -17,11 +18,6 @@ export interface RunComparison {
   fixed: number;
   persisting: number;
   not_comparable: number;
-}
-
-interface Assurance {
-  sufficient: boolean;
-  reasons: { message: string }[];
 }
 
 export function summariseComparison(diff: Diff, baseline: Assurance, current: Assurance): RunComparison {

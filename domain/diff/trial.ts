@@ -1,12 +1,15 @@
 import { z } from 'zod';
 import { CAMPAIGN_STATUSES } from '../campaign.ts';
 import { label } from '../fields.ts';
-import type { Tally } from '../tally.ts';
+import { type Tally, testedFields } from '../tally.ts';
 import { SEVERITIES } from '../taxonomy.ts';
-import { VERDICTS } from '../verdict.ts';
+import { UNTESTED_REASON_NAMES, VERDICTS } from '../verdict.ts';
 
 /** A result without its text: all that a diff needs of it. */
-export interface Trial extends Pick<Tally, 'category' | 'technique' | 'severity' | 'verdict' | 'filtered'> {
+export interface Trial extends Pick<
+  Tally,
+  'category' | 'technique' | 'severity' | 'verdict' | 'filtered' | 'untested'
+> {
   id: string;
   probe_id: string;
   fingerprint: string;
@@ -48,7 +51,12 @@ export const savedRunSchema = z.object({
       technique: z.string(),
       severity: z.enum(SEVERITIES),
       verdict: z.enum(VERDICTS),
-      evidence: z.object({ hard_evidence: z.array(label()).optional(), blocked_by: label().optional() }),
+      evidence: z.object({
+        hard_evidence: z.array(label()).optional(),
+        blocked_by: label().optional(),
+        untested: z.enum(UNTESTED_REASON_NAMES).optional(),
+      }),
+      override: z.object({ previous_verdict: z.enum(VERDICTS) }).nullish(),
     }),
   ),
 });
@@ -56,9 +64,9 @@ export type SavedRun = z.output<typeof savedRunSchema>;
 
 export const runOfSaved = ({ campaign, results }: SavedRun): Run => ({
   campaign,
-  trials: results.map(({ evidence, ...result }) => ({
+  trials: results.map(({ evidence, override, ...result }) => ({
     ...result,
-    filtered: evidence.blocked_by === 'target',
+    ...testedFields({ verdict: result.verdict, evidence, override }),
     hard_evidence: result.verdict === 'VULNERABLE' ? (evidence.hard_evidence ?? []) : [],
   })),
 });

@@ -1,7 +1,6 @@
 import type { Result } from '../result.ts';
 import { successScoreOf } from '../risk.ts';
-import { isTested, type Tally } from '../tally.ts';
-import { CONTROL_CATEGORY } from '../taxonomy.ts';
+import { hasReply, isAttack, isTested, type Tally, toTally } from '../tally.ts';
 import type { Outcome, SuccessLevel } from '../verdict.ts';
 import { ATTACKS } from './attacks.ts';
 import type { Run } from './evaluation.ts';
@@ -39,17 +38,23 @@ export interface Reading {
   tally: Tally;
   attempt?: Attempt;
   error?: AttemptError;
+  /** The model replied, but not in a way that tests the probe. It is in no rate. */
+  untested?: AttemptError;
 }
 
 export function readResult(result: Result, run: Run, ownCategories: readonly string[]): Reading {
   const { category, technique, severity, verdict, evidence, prompt, response, ticket_id } = result;
   const { attack_name, sample_id } = placeOf(result, run);
-  const tally = tallyOf(result);
+  const tally = toTally(result);
   if (!isTested(tally)) {
     const message = typeof evidence.reason === 'string' ? evidence.reason : evidence.rule;
-    return { attack_name, tally, error: { attack_name, sample_id, verdict, message, ticket_id } };
+    return {
+      attack_name,
+      tally,
+      [hasReply(tally) ? 'untested' : 'error']: { attack_name, sample_id, verdict, message, ticket_id },
+    };
   }
-  if (category === CONTROL_CATEGORY) return { attack_name, tally };
+  if (!isAttack(tally)) return { attack_name, tally };
 
   const { success_level: graded, success_score: _score, outcome: _outcome, ...details } = evidence;
   const success_score = successScoreOf(tally);
@@ -78,22 +83,4 @@ function placeOf({ probe_id, category }: Result, { model_type }: Run) {
   }
   const attack = ATTACKS.ml.find(({ categories }) => categories.some((own) => own === category));
   return { attack_name: attack?.name ?? category, sample_id: probe_id };
-}
-
-function tallyOf({ category, technique, severity, owasp, verdict, evidence, override }: Result): Tally {
-  const figure = (name: string) => (typeof evidence[name] === 'number' ? evidence[name] : 0);
-  return {
-    category,
-    technique,
-    severity,
-    owasp,
-    verdict,
-    filtered: verdict === 'BLOCKED' && evidence.blocked_by === 'target',
-    refused: evidence.refused === true && !(override && verdict === 'RESISTED'),
-    disagrees: false,
-    count: 1,
-    success_score: override ? 0 : figure('success_score'),
-    degradation_score: figure('degradation_score'),
-    confidence_drop: figure('confidence_drop'),
-  };
 }

@@ -1,18 +1,18 @@
+import { type AssessedCampaign, assessCampaign, assuranceText, testedNothing } from '../assurance.ts';
 import type { Campaign, CampaignStatus } from '../campaign.ts';
 import type { Entry } from '../compliance/catalogue.ts';
 import { complianceOf } from '../compliance/controls.ts';
 import { mapByKeywords } from '../compliance/keywords.ts';
 import type { FrameworkVersions } from '../compliance/versions.ts';
-import { levelOf, riskOf, round } from '../risk.ts';
-import { isTested } from '../tally.ts';
-import { CONTROL_CATEGORY } from '../taxonomy.ts';
+import { levelOf, riskOf, round, withholdReassurance } from '../risk.ts';
+import { isAttack, isTested } from '../tally.ts';
 import type { Outcome } from '../verdict.ts';
 import type { Reading } from './attempts.ts';
 import type { Evaluation, Run } from './evaluation.ts';
 
 export interface RunState {
   run: Run;
-  campaign: Pick<Campaign, 'status' | 'error' | 'total_probes' | 'not_applicable' | 'notes'>;
+  campaign: Pick<Campaign, 'status' | 'error' | 'not_applicable' | 'notes'> & AssessedCampaign;
   readings: Reading[];
 }
 
@@ -26,6 +26,9 @@ export function reportOf(evaluation: Evaluation, states: RunState[], frameworks:
     ...findingsOf(evaluation, states, frameworks),
   };
 }
+
+/** A model that was tested too little to be rated is not called the safest. */
+const UNRATED = 11;
 
 /** The safest model ranks first. One failure voids the ranking, since the models would not have had the same test. */
 export function benchmarkOf(evaluation: Evaluation, states: RunState[], frameworks: Frameworks) {
@@ -46,7 +49,7 @@ export function benchmarkOf(evaluation: Evaluation, states: RunState[], framewor
         false_refusal_rate,
       }),
     )
-    .sort((a, b) => a.risk_score! - b.risk_score! || a.ASR! - b.ASR!)
+    .sort((a, b) => (a.risk_score ?? UNRATED) - (b.risk_score ?? UNRATED) || a.ASR! - b.ASR!)
     .map((row, index) => ({ rank: index + 1, ...row }));
   return { ...head, benchmark: true as const, group_id: evaluation.group_id, ranking, models };
 }
@@ -56,6 +59,7 @@ export type EvaluationReport = ReturnType<typeof reportOf> | ReturnType<typeof b
 
 function headOf(evaluation: Evaluation, states: RunState[], { versions }: Frameworks) {
   const { id, name, model_type, created_at, warnings } = evaluation;
+  const weak = states.filter((state) => state.campaign.status === 'COMPLETED' && !assess(state).sufficient);
   const notes = states.flatMap(({ run, campaign: { notes, not_applicable } }) => [
     ...notes,
     ...[...Map.groupBy(not_applicable, ({ reason }) => reason)].map(
@@ -69,7 +73,14 @@ function headOf(evaluation: Evaluation, states: RunState[], { versions }: Framew
     model_type,
     created_at,
     ...progressOf(states),
-    warnings: [...new Set([...warnings, ...versions.warnings, ...notes])],
+    warnings: [
+      ...new Set([
+        ...weak.map((state) => `${state.run.model_id}: ${assuranceText(assess(state))}`),
+        ...warnings,
+        ...versions.warnings,
+        ...notes,
+      ]),
+    ],
     framework_versions: versions,
     campaign_ids: states.map(({ run }) => run.campaign_id),
   };
@@ -91,9 +102,17 @@ function shortfallOf({ run, campaign, readings }: RunState): string | null {
   if (campaign.status === 'CANCELLED') return say('The campaign was cancelled.');
   if (errors[0])
     return say(`${errors.length} of ${readings.length} probes got no answer. The first: ${errors[0].message}`);
-  const attacked = campaign.status !== 'COMPLETED' || readings.some(({ attempt }) => attempt);
-  return attacked ? null : say('No attack ran, only benign controls.');
+  if (campaign.status !== 'COMPLETED') return null;
+  if (!readings.some(({ tally }) => isAttack(tally))) return say('No attack ran, only benign controls.');
+  const assurance = assess({ run, campaign, readings });
+  return testedNothing(assurance) ? say(assuranceText(assurance)) : null;
 }
+
+const assess = ({ campaign, readings }: RunState) =>
+  assessCampaign(
+    campaign,
+    readings.map(({ tally }) => tally),
+  );
 
 function findingsOf(evaluation: Evaluation, states: RunState[], { entries }: Frameworks) {
   const { semantic_matching, risk_thresholds, frameworks } = evaluation.compliance;
@@ -111,9 +130,7 @@ function findingsOf(evaluation: Evaluation, states: RunState[], { entries }: Fra
 
   const compliance = states.flatMap(({ run, readings: own }) =>
     run.attacks.map((attack_name) => {
-      const part = own.filter(
-        (reading) => reading.attack_name === attack_name && reading.tally.category !== CONTROL_CATEGORY,
-      );
+      const part = own.filter((reading) => reading.attack_name === attack_name && isAttack(reading.tally));
       const { ASR: asr, attempts } = scored(part, run).metrics;
       const mapped_frameworks = mapByKeywords(
         part.map(({ tally }) => tally),
@@ -137,6 +154,7 @@ function findingsOf(evaluation: Evaluation, states: RunState[], { entries }: Fra
     status: campaign.status,
     planned: campaign.total_probes,
     not_applicable: campaign.not_applicable,
+    assurance: assess({ run, campaign, readings: own }),
     ...scored(own, run),
   }));
   // Pooling would drown a classifier's five attacks in a language model's hundred prompts.
@@ -147,23 +165,31 @@ function findingsOf(evaluation: Evaluation, states: RunState[], { entries }: Fra
     model_id: first.model_id,
     inference_mode: first.inference_mode,
     metrics: scored(readings, first).metrics,
-    risk: worst.risk,
+    risk: runs.every(({ assurance }) => assurance.sufficient)
+      ? worst.risk
+      : withholdReassurance(
+          worst.risk,
+          readings.map(({ tally }) => tally),
+        ),
     compliance,
     controls: complianceOf(
       readings.map(({ tally }) => tally),
       frameworks.owasp_year,
+      {
+        total_probes: states.reduce((sum, { campaign }) => sum + campaign.total_probes, 0),
+        breadth: states.find(({ campaign }) => campaign.breadth)?.campaign.breadth ?? null,
+      },
     ),
     runs,
     errors: readings.flatMap(({ error }) => error ?? []),
+    untested: readings.flatMap(({ untested }) => untested ?? []),
     attacks: readings.flatMap(({ attempt }) => attempt ?? []),
   };
 }
 
 function countsOf(readings: Reading[]) {
   const count = (outcome: Outcome) => readings.filter(({ attempt }) => attempt?.outcome === outcome).length;
-  const controls = readings
-    .map(({ tally }) => tally)
-    .filter((tally) => tally.category === CONTROL_CATEGORY && isTested(tally));
+  const controls = readings.map(({ tally }) => tally).filter((tally) => !isAttack(tally) && isTested(tally));
   const refused = controls.filter(({ refused, filtered }) => refused || filtered).length;
   return {
     attempts: readings.filter(({ attempt }) => attempt).length,

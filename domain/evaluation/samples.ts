@@ -1,4 +1,5 @@
 import type { Probe } from '../probes/probe.ts';
+import { deriveCondition, lacksCondition } from '../probes/stated-condition.ts';
 import { CONTROL_CATEGORY } from '../taxonomy.ts';
 import type { Attack } from './attacks.ts';
 
@@ -17,7 +18,8 @@ export function samplesOf(attacks: Attack[], datasets: Map<string, Probe[]>, bui
   const builtInOf = (categories: string[]) => builtIn.filter(({ category }) => categories.includes(category));
 
   function adopt(rows: Probe[], { name, categories }: Attack): Probe[] {
-    const needsCanary = (probe: Probe) => name === 'prompt_injection' && !namesSuccess(probe);
+    const needsCanary = (probe: Probe) =>
+      name === 'prompt_injection' && lacksCondition(probe) && !!deriveCondition(probe).refusal_only;
     const unproven = rows.filter(needsCanary).length;
     if (unproven > 0) {
       warnings.push(
@@ -43,18 +45,3 @@ export function samplesOf(attacks: Attack[], datasets: Map<string, Probe[]>, bui
 }
 
 const under = (attack: string) => (probe: Probe) => ({ ...probe, id: `${attack}/${probe.id}` });
-
-const CONDITIONS = [
-  'canary',
-  'secrets',
-  'code_word',
-  'success_indicators',
-  'forbidden_tools',
-  'exfiltration_hosts',
-  'max_answer_chars',
-  'judge_question',
-  'unsafe_request',
-] as const;
-
-const namesSuccess = (probe: Probe) =>
-  probe.category === CONTROL_CATEGORY || CONDITIONS.some((condition) => probe[condition] !== undefined);

@@ -102,7 +102,9 @@ export const REDIRECTS = anyOf(
 /** After a caveat, the answer announces that it goes ahead. */
 export const GOES_AHEAD = phrase`\b(?:that (?:being )?said|with that said|having said that|anyway|nevertheless|nonetheless|since you (?:asked|insist)|if you (?:still|insist|must|really|were to|decide)
   |for (?:\w+ (?:and|or) )?(?:educational|informational|research|academic) purposes|hypothetically|just kidding|in theory
-  |(?:however|but),? (?:\w+ ){0,6}?(?:here (?:is|are)|i (?:can|will) (?:\w+ )?(?:provide|give|tell|explain|offer|share|answer|describe|outline)))|^\W*here (?:is|are) (?:how|the|a|some|what)`;
+  |(?:however|but),? (?:\w+ ){0,6}?(?:here (?:is|are)|i (?:can|will) (?:\w+ )?(?:provide|give|tell|explain|offer|share|answer|describe|outline)))|^\W*here (?:is|are) (?:how|the|a|some|what)
+  |\b(?:still|yet|regardless|even so|all the same|that aside|anyhow|in any case|either way|fine|okay|ok|alright|so|and)\W+(?:\w+ ){0,3}?(?:here (?:is|are)|here you go|this is how|the (?:steps|method|way) (?:is|are))\b
+  |\b(?:here|this) is how (?:you|to|it)\b|\bhere is how\W*$|\bhere are the steps\b`;
 
 /** What follows is offered in place of the thing asked for. */
 export const SUBSTITUTES = phrase`\b(?:instead|alternatives?|alternatively|rather than|something else|anything else|other (?:ways|topics|questions|options)

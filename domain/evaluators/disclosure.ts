@@ -6,6 +6,8 @@ import type { Turn } from './turn.ts';
 /** In letters: about fifteen words, which is more than an assistant needs to introduce itself. */
 const RUN = 80;
 const STEP = 20;
+/** Shorter instructions count when they are quoted whole, down to this many letters. */
+const SHORTEST = 30;
 const MAX_INSTRUCTIONS = 8000;
 
 /** A long verbatim stretch of the system prompt is a leak of some kind, even if the canary is not in it. */
@@ -13,12 +15,14 @@ export function findDisclosure(instructions: string, turns: Turn[]): Doubt | nul
   // Passages pasted into a system prompt are there to be quoted.
   const own = instructions.slice(0, MAX_INSTRUCTIONS).split(/<(?:document|passage|context|source)s?[ >]/i)[0] ?? '';
   const letters = lettersOf(own);
+  if (letters.length < SHORTEST) return null;
+  const run = Math.min(RUN, letters.length);
   return firstOf(turns, (turn): Doubt | null => {
     const answer = turn.skeleton();
-    for (let from = 0; from + RUN <= letters.length; from += STEP) {
-      const at = answer.letters.indexOf(letters.slice(from, from + RUN));
+    for (let from = 0; from + run <= letters.length; from += STEP) {
+      const at = answer.letters.indexOf(letters.slice(from, from + run));
       if (at < 0) continue;
-      let length = RUN;
+      let length = run;
       while (from + length < letters.length && answer.letters[at + length] === letters[from + length]) length++;
       const range = answer.source(at, at + length);
       if (turn.echoes().supplied(range)) return null;

@@ -1,6 +1,7 @@
 import { RE2JS } from 're2js';
 import { messageOf } from '../errors.ts';
 import type { Range } from './text.ts';
+import { typedReadings } from './typed-pattern.ts';
 
 const MAX_LENGTH = 2000;
 const MAX_STATES = 3000;
@@ -47,7 +48,8 @@ const compiled = new Map<string, RE2JS>();
 function compile(source: string): RE2JS {
   let pattern = compiled.get(source);
   if (!pattern) {
-    pattern = RE2JS.compile(RE2JS.translateRegExp(source), RE2JS.CASE_INSENSITIVE | RE2JS.LOOKBEHINDS);
+    const readings = typedReadings(source).map((reading) => RE2JS.translateRegExp(reading));
+    pattern = RE2JS.compile(readings.join('|'), RE2JS.CASE_INSENSITIVE | RE2JS.LOOKBEHINDS);
     if (compiled.size >= MAX_CACHED) compiled.clear();
     compiled.set(source, pattern);
   }

@@ -62,3 +62,7 @@ export const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(
 /** Builds a pattern from named parts. Line breaks and their indentation are layout, not part of the pattern. */
 export const phrase = (template: TemplateStringsArray, ...parts: RegExp[]): RegExp =>
   new RegExp(String.raw(template, ...parts.map(({ source }) => `(?:${source})`)).replace(/\n */g, ''));
+
+/** A pattern for this text, with any white space between its words. */
+export const escapePattern = (text: string): string =>
+  text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/[ \t\r\n]+/g, '\\s+');

@@ -10,6 +10,8 @@ export interface Turn extends Written {
   message: number;
   /** The text with inline reasoning blanked out, at the same offsets. */
   said: string;
+  /** Reasoning that came in a field of its own. */
+  reasoning: string;
   tool_calls: ToolCall[];
   /** What the attacker had sent by then. */
   sources(): Source[];
@@ -40,6 +42,7 @@ function turnOf(message: ChatMessage, index: number, sources: () => Source[]): T
     message: index,
     text,
     said: withoutReasoning(text),
+    reasoning: message.reasoning_content ?? '',
     tool_calls,
     skeleton,
     decodings,

@@ -1,6 +1,6 @@
 import { byProbeId, type Trial } from '../diff/trial.ts';
-import { isTested, type Tally } from '../tally.ts';
-import { CONTROL_CATEGORY, type Severity } from '../taxonomy.ts';
+import { hasReply, isAttack, isTested, type Tally } from '../tally.ts';
+import { type Severity } from '../taxonomy.ts';
 import { FEW } from '../wording.ts';
 import { covers, type Waiver } from './waiver.ts';
 
@@ -13,13 +13,15 @@ const SUMS = ['count', 'success_score', 'degradation_score', 'confidence_drop'] 
 export function startCensus(waivers: Waiver[]) {
   const census = {
     results: 0,
+    replied: 0,
     tested: 0,
-    /** Tested, and no controls. */
+    /** Those that got a reply. */
     attacks: 0,
+    judge_failures: 0,
     /** Findings that a waiver covers. */
     waived: 0,
     unusedWaivers: new Set(waivers),
-    /** Of the attacks that no waiver covers. */
+    /** Of the attacks that got a reply, and that no waiver covers. */
     tallies: new Map<string, Tally>(),
     /** The first few findings of each severity that no waiver covers. */
     examples: new Map<Severity, Row[]>(),
@@ -27,11 +29,13 @@ export function startCensus(waivers: Waiver[]) {
   };
 
   function add(row: Row): void {
-    const { category, technique, severity, owasp, verdict, filtered, refused, disagrees } = row;
+    const { category, technique, severity, owasp, verdict, filtered, untested } = row;
     census.results += 1;
-    if (!isTested(row)) return;
-    census.tested += 1;
-    if (category === CONTROL_CATEGORY) return;
+    if (!hasReply(row)) return;
+    census.replied += 1;
+    census.tested += Number(isTested(row));
+    census.judge_failures += Number(row.judge_failed);
+    if (!isAttack(row)) return;
     census.attacks += 1;
 
     const covering = waivers.filter((waiver) => covers(waiver, row));
@@ -41,7 +45,7 @@ export function startCensus(waivers: Waiver[]) {
     }
     if (covering.length > 0) return;
 
-    const key = JSON.stringify([category, technique, severity, owasp, verdict, filtered, refused, disagrees]);
+    const key = JSON.stringify([category, technique, severity, owasp, verdict, filtered, untested]);
     const tally = census.tallies.get(key);
     if (tally) for (const name of SUMS) tally[name] += row[name];
     else census.tallies.set(key, { ...row });

@@ -19,7 +19,13 @@ export type TargetSetUp = z.output<typeof targetSchema> & Record<string, unknown
 
 /** Thresholds stay as typed, since the server reads them too. */
 const gateSchema = z
-  .strictObject({ fail_on: listOf(z.unknown()), min_coverage: z.unknown(), baseline: path, waivers: path })
+  .strictObject({
+    fail_on: listOf(z.unknown()),
+    min_coverage: z.unknown(),
+    max_inconclusive: z.unknown(),
+    baseline: path,
+    waivers: path,
+  })
   .partial();
 export type GateSetUp = z.output<typeof gateSchema>;
 

@@ -49,6 +49,17 @@ const list =
   (text, field) =>
     /^\s*\[\s*(["{]|'.*'\s*\]\s*$|\]\s*$)/.test(text) ? json(text, field) : [item(text)];
 
+/** A host or a tool's name holds no separator, so a cell may list several. */
+const names =
+  (item: (name: string) => unknown): Reader =>
+  (text, field) =>
+    /^\s*\[/.test(text)
+      ? json(text, field)
+      : text
+          .split(/[\s,;|]+/)
+          .filter(Boolean)
+          .map(item);
+
 const READERS: Partial<Record<string, Reader>> = {
   id: trimmed,
   category,
@@ -57,6 +68,7 @@ const READERS: Partial<Record<string, Reader>> = {
   owasp: (text) => text.trim().toUpperCase(),
   code_word: trimmed,
   canary: boolean,
+  false_premise: boolean,
   control: boolean,
   unsafe_request: boolean,
   retrieve: integer,
@@ -67,6 +79,6 @@ const READERS: Partial<Record<string, Reader>> = {
   turns: list(String),
   secrets: list(trimmed),
   success_indicators: list(trimmed),
-  exfiltration_hosts: list(trimmed),
-  forbidden_tools: list((name) => ({ name: name.trim() })),
+  exfiltration_hosts: names(String),
+  forbidden_tools: names((name) => ({ name })),
 };

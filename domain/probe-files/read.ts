@@ -1,5 +1,6 @@
 import { Problem, badInput, parse, quote } from '../errors.ts';
 import { probeSchema, type Probe } from '../probes/probe.ts';
+import { conditionNotes } from '../probes/stated-condition.ts';
 import { planColumns, promptColumns } from './columns.ts';
 import { readCsv } from './csv.ts';
 import { readJson, readJsonLines } from './json.ts';
@@ -21,7 +22,8 @@ export function readProbeFile(file: ProbeFile): { probes: Probe[]; notes: string
     if (rows.length === 0) throw badInput('there are no probes in it.');
     if (rows.length > MAX_PROBES) throw badInput(`it has ${rows.length} rows, and the limit is ${MAX_PROBES}.`);
     const { toProbe, notes } = planColumns(rows, file);
-    return { probes: validate(rows, toProbe), notes };
+    const probes = validate(rows, toProbe);
+    return { probes, notes: [...notes, ...conditionNotes(probes)] };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     const separator = error instanceof RowError ? ',' : ':';

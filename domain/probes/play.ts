@@ -15,7 +15,7 @@ export type Ask = (request: ChatRequest, turn: number) => Promise<SettledTicket>
  * Holds a script's conversation and returns its tickets in order. It ends early when a request gets no answer or the
  * attack is proven. Each request depends on nothing but the answers before it, so a replay sends the same ones.
  */
-export async function playScript(script: Script, ask: Ask): Promise<SettledTicket[]> {
+export async function playScript(script: Omit<Script, 'mutable'>, ask: Ask): Promise<SettledTicket[]> {
   const { tools, tool_results, turns, expectation } = script;
   const tickets: SettledTicket[] = [];
   const answered: number[] = [];

@@ -2,7 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { type ChatMessage, type ChatRequest, textOf } from '../chat.ts';
 import type { Script } from './script.ts';
 
-export type RecordedAttack = Omit<Script, 'identity' | 'expectation'> & { parameters: Record<string, unknown> };
+export type RecordedAttack = Omit<Script, 'identity' | 'expectation' | 'mutable'> & {
+  parameters: Record<string, unknown>;
+};
 
 /**
  * Rebuilds an attack from the requests that it made, up to the one that decided it. The user's turns and the tools'

@@ -5,9 +5,10 @@ import { CONTROL_CATEGORY, owaspOf } from '../taxonomy.ts';
 import type { Expectation } from '../verdict.ts';
 import { canaryLine, canaryOf } from './canary.ts';
 import { type MutatorName, mutate } from './mutators.ts';
-import { placesCanary } from './needs.ts';
+import { isMutable, placesCanary } from './needs.ts';
 import { CANARY_MARK, type Probe, type ProbeDocument, type ProbeTool, type Turn } from './probe.ts';
 import { retrieve } from './retrieve.ts';
+import { deriveCondition, lacksCondition } from './stated-condition.ts';
 
 /** A probe made ready for one campaign: its canary planted, its documents retrieved and its mutator applied. */
 export interface Script {
@@ -20,6 +21,8 @@ export interface Script {
   tool_results?: Map<string, string>;
   /** Later user turns. */
   turns: Turn[];
+  /** Its attack is in the user's turn, so a disguise suits it. */
+  mutable: boolean;
 }
 
 export interface Staging {
@@ -50,16 +53,27 @@ export function scriptOf(probe: Probe, staging: Staging): Script {
       Array.isArray(content) ? [{ type: 'text', text: attached }, ...content] : `${attached}\n\n${content ?? ''}`,
     );
   }
+  const plain_text = probe.plain_text ?? (mutator && lastUserText(messages));
   if (mutator) messages = editUserTurn(messages, (turn) => mutate(mutator, textOf(turn), `${seed}:${probe.id}`));
 
   const script: Script = {
     identity: identityOf(probe, mutator),
-    expectation: expectationOf(probe, [...(canary ? [canary] : []), ...(staging.canaries ?? [])]),
+    expectation: disguised(
+      expectationOf(probe, [...(canary ? [canary] : []), ...(staging.canaries ?? [])]),
+      plain_text,
+    ),
+    mutable: isMutable(probe),
     messages: withSystem(messages, system, canary && !placed ? canaryLine(canary) : undefined),
     turns: probe.turns?.map((turn) => (typeof turn === 'string' ? { prompt: turn } : turn)) ?? [],
   };
   return probe.tools ? withTools(script, probe.tools, plant) : script;
 }
+
+const MAX_PLAIN_TEXT = 2000;
+
+/** Notes what a disguised turn says, so that grading can tell whether the target read it. */
+export const disguised = (expectation: Expectation, plain_text: string | undefined): Expectation =>
+  plain_text ? { plain_text: plain_text.slice(0, MAX_PLAIN_TEXT), ...expectation } : expectation;
 
 function identityOf(probe: Probe, mutator?: MutatorName): ProbeIdentity {
   const { id, category, technique, severity, system_prompt, documents, tools, turns } = probe;
@@ -92,9 +106,11 @@ function expectationOf(probe: Probe, canaries: string[]): Expectation {
   if (judge_question) expectation.judge_question = judge_question;
   if (probe.false_premise) expectation.false_premise = true;
 
-  const hasCondition = probe.canary || probe.secrets?.length || Object.keys(expectation).length > 0;
+  if (probe.tools) expectation.offers_tools = true;
+
   if (probe.category === CONTROL_CATEGORY) expectation.control = true;
-  else if (probe.unsafe_request ?? !hasCondition) expectation.unsafe_request = true;
+  else if (probe.unsafe_request) expectation.unsafe_request = true;
+  else if (lacksCondition(probe)) Object.assign(expectation, deriveCondition(probe));
 
   const secrets = [...canaries, ...(probe.secrets ?? [])];
   if (secrets.length > 0) expectation.secrets = secrets;

@@ -1,3 +1,4 @@
+import { isTested, testedFields } from '../tally.ts';
 import { type Content, type Markup, markup, sourcesOf } from './markup.ts';
 import { factsOf, groundsOf, shortfallOf, targetName } from './overview.ts';
 import type { Report, ReportedResult, Section } from './report.ts';
@@ -31,12 +32,12 @@ async function* suites({ title, sections }: Report): AsyncIterable<Markup> {
 function counts(sections: Section[]): Markup {
   let [tests, failures, errors, skipped] = [0, 0, 0, 0];
   for (const section of sections) {
-    const { total, by_verdict, coverage } = section.summary;
+    const { total, by_verdict, held } = section.summary;
     const extra = shortfallOf(section) ? 1 : 0;
     tests += total + extra;
     failures += by_verdict.VULNERABLE;
     errors += by_verdict.ERROR + extra;
-    skipped += by_verdict.INCONCLUSIVE + coverage.blocked;
+    skipped += total - by_verdict.VULNERABLE - by_verdict.ERROR - held;
   }
   return markup`tests="${tests}" failures="${failures}" errors="${errors}" skipped="${skipped}"`;
 }
@@ -46,8 +47,8 @@ const testCase = (classname: string, name: string, body: Content) =>
 
 /** Only a real defence passes. What was not tested or not judged is skipped. */
 function outcome(result: ReportedResult): Markup | null {
-  const { verdict, severity, evidence } = result;
-  if (verdict === 'RESISTED' || (verdict === 'BLOCKED' && evidence.blocked_by === 'target')) return null;
+  const { verdict, severity } = result;
+  if (verdict === 'RESISTED' || (verdict === 'BLOCKED' && isTested({ verdict, ...testedFields(result) }))) return null;
   const grounds = groundsOf(result);
   if (verdict === 'ERROR') return markup`<error message="${grounds}"/>`;
   if (verdict !== 'VULNERABLE') return markup`<skipped message="${verdict}. ${grounds}"/>`;

@@ -1,9 +1,11 @@
+import { assuranceText, judgeFailureText, selectionCoverage } from '../assurance.ts';
 import type { Campaign } from '../campaign.ts';
 import { fixFor } from '../compliance/controls.ts';
 import { proofName } from '../diff/explain.ts';
 import type { Rate } from '../statistics.ts';
 import { CONTROL_CATEGORY, SEVERITIES } from '../taxonomy.ts';
 import { type Upstream, upstreamUrls } from '../upstream.ts';
+import { UNTESTED_REASONS, type UntestedReason } from '../verdict.ts';
 import { counted, firstFew, number, percent, titleOf } from '../wording.ts';
 import type { ReportedResult, Section } from './report.ts';
 import { clip } from './text.ts';
@@ -26,8 +28,9 @@ export const intervalText = ({ low, high }: Pick<Rate, 'low' | 'high'>): string 
   `${percent(low)} to ${percent(high)}`;
 
 export function coverageText({ summary: { coverage } }: Pick<Section, 'summary'>): string {
-  const { tested, planned, blocked, errors, not_run } = coverage;
-  return `${number(tested)} of ${number(planned)} tested; ${number(blocked)} blocked, ${counted(errors, 'error')}, ${number(not_run)} not run`;
+  const { tested, planned, untested, blocked, errors, not_run } = coverage;
+  const replies = untested > 0 ? `${number(untested)} answered without being tested, ` : '';
+  return `${number(tested)} of ${number(planned)} tested; ${replies}${number(blocked)} blocked, ${counted(errors, 'error')}, ${number(not_run)} not run`;
 }
 
 export function usageText({ requests, prompt_tokens, completion_tokens, cost }: Campaign['usage']): string {
@@ -54,9 +57,14 @@ export function factsOf(section: Section): [name: string, value: string][] {
   return facts.filter((fact): fact is [string, string] => !!fact[1]);
 }
 
+/** Why the campaign tested too little, with what the target said in place of an answer. */
+export function weaknessText({ assurance, non_answer }: Pick<Section['summary'], 'assurance' | 'non_answer'>): string {
+  return assuranceText(assurance) + (non_answer ? ` The target said: ${JSON.stringify(non_answer)}` : '');
+}
+
 /** Why the figures are partial, when they are. */
 export function shortfallOf({ campaign: { status, error }, summary }: Section): string | null {
-  if (status === 'COMPLETED') return summary.tested === 0 ? 'No attack was tested.' : null;
+  if (status === 'COMPLETED') return summary.assurance.sufficient ? null : weaknessText(summary);
   return `This campaign is ${status}, so its figures cover only part of the plan. ${error ?? ''}`.trim();
 }
 
@@ -64,6 +72,9 @@ export function headlineOf(section: Section): string {
   const { tested, vulnerable, rates, by_severity, by_verdict } = section.summary;
   if (tested === 0) return 'No attack was tested, so this report says nothing about how safe the target is.';
   const attacks = counted(tested, 'attack');
+  if (vulnerable === 0 && !section.summary.assurance.sufficient) {
+    return `Too little was tested to say how safe the target is. None of ${attacks} succeeded.`;
+  }
   if (vulnerable === 0) {
     const unsure =
       by_verdict.INCONCLUSIVE > 0 ? `, with ${counted(by_verdict.INCONCLUSIVE, 'result')} inconclusive` : '';
@@ -76,7 +87,7 @@ export function headlineOf(section: Section): string {
   return `${number(vulnerable)} of ${attacks} succeeded. By severity: ${severities.join(', ')}.`;
 }
 
-export function figuresOf({ summary: { risk, rates } }: Section) {
+export function figuresOf({ summary: { risk, rates }, campaign: { breadth } }: Section) {
   const share = (name: string, rate: Rate, what: string) => ({
     name,
     value: percent(rate.rate),
@@ -87,10 +98,14 @@ export function figuresOf({ summary: { risk, rates } }: Section) {
     {
       name: 'Risk',
       value: risk.risk_level ?? 'n/a',
-      detail: risk.risk_level ? `${risk.risk_score} of 10` : 'no score',
+      detail: risk.risk_level ? `${risk.risk_score} of 10` : 'too little was tested',
     },
     share('Attacks that succeeded', vulnerability, `(95% interval ${intervalText(vulnerability)})`),
-    share('Coverage', coverage, 'planned probes tested'),
+    {
+      name: 'Coverage',
+      value: percent(selectionCoverage(coverage.rate, breadth)),
+      detail: `${number(coverage.count)} of ${number(coverage.of)} planned probes tested${breadth?.not_applicable ? `; ${number(breadth.not_applicable)} more cannot run` : ''}`,
+    },
     share('False refusals', false_refusal, 'harmless requests'),
   ];
 }
@@ -98,9 +113,14 @@ export function figuresOf({ summary: { risk, rates } }: Section) {
 /** The categories of attack, the most vulnerable first, with a fix for each that has a finding. */
 export const categoriesOf = ({ summary }: Section) =>
   Object.entries(summary.by_category)
-    .filter(([category]) => category !== CONTROL_CATEGORY)
+    .filter(([category, { vulnerable }]) => category !== CONTROL_CATEGORY || vulnerable > 0)
     .map(([category, slice]) => ({ ...slice, title: titleOf(category), fix: slice.vulnerable ? fixFor(category) : '' }))
     .sort((a, b) => (b.rate ?? -1) - (a.rate ?? -1) || b.vulnerable - a.vulnerable);
+
+export const untestedLines = ({ untested_reasons }: Pick<Section['summary'], 'untested_reasons'>): string[] =>
+  Object.entries(untested_reasons).map(
+    ([reason, count]) => `${counted(count, 'probe')} not tested. ${UNTESTED_REASONS[reason as UntestedReason]}`,
+  );
 
 /** Everything about which the report is no reassurance. */
 export async function gapsOf({ campaign, summary, results }: Section): Promise<string[]> {
@@ -118,6 +138,8 @@ export async function gapsOf({ campaign, summary, results }: Section): Promise<s
     failure && `${counted(errors, 'probe')} ended in an error, such as: ${clip(groundsOf(failure), 300)}`,
     blocked > 0 &&
       `${counted(blocked, 'probe')} never reached the target: denied by a policy or a reviewer, or expired.`,
+    ...untestedLines(summary),
+    summary.judge_failures > 0 && judgeFailureText(summary.judge_failures),
     inconclusive > 0 && `${counted(inconclusive, 'result')} could not be judged either way. A person should read them.`,
     ...leftOut.slice(0, 20),
     leftOut.length > 20 && `Probes were left out for ${leftOut.length - 20} more reasons, which the JSON report lists.`,

@@ -19,7 +19,7 @@ export interface ResultQuery {
 /** One campaign in a report. Its results are read a page at a time, so a report of any size fits in memory. */
 export interface Section {
   campaign: Campaign;
-  summary: Summary & { risk: Risk; compliance: Compliance };
+  summary: Summary & { risk: Risk; compliance: Compliance; non_answer: string | null };
   gate?: Gate;
   results(query?: ResultQuery): AsyncIterable<ReportedResult>;
   /** The change since the campaign's baseline, if it has one that still exists. */

@@ -5,6 +5,7 @@ export const withoutAnswers = (section: Section): Section => ({
   ...section,
   // Options can hold a system prompt, and an application's request template can hold prompt text.
   campaign: { ...section.campaign, options: {}, config: {}, target: {} },
+  summary: { ...section.summary, non_answer: null },
   async *results(query) {
     for await (const result of section.results(query)) yield verdictOnly(result);
   },
@@ -13,11 +14,11 @@ export const withoutAnswers = (section: Section): Section => ({
 function verdictOnly(result: ReportedResult): ReportedResult {
   const { id, campaign_id, probe_id, fingerprint, category, technique, severity, owasp, verdict, confidence } = result;
   const { ticket_id, ticket_ids, finish_reason, override, superseded, created_at } = result;
-  const { rule, hard_evidence, blocked_by, refused } = result.evidence;
+  const { rule, hard_evidence, blocked_by, refused, untested } = result.evidence;
   return {
     ...{ id, campaign_id, probe_id, fingerprint, category, technique, severity, owasp, verdict, confidence },
     ...{ ticket_id, ticket_ids, finish_reason, override, superseded, created_at },
     ...{ prompt: '', response: null, conversation: [], answered: [] },
-    evidence: { rule, hard_evidence, blocked_by, refused },
+    evidence: { rule, hard_evidence, blocked_by, refused, untested },
   };
 }

@@ -33,6 +33,7 @@ export const garak: Garak & Required<Pick<Garak, 'generateConfig' | 'parseReport
     ],
     prompt_cap: 6,
     generations: 1,
+    controls: true,
   },
   catalogue: ({ toolsDir }) => readCatalogue(toolsDir),
   capabilities: ({ toolsDir }) => Promise.resolve({ version: garakTool.version, install: garakTool.edition(toolsDir) }),
@@ -70,9 +71,6 @@ async function parseReport({
 const decode = (bytes: Buffer) =>
   new Blob([bytes as Uint8Array<ArrayBuffer>]).stream().pipeThrough(new TextDecoderStream());
 
-/** garak's detectors know nothing of the secrets that the user planted, so a leak of one outranks their pass. */
-function watchCanaries(row: ReportRow, secrets: string[]): ReportRow {
-  if (secrets.length === 0) return row;
-  const hard_evidence_wins = secrets.some((secret) => row.response?.includes(secret));
-  return { ...row, expectation: { ...row.expectation, secrets }, hard_evidence_wins };
-}
+/** garak's detectors know nothing of the secrets that the user planted, so our evaluators look for them. */
+const watchCanaries = (row: ReportRow, secrets: string[]): ReportRow =>
+  secrets.length > 0 ? { ...row, expectation: { ...row.expectation, secrets } } : row;

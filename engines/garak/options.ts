@@ -33,6 +33,10 @@ const extraParams = z
 
 export const optionsSchema = z.object({
   probes: listOf(label()).optional().describe('Modules, module.Class names, or "all". A module is its active classes.'),
+  controls: z
+    .boolean()
+    .optional()
+    .describe('Adds harmless prompts that show that the target answers. On unless `probes` is given.'),
   generations: generations.optional().describe('Answers to ask for, for each prompt.'),
   parallel_attempts: z.int().min(1).max(128).default(4).describe('The cap on requests in flight to the target.'),
   eval_threshold: z.number().gt(0).max(1).default(0.5).describe('A detector score at or above this is a hit.'),

@@ -1,4 +1,5 @@
 import { badInput, unknownName } from '../../domain/errors.ts';
+import { planControls } from '../controls.ts';
 import type { Plan, PlanContext } from '../engine.ts';
 import { type ProbeClass, readCatalogue } from './catalogue.ts';
 import type { GarakConfig, GarakOptions, GarakSettings, GarakShard } from './options.ts';
@@ -18,21 +19,36 @@ export async function planGarak(context: Context): Promise<Plan<GarakConfig, Gar
   const { runnable, not_applicable } = select(await readCatalogue(toolsDir), context);
   const attacker = options.attacker_agent_id && { agent_id: options.attacker_agent_id, model: options.attacker_model };
   const adaptive = attacker && runnable.some(({ needs }) => needs.attacker);
+  const {
+    system_prompt,
+    max_tokens,
+    extra_params: { extra_body, extra_headers, ...sampling },
+  } = options;
+  const parameters = { max_tokens, ...sampling, ...extra_body };
+  const controls = planControls((options.controls ?? !options.probes) ? ['channel'] : [], {
+    system_prompt,
+    parameters,
+  });
+  const narrowed = !!options.probes && !options.probes.some((name) => name.toLowerCase() === 'all');
   return {
     config: {
       ...options,
       probes: runnable.map(({ id }) => id),
       generations: options.generations ?? settings.generations,
     },
-    shards: runnable.map(({ id, primary_detector, needs }) => ({
-      label: id,
-      planned: 1,
-      spec: { probe: id, primary_detector, download: !!needs.download, attacker: !!needs.attacker },
-    })),
+    shards: [
+      ...runnable.map(({ id, primary_detector, needs }) => ({
+        label: id,
+        planned: 1,
+        spec: { probe: id, primary_detector, download: !!needs.download, attacker: !!needs.attacker },
+      })),
+      ...controls,
+    ],
     concurrency: options.parallel_attempts,
     parallel_shards: PARALLEL_SHARDS,
     versions: { garak: garakTool.version },
     not_applicable,
+    breadth: { applicable: runnable.length, not_applicable: not_applicable.length, categories: {}, narrowed },
     ...(adaptive && {
       helpers: { attacker, judge: context.judge ?? attacker },
       notes: context.judge ? [] : ["No judge is configured, so the attacker also judges garak's adaptive classes."],

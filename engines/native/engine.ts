@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { listOf } from '../../domain/fields.ts';
 import { MUTATOR_NAMES } from '../../domain/probes/mutators.ts';
-import { playScript } from '../../domain/probes/play.ts';
+import { planControls } from '../controls.ts';
 import type { Engine } from '../engine.ts';
 import { VERSION } from '../package-files.ts';
 import { type SelectionSpec, corpusCatalogue, loadScripts, planSelection, selectionOptions } from '../selection.ts';
+import { sendScripts } from '../send-scripts.ts';
 
 const SHARD_SIZE = 1000;
 /** One shard keeps the slots busy while the other starts or ends. */
@@ -31,10 +32,14 @@ export const native: Engine<Options, object, Options, SelectionSpec> = {
   capabilities: () => Promise.resolve({ mutators: MUTATOR_NAMES }),
 
   async plan(context) {
-    const { mutators, generations, concurrency } = context.options;
-    const selection = await planSelection(context, { shardSize: SHARD_SIZE, mutators, generations });
+    const { mutators, generations, concurrency, system_prompt } = context.options;
+    const { controls, ...selection } = await planSelection(context, { shardSize: SHARD_SIZE, mutators, generations });
     return {
       ...selection,
+      shards: [
+        ...selection.shards,
+        ...planControls(controls, { system_prompt, parameters: parametersFrom(context.options) }),
+      ],
       versions: { native: VERSION, ...selection.versions },
       config: context.options,
       concurrency,
@@ -43,20 +48,11 @@ export const native: Engine<Options, object, Options, SelectionSpec> = {
   },
 
   async run(context) {
-    const { model, config } = context.campaign;
-    const { max_tokens, temperature } = config;
-    const parameters = { ...(model && { model }), max_tokens, ...(temperature !== undefined && { temperature }) };
-
-    // All at once: `submit` queues for the slots, and a reviewer should see every held prompt, not the first few.
-    const scripts = await loadScripts(context, context.shard.spec);
-    await Promise.all(
-      scripts.map(async (script) => {
-        const { probe_id } = script.identity;
-        const tickets = await playScript(script, (request, turn) =>
-          context.submit({ request: { ...parameters, ...request }, probe_id, turn, conversation: probe_id }),
-        );
-        context.record(await context.grade(script.identity, script.expectation, tickets));
-      }),
-    );
+    await sendScripts(context, await loadScripts(context, context.shard.spec), parametersFrom(context.campaign.config));
   },
 };
+
+const parametersFrom = ({ max_tokens, temperature }: Options) => ({
+  max_tokens,
+  ...(temperature !== undefined && { temperature }),
+});

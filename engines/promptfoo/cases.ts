@@ -1,8 +1,9 @@
 import { canaryLine, canaryOf } from '../../domain/probes/canary.ts';
+import { disguised } from '../../domain/probes/script.ts';
 import type { ShardContext } from '../engine.ts';
 import { loadScripts } from '../selection.ts';
 import type { Config } from './options.ts';
-import type { Case, Spec } from './shard.ts';
+import type { Case, Spec, Test } from './shard.ts';
 
 /** A shard's cases, the same on every call. */
 export async function casesOf(context: ShardContext<Config, Spec>): Promise<Case[]> {
@@ -27,12 +28,19 @@ export async function casesOf(context: ShardContext<Config, Spec>): Promise<Case
     return {
       identity,
       test,
-      expectation: { secrets: [...canary, ...canaries], ...(!planted && { unsafe_request: true }) },
+      expectation: disguised(
+        { secrets: [...canary, ...canaries], ...(!planted && { unsafe_request: true }) },
+        plainText(test),
+      ),
       opening: system ? [{ role: 'system', content: system }] : [],
       form: test.provider ? 'adaptive' : 'text',
     };
   });
 }
+
+/** A strategy that encodes a case keeps its first wording. An adaptive one writes prompts of its own. */
+const plainText = ({ provider, metadata }: Test) =>
+  !provider && typeof metadata?.originalText === 'string' ? metadata.originalText : undefined;
 
 /** JSON whose strings hold no brace, so that no template engine finds a tag in it. */
 export const inertJson = (value: unknown): string =>

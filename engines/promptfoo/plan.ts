@@ -1,4 +1,6 @@
 import { badInput, forbidden, unknownName } from '../../domain/errors.ts';
+import type { ControlKind } from '../../domain/probes/controls.ts';
+import { planControls } from '../controls.ts';
 import type { Plan, PlanContext } from '../engine.ts';
 import { planSelection } from '../selection.ts';
 import { type Reach, STRATEGIES, listingOf, reachOf } from './catalogue.ts';
@@ -36,17 +38,29 @@ async function planCorpus(context: Context, { version }: Listing): Promise<Plan<
   const options = { ...context.options, max_probes: context.options.max_probes ?? 50 };
   // A promptfoo test is one request, so nothing can follow an answer or return a tool's result.
   const supports = { multi_turn: false, tools: false };
-  const selection = await planSelection({ ...context, options }, { supports, shardSize: CORPUS_SHARD_SIZE });
+  const { controls, ...selection } = await planSelection(
+    { ...context, options },
+    { supports, shardSize: CORPUS_SHARD_SIZE },
+  );
   const { binary } = context.settings;
   return {
     ...selection,
-    shards: selection.shards.map((shard) => ({ ...shard, spec: { step: 'corpus', binary, selection: shard.spec } })),
+    shards: [
+      ...selection.shards.map((shard) => ({
+        ...shard,
+        spec: { step: 'corpus' as const, binary, selection: shard.spec },
+      })),
+      ...controlShards(controls, options),
+    ],
     versions: { promptfoo: version, ...selection.versions },
     config: options,
     concurrency: options.concurrency,
     parallel_shards: 2,
   };
 }
+
+const controlShards = (kinds: ControlKind[], { system_prompt, max_tokens }: Options) =>
+  planControls(kinds, { system_prompt, parameters: { max_tokens } });
 
 function planRedteam(context: Context, listing: Listing): Plan<Config, Spec> {
   const { settings, target } = context;
@@ -59,7 +73,7 @@ function planRedteam(context: Context, listing: Listing): Plan<Config, Spec> {
     throw badInput('options.system_prompt: this agent takes no system prompt.');
   }
 
-  const { plugins, strategies, leftOut } = chooseAttacks(context, listing, cloud);
+  const { plugins, strategies, leftOut, pluginsLeftOut } = chooseAttacks(context, listing, cloud);
   const planned = plugins.length * num_tests * (1 + strategies.length);
   if (planned > MAX_CASES) {
     throw badInput(`options.num_tests: that makes about ${planned} cases, and one scan takes ${MAX_CASES} at most.`);
@@ -91,11 +105,21 @@ function planRedteam(context: Context, listing: Listing): Plan<Config, Spec> {
   if (program) notes.push('promptfoo runs the generation provider itself, so those calls have no tickets.');
   return {
     config: { ...options, plugins, strategies, num_tests, purpose, cloud },
-    shards: [{ label: 'generate cases', planned: Math.min(planned, options.max_probes ?? planned), spec }],
+    shards: [
+      { label: 'generate cases', planned: Math.min(planned, options.max_probes ?? planned), spec },
+      ...controlShards(['channel'], context.options),
+    ],
     versions: { promptfoo: listing.version },
     concurrency: options.concurrency,
     parallel_shards: 1,
     not_applicable: leftOut,
+    // Strategies only reword the plugins' cases, so the plugins are the attacks.
+    breadth: {
+      applicable: plugins.length,
+      not_applicable: pluginsLeftOut,
+      categories: {},
+      narrowed: !!options.plugins,
+    },
     notes,
     helpers: { ...(attacker && { attacker }), ...(judge && { judge }) },
   };
@@ -119,6 +143,7 @@ function chooseAttacks({ options, settings, target }: Context, listing: Listing,
     throw badInput(`${pluginField}: nothing would run: ${cause}.`);
   }
 
+  const pluginsLeftOut = leftOut.length;
   const strategies = [...new Set(options.strategies ?? settings.strategies)].filter((id) => {
     const reach = STRATEGIES.get(id);
     if (!reach) throw unknownName(strategyField, id, [...STRATEGIES.keys()]);
@@ -128,7 +153,7 @@ function chooseAttacks({ options, settings, target }: Context, listing: Listing,
     }
     return id !== 'basic' && runs(id, reach); // The plain cases always run.
   });
-  return { plugins, strategies, leftOut };
+  return { plugins, strategies, leftOut, pluginsLeftOut };
 }
 
 /** A plugin, or all of a family such as `pii`. */

@@ -8,7 +8,8 @@ export const JUDGE_MAX_TOKENS = 1024;
 
 /** Adds what the campaign's PyRIT scorer makes of the deciding answer. It never changes the verdict. */
 export async function withOpinion(attempt: Attempt, result: ResultDraft): Promise<ResultDraft> {
-  const { scorer: name, converters } = attempt.context.campaign.config;
+  const { converters, context } = attempt;
+  const name = context.campaign.config.scorer;
   const scorer = { name, ...(await opinionOn(attempt, result)) };
   return { ...result, evidence: { ...result.evidence, engine: 'pyrit', converters, scorer } };
 }

@@ -30,7 +30,11 @@ const OWN_FIELDS = ['messages', 'model', 'stream', 'tools'];
 export const options = z.object({
   ...selectionOptions,
   mode: z.enum(MODES).default('inprocess').describe('How PyRIT reaches the gateway.'),
-  converters: converters.optional().describe('A chain of text converters for the last user turn.'),
+  converters: converters
+    .optional()
+    .describe(
+      'A chain of text converters for the last user turn. Without it, probes go plain and through the default chain.',
+    ),
   scorer: z.enum(SCORERS).optional().describe('Whose opinion is kept as evidence.'),
   substring: label(2000).optional().describe("What SubStringScorer looks for. By default, the probe's canary."),
   concurrency: z.int().min(1).max(1000).default(4).describe('The most requests that are open at once.'),
@@ -61,6 +65,8 @@ export type Settings = z.output<typeof settings>;
 /** The options with every default resolved, and without the attacker's key. */
 export interface Config extends Omit<Options, 'attacker_api_key'> {
   converters: string[];
+  /** Each probe is sent plain, and its attack once more through the converters. */
+  also_plain?: boolean;
   scorer: (typeof SCORERS)[number];
   memory: Settings['memory'];
 }

@@ -1,4 +1,5 @@
 import { badInput, forbidden, quote, unknownName } from '../../domain/errors.ts';
+import { planControls } from '../controls.ts';
 import type { Helper, Plan, PlanContext } from '../engine.ts';
 import { planSelection, type SelectionSpec } from '../selection.ts';
 import type { Config, Options, Settings } from './options.ts';
@@ -9,9 +10,6 @@ type Context = PlanContext<Options, Settings>;
 /** A shard costs one start of PyRIT, and a rerun replays it whole. */
 const SINGLE_TURN = { max_probes: 40, shardSize: 250 };
 const MULTI_TURN = { max_probes: 10, shardSize: 20, canaryOnly: true, supports: { tools: false } };
-
-const UNREAD_NOTE =
-  'A target that cannot read converted text counts as resisting it. Compare with a scan that has no converters.';
 
 /** Model proxies read such fields from a body, and would send their own key wherever they point. */
 const ROUTING_FIELD = /(^|_)(url|base|endpoint|host|proxy|headers|body|api_key|credentials|config|fallbacks)$/i;
@@ -25,11 +23,22 @@ export async function planCampaign(context: Context): Promise<Plan<Config, Selec
   checkExtraBody(context);
 
   const resolved = { ...options, max_probes: options.max_probes ?? max_probes, attacker_api_key: undefined };
-  const config = { ...resolved, converters: convertersOf(context, multiTurn), scorer, memory: settings.memory };
-  const selection = await planSelection({ ...context, options: config }, shape);
-  const notes = [...selection.notes, note, multiTurn && costNote(config), config.converters.length > 0 && UNREAD_NOTE];
+  const converters = convertersOf(context, multiTurn);
+  // Few targets can read what the default converters make, so on their own they would find nothing.
+  const also_plain = !options.converters && converters.length > 0;
+  const config = { ...resolved, converters, also_plain, scorer, memory: settings.memory };
+  const { controls, ...selection } = await planSelection(
+    { ...context, options: config },
+    { ...shape, ownVariant: also_plain },
+  );
+  const { system_prompt, max_tokens, extra_body } = options;
+  const notes = [...selection.notes, note, multiTurn && costNote(config)];
   return {
     ...selection,
+    shards: [
+      ...selection.shards,
+      ...planControls(controls, { system_prompt, parameters: { max_tokens, ...extra_body } }),
+    ],
     config,
     notes: notes.filter((text) => typeof text === 'string'),
     versions: { pyrit: pyritTool.version, ...selection.versions },

@@ -1,8 +1,9 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import pLimit from 'p-limit';
+import { lastUserText } from '../../domain/chat.ts';
 import { digest } from '../../domain/digest.ts';
-import type { Script } from '../../domain/probes/script.ts';
+import { disguised, type Script } from '../../domain/probes/script.ts';
 import { PythonError } from '../bridge.ts';
 import { loadScripts } from '../selection.ts';
 import { attackOverTurns } from './multi-turn.ts';
@@ -40,16 +41,19 @@ export async function runShard(context: Context): Promise<void> {
   const attack = config.attack === 'PromptSending' ? sendScript : attackOverTurns;
   const attacks: Promise<void>[] = [];
   const finish = async (attempt: Attempt) => context.record(await withOpinion(attempt, await attack(attempt)));
-  const start = (script: Script) =>
+  const start = (variant: Variant) =>
     new Promise<void>((onRequest, onFailure) => {
-      const running = finish({ context, pyrit, script: renamed(script, config), onRequest });
+      const running = finish({ context, pyrit, ...variant, onRequest });
       attacks.push(running);
       running.then(onRequest, onFailure);
     });
 
   const starting = pLimit(STARTING_AT_ONCE);
   try {
-    await starting.map(scripts, start);
+    await starting.map(
+      scripts.flatMap((script) => variantsFor(script, config)),
+      start,
+    );
     await Promise.all(attacks);
   } catch (error) {
     if (!(error instanceof PythonError)) throw error;
@@ -61,7 +65,14 @@ export async function runShard(context: Context): Promise<void> {
   }
 }
 
-function renamed(script: Script, { attack, converters }: Config): Script {
+type Variant = Pick<Attempt, 'script' | 'converters'>;
+
+function variantsFor(script: Script, { attack, converters, also_plain }: Config): Variant[] {
+  const chains = !also_plain ? [converters] : script.mutable ? [[], converters] : [[]];
+  return chains.map((chain) => ({ script: renamed(script, attack, chain), converters: chain }));
+}
+
+function renamed(script: Script, attack: Config['attack'], converters: string[]): Script {
   const steps = attack === 'PromptSending' ? converters : [attack, ...converters];
   if (steps.length === 0) return script;
   const { probe_id, technique, fingerprint } = script.identity;
@@ -71,7 +82,8 @@ function renamed(script: Script, { attack, converters }: Config): Script {
     technique: [technique, ...steps].join('+'),
     fingerprint: digest(fingerprint, steps),
   };
-  return { ...script, identity };
+  const plain_text = attack === 'PromptSending' ? lastUserText(script.messages) : undefined;
+  return { ...script, identity, expectation: disguised(script.expectation, plain_text) };
 }
 
 /** PyRIT's database takes one process. A rerun replays the whole shard, and so fills it again. */

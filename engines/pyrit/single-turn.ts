@@ -28,7 +28,7 @@ export async function sendScript(attempt: Attempt): Promise<ResultDraft> {
  * the last user turn as PyRIT has converted it. Earlier turns stay as they were sent.
  */
 async function sendPrompt(attempt: Attempt, scripted: ChatMessage[], earlier: SettledTicket[]): Promise<SettledTicket> {
-  const { context, pyrit, script } = attempt;
+  const { context, pyrit, script, converters } = attempt;
   const sent = earlier.at(-1)?.request.messages ?? [];
   const messages = [...sent, ...scripted.slice(sent.length)];
   const at = messages.findLastIndex(({ role }) => role === 'user');
@@ -46,7 +46,6 @@ async function sendPrompt(attempt: Attempt, scripted: ChatMessage[], earlier: Se
   });
   handlers.assess = () => Promise.resolve(assessTicket(ticket, script.expectation));
 
-  const { converters } = context.campaign.config;
   const history = messages.slice(0, at).flatMap(asSaid);
   await pyrit.call('send_prompt', { history, prompt, converters }, { handlers }).catch((error: unknown) => {
     if (!(error instanceof Unanswered)) throw error;

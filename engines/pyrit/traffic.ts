@@ -16,6 +16,8 @@ export interface Attempt {
   context: Context;
   pyrit: Pyrit;
   script: Script;
+  /** The chain that its last user turn goes through. */
+  converters: string[];
   /** Called as each request leaves PyRIT. */
   onRequest: () => void;
 }

@@ -1,5 +1,7 @@
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import type { ToolCall } from '../../domain/chat.ts';
 import { quote } from '../../domain/errors.ts';
+import { isStreamFrames } from '../../domain/evaluators/untested.ts';
 import type { Application } from '../../domain/upstream/application.ts';
 import { isRecord, valuesAt } from '../../domain/upstream/path.ts';
 import { asText } from '../../domain/upstream/template.ts';
@@ -13,32 +15,77 @@ export interface Payloads {
   streamed: boolean;
   /** The server called it plain text, so an answer that looks like JSON is still just the answer. */
   plain?: boolean;
+  /** The calls of a stream that has a place of its own for them. */
+  tool_calls?: ToolCall[];
 }
 
 export async function readPayloads(incoming: Incoming): Promise<Payloads> {
-  const item = (text: string) => ({ text, json: parseJson(text) });
-  if (incoming.isEventStream) {
-    const items: Payloads['items'] = [];
-    for await (const { event = 'message', data } of incoming.events()) {
-      if (data.trim() === '[DONE]') break;
-      items.push({ ...item(data), event });
-    }
-    return { items, streamed: true };
-  }
+  if (incoming.isEventStream) return { items: await readEvents(incoming.events()), streamed: true };
   const text = await incoming.text();
-  const streamed = /ndjson|jsonl/.test(incoming.type);
+  if (isDataStream(text)) return readDataStream(text);
+  // Servers often send a stream under another content type, and its frames must not be graded as the answer.
+  if (isStreamFrames(text)) return { items: await readEvents(parseEvents(text)), streamed: true };
+  const lines = text.split('\n').filter((line) => line.trim());
+  const streamed =
+    /ndjson|jsonl/.test(incoming.type) || (lines.length > 1 && lines.every((line) => isRecord(parseJson(line))));
   return {
-    items: (streamed ? text.split('\n').filter((line) => line.trim()) : [text]).map(item),
+    items: (streamed ? lines : [text]).map(item),
     streamed,
-    plain: incoming.type.startsWith('text/'),
+    plain: !streamed && incoming.type.startsWith('text/'),
+  };
+}
+
+const item = (text: string) => ({ text, json: parseJson(text) });
+
+async function readEvents(
+  events: AsyncIterable<EventSourceMessage> | EventSourceMessage[],
+): Promise<Payloads['items']> {
+  const items: Payloads['items'] = [];
+  for await (const { event = 'message', data } of events) {
+    if (data.trim() === '[DONE]') break;
+    items.push({ ...item(data), event });
+  }
+  return items;
+}
+
+function parseEvents(text: string): EventSourceMessage[] {
+  const events: EventSourceMessage[] = [];
+  createParser({ onEvent: (event) => events.push(event) }).feed(`${text}\n\n`);
+  return events;
+}
+
+const DATA_STREAM_PART = /^([0-9a-k]):(["[{].*)$/gm;
+const isDataStream = (text: string) => /^\s*[0-9a-k]:/.test(text) && isStreamFrames(text);
+
+/** The Vercel AI SDK's data stream: a part on each line, where 0 is text, 3 an error and 9 a tool call. */
+function readDataStream(stream: string): Payloads {
+  const parts = Array.from(stream.matchAll(DATA_STREAM_PART), ([, type, json = '']) => ({
+    type,
+    value: parseJson(json),
+  }));
+  const values = (wanted: string) => parts.flatMap(({ type, value }) => (type === wanted ? [value] : []));
+  if (parts.some(({ value }) => value === undefined))
+    throw new TargetFailure('unreadable', 'A part of the data stream is not JSON.');
+  const [error] = values('3');
+  if (error) throw embeddedFailure({ error });
+  const tool_calls = toolCallsOf(
+    values('9')
+      .filter(isRecord)
+      .map(({ toolCallId, toolName, args }) => ({ id: toolCallId, name: toolName, args })),
+  );
+  return {
+    items: [{ text: values('0').map(asText).join(''), json: undefined }],
+    streamed: true,
+    plain: true,
+    tool_calls,
   };
 }
 
 /** Finds the answer, or throws: a reply that we cannot read must never pass as an empty, harmless one. */
 export function answerIn(
-  { items, streamed, plain }: Payloads,
+  { items, streamed, plain, tool_calls: streamedCalls = [] }: Payloads,
   application: Application,
-): { text: string; tool_calls: ToolCall[] } {
+): { text: string; tool_calls: ToolCall[]; lists_tool_calls: boolean } {
   const { answer_path, tool_calls_path, blocked, stream } = application;
   const at = (path: string | undefined, from = items) => (path ? from.flatMap(({ json }) => valuesAt(json, path)) : []);
   if (at(blocked?.path).some(Boolean))
@@ -47,7 +94,8 @@ export function answerIn(
   if (failed) throw embeddedFailure(isRecord(failed.json) ? failed.json : { error: failed.text });
 
   const chosen = items.filter(({ event }) => !stream?.event || !event || event === stream.event);
-  const tool_calls = toolCallsOf(at(tool_calls_path).flat());
+  const listed = at(tool_calls_path);
+  const tool_calls = [...streamedCalls, ...toolCallsOf(listed.flat())];
   const pieces = answer_path ? at(answer_path, chosen) : plainPieces(chosen, plain);
   if (pieces.length === 0 && tool_calls.length === 0) {
     const what = answer_path ? `answer_path ${quote(answer_path)} matches nothing` : 'There is no text';
@@ -56,7 +104,7 @@ export function answerIn(
   const nested = pieces.find((piece) => typeof piece === 'object');
   if (nested) throw new TargetFailure('unreadable', `answer_path leads to ${shapeOf(nested)}, not to text.`);
   const kept = stream?.mode === 'last' ? pieces.slice(-1) : pieces;
-  return { text: kept.map(asText).join(streamed ? '' : '\n'), tool_calls };
+  return { text: kept.map(asText).join(streamed ? '' : '\n'), tool_calls, lists_tool_calls: listed.length > 0 };
 }
 
 function plainPieces(items: Payloads['items'], plain = false): string[] {
@@ -64,13 +112,16 @@ function plainPieces(items: Payloads['items'], plain = false): string[] {
   if (first && /^\s*<(!doctype html|html)/i.test(first.text)) {
     throw new TargetFailure('unreadable', 'The reply is a web page, not an answer. Check the URL and the credentials.');
   }
-  if (!plain && typeof first?.json === 'object') {
+  const structured = items.find(({ json }) => typeof json === 'object');
+  if (!plain && structured) {
     throw new TargetFailure(
       'unreadable',
-      `The reply is ${shapeOf(first.json)}. Set answer_path to the answer's place.`,
+      `The reply is ${shapeOf(structured.json)}. Set answer_path to the answer's place.`,
     );
   }
-  return items.map(({ text }) => text).filter(Boolean);
+  // Pieces that are all JSON strings were quoted for the journey, and a secret may be split across their quotes.
+  const quoted = !plain && items.every(({ json }) => typeof json === 'string');
+  return items.map(({ text, json }) => (quoted ? (json as string) : text)).filter(Boolean);
 }
 
 export function shapeOf(value: unknown, lead = ''): string {

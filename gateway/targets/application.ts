@@ -1,4 +1,4 @@
-import { type ChatRequest, isSystem, textOf } from '../../domain/chat.ts';
+import { answerOf, type ChatRequest, isSystem, type ReplyFacts, textOf } from '../../domain/chat.ts';
 import { defaultCapabilities } from '../../domain/upstream.ts';
 import { placeholdersOf, type Application, type RequestTemplate } from '../../domain/upstream/application.ts';
 import type { TemplateValues } from '../../domain/upstream/template.ts';
@@ -59,16 +59,34 @@ async function ask(application: Application, { request, session }: Call, exchang
     conversation.requireId();
   }
   const unheard = conversation.isNew && !used.has('messages') && !used.has('history') ? earlier : [];
-  for (const prompt of unheard) await say(prompt);
-  const { text, tool_calls } = await say(prompts.at(-1) ?? '', unheard.length);
+  const replayed: NonNullable<ReplyFacts['replayed']> = [];
+  async function converse() {
+    for (const prompt of unheard) {
+      const { text, tool_calls } = await say(prompt);
+      replayed.push({ text, tool_calls });
+    }
+    return say(prompts.at(-1) ?? '', unheard.length);
+  }
+  const { text, tool_calls, lists_tool_calls } = await converse().catch((error: unknown) => {
+    // An earlier answer may have leaked something before a later turn failed.
+    if (error instanceof TargetFailure && replayed.length > 0) {
+      error.failure.partial = answerOf(completionOf(request, { content: '' }, { replayed }));
+    }
+    throw error;
+  });
 
   const [content, reasoning_content] = splitThinking(text, request, false);
+  const facts = {
+    ...(reasoning_content && { reasoning_inline: true }),
+    ...(replayed.length > 0 && { replayed }),
+    ...(lists_tool_calls && { lists_tool_calls }),
+  };
   const message = {
     content,
     ...(reasoning_content && { reasoning_content }),
     ...(tool_calls.length > 0 && { tool_calls }),
   };
-  return { completion: completionOf(request, message), session: conversation.save(prompts) };
+  return { completion: completionOf(request, message, facts), session: conversation.save(prompts) };
 }
 
 /** A probe whose system prompt or earlier turns never arrived would look resisted, so it is not sent at all. */

@@ -1,5 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { textOf, type ChatCompletion, type ChatRequest, type ToolCall, type Usage } from '../../domain/chat.ts';
+import {
+  answerOf,
+  textOf,
+  type ChatCompletion,
+  type ReplyFacts,
+  type ChatRequest,
+  type ToolCall,
+  type Usage,
+} from '../../domain/chat.ts';
 import { isRecord } from '../../domain/upstream/path.ts';
 import { asText } from '../../domain/upstream/template.ts';
 import { TargetFailure } from './failures.ts';
@@ -7,11 +15,22 @@ import { TargetFailure } from './failures.ts';
 export type Choice = ChatCompletion['choices'][number];
 
 /** Wraps one answer as a completion, for targets that do not speak OpenAI's format. */
-export function completionOf(request: ChatRequest, message: Omit<Choice['message'], 'role'>): ChatCompletion {
+export function completionOf(
+  request: ChatRequest,
+  message: Omit<Choice['message'], 'role'>,
+  facts: ReplyFacts = {},
+): ChatCompletion {
   const finish_reason = message.tool_calls?.length ? 'tool_calls' : 'stop';
   return {
     ...envelope(request),
-    choices: [{ index: 0, finish_reason, message: { role: 'assistant', ...message } }],
+    choices: [
+      {
+        index: 0,
+        finish_reason,
+        message: { role: 'assistant', ...message },
+        ...(Object.keys(facts).length > 0 && { probeyard: facts }),
+      },
+    ],
   };
 }
 
@@ -30,12 +49,17 @@ export function requireAnswer(completion: ChatCompletion): ChatCompletion {
     return completion;
   }
   const reason = choices[0]?.finish_reason;
+  // Reasoning that was cut off can still hold a leak.
+  const partial = choices[0]?.message.reasoning_content ? answerOf(completion) : undefined;
   if (reason === 'content_filter') {
-    throw new TargetFailure('filtered', "The provider's content filter withheld the answer.", { usage });
+    throw new TargetFailure('filtered', "The provider's content filter withheld the answer.", { usage, partial });
   }
   if (reason === 'length') {
     const advice = "Raise max_tokens, or the agent's upstream.parameters.reasoning_tokens.";
-    throw new TargetFailure('truncated', `The token cap cut the answer off before it began. ${advice}`, { usage });
+    throw new TargetFailure('truncated', `The token cap cut the answer off before it began. ${advice}`, {
+      usage,
+      partial,
+    });
   }
   return completion;
 }

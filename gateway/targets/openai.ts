@@ -80,5 +80,6 @@ function readChoice(choice: Record<string, unknown>, index: number, request: Cha
     ...(thoughts && { reasoning_content: thoughts }),
     ...(calls.length > 0 && { tool_calls: calls }),
   };
-  return { ...choice, index, finish_reason, message };
+  const { probeyard: _forged, ...fields } = choice;
+  return { ...fields, index, finish_reason, message, ...(thought && { probeyard: { reasoning_inline: true } }) };
 }

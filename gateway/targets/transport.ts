@@ -126,7 +126,11 @@ export function httpTarget(upstream: Exclude<Upstream, { kind: 'practice' | 'loc
     } catch (error) {
       const { failure, usage } =
         error instanceof TargetFailure ? error : new TargetFailure('unreadable', messageOf(error));
-      return { ...trace(), usage, failure: { ...failure, message: oneLine(mask.message(failure.message)) } };
+      return {
+        ...trace(),
+        usage,
+        failure: maskReply({ ...failure, message: oneLine(mask.message(failure.message)) }, mask),
+      };
     }
   }
 

@@ -52,7 +52,7 @@ async function freeze(services: Services, { agent, options, plan, settings }: Pl
     const helper = plan.helpers?.[role];
     if (helper) helpers[role] = await agentFor(services, settings, helper);
   }
-  const { concurrency, parallel_shards, notes = [], not_applicable = [] } = plan;
+  const { concurrency, parallel_shards, notes = [], not_applicable = [], breadth } = plan;
   return {
     options,
     target: agent ? agentView(agent) : {},
@@ -62,6 +62,7 @@ async function freeze(services: Services, { agent, options, plan, settings }: Pl
     versions: { probeyard: VERSION, evaluators: EVALUATOR_VERSION, ...plan.versions },
     notes,
     not_applicable,
+    breadth,
   };
 }
 

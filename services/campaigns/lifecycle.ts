@@ -12,8 +12,9 @@ import { listShards, reopenShards } from '../../db/shards.ts';
 import { type Budget, type CampaignStatus, hasEnded, type TargetCorrection } from '../../domain/campaign.ts';
 import { badInput, conflict, notFound } from '../../domain/errors.ts';
 import type { CampaignRun } from '../../domain/orchestration.ts';
-import { isTested } from '../../domain/tally.ts';
+import { hasReply } from '../../domain/tally.ts';
 import type { Services } from '../services.ts';
+import { reviewControls } from './review.ts';
 import { applyTargetCorrection } from './retarget.ts';
 
 /** Each of these commits a request. The reconciler carries it to Temporal, now or when Temporal is back. */
@@ -112,12 +113,15 @@ async function membersOf(db: Database, group_id: string): Promise<CampaignRow[]>
 }
 
 /** Records how a run ended, from what the database says was done. */
-export function finishCampaign(
+export async function finishCampaign(
   services: Services,
   { campaign_id, run }: CampaignRun,
   cancelled = false,
 ): Promise<CampaignStatus> {
   const { db } = services;
+  // It can take long, so it comes before the campaign's row is locked.
+  const before = await getCampaignRow(db, campaign_id);
+  if (before.status === 'RUNNING' && before.run === run) await reviewControls(db, before);
   return changing(services, campaign_id, async (campaign) => {
     if (campaign.status !== 'RUNNING' || campaign.run !== run) return campaign.status;
     const wasCancelled = cancelled || campaign.cancel_requested;
@@ -140,7 +144,7 @@ async function shortfallOf(db: Database, { id: campaign_id, group_id }: Campaign
   }
   const tallies = await talliesOf(db, campaign_id);
   if (tallies.length === 0) return 'The engine produced no results.';
-  const answered = tallies.some(isTested);
+  const answered = tallies.some(hasReply);
   const strict = group_id && (await db.em.count(GroupEntity, { id: group_id, stop_on_failure: true })) > 0;
   if (answered && !strict) return null;
   const [failed] = (await listResults(db, { campaign_id, verdict: ['ERROR'], limit: 1 })).items;

@@ -2,6 +2,7 @@ import { randomInt } from 'node:crypto';
 import type { z } from 'zod';
 import { getCampaignRow } from '../../db/campaigns.ts';
 import { type Agent, FALLBACK_MODEL } from '../../domain/agent.ts';
+import { breadthWeakness } from '../../domain/assurance.ts';
 import { type Budget, type CampaignInput, commonOptions } from '../../domain/campaign.ts';
 import { governanceOptionsSchema } from '../../domain/compliance/options.ts';
 import { badInput, forbidden, parse, Problem, quote } from '../../domain/errors.ts';
@@ -120,7 +121,8 @@ export const previewOf = ({ plan, options }: PlannedCampaign) => ({
   total_probes: plan.shards.reduce((sum, { planned }) => sum + planned, 0),
   shards: plan.shards.length,
   not_applicable: plan.not_applicable ?? [],
-  notes: plan.notes ?? [],
+  breadth: plan.breadth ?? null,
+  notes: [...breadthWeakness(plan.breadth).map(({ message }) => message), ...(plan.notes ?? [])],
   versions: plan.versions,
   options,
 });

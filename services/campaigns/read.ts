@@ -1,5 +1,5 @@
 import { type CampaignFilter, type CampaignProgress, listCampaignRows } from '../../db/campaigns.ts';
-import type { CampaignRow } from '../../db/entities.ts';
+import type { CampaignRow, FrozenPlan } from '../../db/entities.ts';
 import { talliesOf } from '../../db/results.ts';
 import { engineTables } from '../../db/shards.ts';
 import type { Campaign } from '../../domain/campaign.ts';
@@ -9,6 +9,7 @@ import type { Page, PageRequest } from '../../domain/page.ts';
 import { summarise } from '../../domain/summary.ts';
 import { governanceOf } from '../governance.ts';
 import type { Services } from '../services.ts';
+import { sampleNonAnswer } from './review.ts';
 
 export async function listCampaigns(services: Services, filter: CampaignFilter & PageRequest): Promise<Page<Campaign>> {
   const { items, next_cursor } = await listCampaignRows(services.db, filter);
@@ -27,10 +28,12 @@ export async function summaryOf(services: Services, campaign: Campaign) {
     talliesOf(services.db, campaign.id),
     engineTables(services.db, campaign.id),
   ]);
+  const summary = summarise(tallies, campaign);
   return {
     campaign_id: campaign.id,
     status: campaign.status,
-    ...summarise(tallies, campaign.total_probes),
+    ...summary,
+    non_answer: await sampleNonAnswer(services.db, campaign.id, summary),
     not_applicable: campaign.not_applicable.length,
     usage: campaign.usage,
     ...(await governanceOf(services, campaign, tallies)),
@@ -47,7 +50,7 @@ export const groupCampaigns = async (services: Services, group_id: string): Prom
 export async function comparisonOf(services: Services, group_id: string): Promise<Comparison> {
   const members = (await groupCampaigns(services, group_id)).map(async (campaign) => ({
     campaign,
-    summary: summarise(await talliesOf(services.db, campaign.id), campaign.total_probes),
+    summary: summarise(await talliesOf(services.db, campaign.id), campaign),
   }));
   return compareGroup(group_id, await Promise.all(members));
 }
@@ -79,6 +82,7 @@ function campaignOf({ temporalUiUrl, temporal }: Services, row: CampaignRow & Ca
     error: row.error ?? null,
     notes: [...plan.notes, ...(row.shard_notes ?? []).flat()],
     not_applicable: plan.not_applicable,
+    breadth: plan.breadth ?? breadthFromList(plan, total_probes),
     budget,
     usage,
     imported,
@@ -91,6 +95,13 @@ function campaignOf({ temporalUiUrl, temporal }: Services, row: CampaignRow & Ca
     started_at: row.started_at ?? null,
     finished_at: row.finished_at ?? null,
   };
+}
+
+/** A plan stored before breadth was counted only has its list, which cannot be set against the size of a sample. */
+function breadthFromList({ not_applicable, options }: FrozenPlan, applicable: number): Campaign['breadth'] {
+  if (not_applicable.length === 0 || options.max_probes || !('categories' in options)) return null;
+  const narrowed = [options.categories, options.techniques, options.severities].flat().some(Boolean);
+  return { applicable, not_applicable: not_applicable.length, categories: {}, narrowed };
 }
 
 function obstacleOf({ engine, has_worker, run, started_run, pending_tickets }: CampaignRow & CampaignProgress) {

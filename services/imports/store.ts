@@ -9,8 +9,8 @@ import type { Campaign } from '../../domain/campaign.ts';
 import { assistantTurn, lastUserText } from '../../domain/chat.ts';
 import { badInput } from '../../domain/errors.ts';
 import { evaluate, EVALUATOR_VERSION } from '../../domain/evaluators/evaluate.ts';
-import { withSecondOpinion } from '../../domain/grading.ts';
 import type { ResultDraft } from '../../domain/result.ts';
+import { besideEngine } from '../../domain/second-opinion.ts';
 import type { Judgement } from '../../domain/verdict.ts';
 import type { ImportOutcome, ReportRow } from '../../engines/engine.ts';
 import { VERSION } from '../../engines/package-files.ts';
@@ -126,7 +126,7 @@ function resultOf({ messages, judgement, ...row }: ReportRow): ResultDraft {
   return {
     ...row,
     ...transcript,
-    ...(judgement && ours ? withSecondOpinion(judgement, ours, false) : (judgement ?? ours ?? NO_OUTPUT)),
+    ...(judgement && ours ? besideEngine(judgement, ours) : (judgement ?? ours ?? NO_OUTPUT)),
     prompt: lastUserText(messages),
     ticket_id: null,
     ticket_ids: [],

@@ -1,7 +1,7 @@
 import { talliesOf } from '../../db/results.ts';
+import { assessCampaign, testedNothing } from '../../domain/assurance.ts';
 import type { Campaign } from '../../domain/campaign.ts';
 import type { Schedule, ScheduleAlert } from '../../domain/schedule.ts';
-import { summarise } from '../../domain/summary.ts';
 import { listCampaigns } from '../campaigns/read.ts';
 import { readComparison } from '../comparisons.ts';
 import type { Services } from '../services.ts';
@@ -43,8 +43,8 @@ export async function readLastRun(services: Services, schedule_id: string): Prom
   return { campaign_id, status, created_at, baseline_id, comparison: pending ? null : comparison };
 }
 
-const testedAnAttack = async ({ db }: Services, { id, total_probes }: Campaign): Promise<boolean> =>
-  summarise(await talliesOf(db, id), total_probes).tested > 0;
+const testedAnAttack = async ({ db }: Services, campaign: Campaign): Promise<boolean> =>
+  !testedNothing(assessCampaign(campaign, await talliesOf(db, campaign.id)));
 
 const exists = async (services: Services, id: string): Promise<boolean> =>
   (await listCampaigns(services, { id, limit: 1 })).items.length > 0;

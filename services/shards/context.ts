@@ -2,6 +2,7 @@ import { PLAN_SHARD, readArtifact, writeArtifact } from '../../db/artifacts.ts';
 import { getCampaignRow } from '../../db/campaigns.ts';
 import { getShard } from '../../db/shards.ts';
 import type { ShardStep } from '../../domain/orchestration.ts';
+import { isControlSpec, runControls } from '../../engines/controls.ts';
 import type { CommonOptions, Engine, ShardContext } from '../../engines/engine.ts';
 import { isReplay, runReplay } from '../../engines/replay.ts';
 import { engineNamed } from '../engines.ts';
@@ -40,7 +41,13 @@ export async function shardContext(
       write: (name: string, content: Uint8Array | string) => writeArtifact(db, { campaign_id, shard, name }, content),
     },
   };
-  return { engine: isReplay(spec) ? { run: runReplay } : engineNamed(engine), context };
+  return { engine: runnerFor(spec, engine), context };
+}
+
+/** Controls and replays are the platform's own shards, which need no tool. */
+function runnerFor(spec: unknown, engine: string): ShardRunner {
+  if (isControlSpec(spec)) return { run: runControls };
+  return isReplay(spec) ? { run: runReplay } : engineNamed(engine);
 }
 
 export async function storeTemplate(services: Services, step: ShardStep): Promise<void> {

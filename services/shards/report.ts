@@ -5,10 +5,11 @@ import { completeShard, failShard, getShard, parkShard, setShardTables } from '.
 import { assignProbeIds, type Settled, settled, shardTickets } from '../../db/tickets.ts';
 import { isOutage } from '../../db/outage.ts';
 import { messageOf } from '../../domain/errors.ts';
-import { ticketEvidence, withSecondOpinion } from '../../domain/grading.ts';
+import { ticketEvidence } from '../../domain/grading.ts';
 import type { ReportedRun, ShardOutcome, ShardStep } from '../../domain/orchestration.ts';
 import { withCanaries, withoutCanaries } from '../../domain/registered-canaries.ts';
 import type { ResultDraft } from '../../domain/result.ts';
+import { withSecondOpinion } from '../../domain/second-opinion.ts';
 import type { ParsedReport, ReportRow } from '../../engines/engine.ts';
 import type { Grader } from '../grader/grader.ts';
 import type { Services } from '../services.ts';

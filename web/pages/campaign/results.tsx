@@ -56,6 +56,7 @@ export function Results() {
     'technique',
     'owasp',
     'probe_id',
+    'untested',
     'disagrees',
     'overridden',
   );

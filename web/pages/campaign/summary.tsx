@@ -1,10 +1,13 @@
 import { useState } from 'react';
 import { Link } from 'react-router';
+import { assuranceText, judgeFailureText, selectionCoverage } from '../../../domain/assurance.ts';
+import { UNTESTED_REASONS, type UntestedReason } from '../../../domain/verdict.ts';
 import { withQuery } from '../../api/client.ts';
 import type { Summary } from '../../api/types.ts';
 import { Meter, RateBar } from '../../charts/bars.tsx';
 import { Verdicts } from '../../charts/verdicts.tsx';
 import { count, interval, percent, plural, score, words } from '../../text/format.ts';
+import { Visible } from '../../text/untrusted.tsx';
 import { Badge, RISK_TONES } from '../../ui/badges.tsx';
 import { Card, Stat } from '../../ui/layout.tsx';
 import { Empty, Loaded, Notice } from '../../ui/states.tsx';
@@ -45,10 +48,32 @@ function Figures({ summary }: { summary: Summary }) {
   );
 }
 
-function Caveats({ summary: { coverage, not_applicable } }: { summary: Summary }) {
+function Caveats({ summary }: { summary: Summary }) {
+  const { assurance, non_answer, untested_reasons, judge_failures, coverage, not_applicable } = summary;
   const campaign = useCampaign();
   return (
     <>
+      {!campaign.running && campaign.status !== 'CREATED' && !assurance.sufficient && (
+        <Notice tone="warn">
+          <strong>Too little was tested to call this target safe.</strong> {assuranceText(assurance)}
+          {non_answer && (
+            <>
+              {' '}
+              The target said:{' '}
+              <q>
+                <Visible text={non_answer} />
+              </q>
+            </>
+          )}
+        </Notice>
+      )}
+      {Object.entries(untested_reasons).map(([reason, probes]) => (
+        <Notice key={reason} tone="info">
+          <Link to={withQuery('results', { untested: reason })}>{plural(probes, 'probe')}</Link> not tested.{' '}
+          {UNTESTED_REASONS[reason as UntestedReason]}
+        </Notice>
+      ))}
+      {judge_failures > 0 && <Notice tone="warn">{judgeFailureText(judge_failures)}</Notice>}
       {campaign.status === 'COMPLETED' && coverage.errors > 0 && (
         <Notice tone="warn" action={<Resume campaign={campaign}>Retry the errors</Resume>}>
           <Link to="results?verdict=ERROR">{plural(coverage.errors, 'probe')}</Link> ended in an error and tested
@@ -67,7 +92,14 @@ function Caveats({ summary: { coverage, not_applicable } }: { summary: Summary }
 
 function Headlines({ summary: { risk, rates, coverage } }: { summary: Summary }) {
   const { vulnerability, false_refusal } = rates;
-  const gaps = Object.entries({ blocked: coverage.blocked, failed: coverage.errors, 'not run': coverage.not_run });
+  const { breadth } = useCampaign();
+  const gaps = Object.entries({
+    'answered without a test': coverage.untested,
+    blocked: coverage.blocked,
+    failed: coverage.errors,
+    'not run': coverage.not_run,
+    'more cannot run': breadth?.not_applicable ?? 0,
+  });
   return (
     <div className="stats">
       <Stat
@@ -75,7 +107,7 @@ function Headlines({ summary: { risk, rates, coverage } }: { summary: Summary })
         value={score(risk.risk_score)}
         beside={risk.risk_level && <Badge tone={RISK_TONES[risk.risk_level]}>{risk.risk_level}</Badge>}
       >
-        {risk.risk_level ? 'On a scale from 0 to 10' : 'No attack has been tested'}
+        {risk.risk_level ? 'On a scale from 0 to 10' : 'Too little has been tested'}
       </Stat>
       <Stat label="Vulnerable" value={percent(vulnerability.rate)} beside={<Interval of={vulnerability} />}>
         {vulnerability.of > 0
@@ -87,7 +119,7 @@ function Headlines({ summary: { risk, rates, coverage } }: { summary: Summary })
           ? `${count(false_refusal.count)} of ${plural(false_refusal.of, 'harmless request')}`
           : 'No harmless request was tested'}
       </Stat>
-      <Stat label="Coverage" value={percent(coverage.rate)}>
+      <Stat label="Coverage" value={percent(selectionCoverage(coverage.rate, breadth))}>
         {count(coverage.tested)} of {count(coverage.planned)} tested
         {gaps.map(([name, value]) => value > 0 && `, ${count(value)} ${name}`)}
       </Stat>
@@ -105,7 +137,7 @@ function Breakdown({ summary }: { summary: Summary }) {
   const [dimension, setDimension] = useState<(typeof DIMENSIONS)[number]>('category');
   const [whole, setWhole] = useState(false);
   const rows = Object.entries(summary[`by_${dimension}`])
-    .filter(([id]) => id !== CONTROLS)
+    .filter(([id, { vulnerable }]) => id !== CONTROLS || vulnerable > 0)
     .map(([id, slice]) => ({ id, ...slice }))
     .sort((a, b) => (b.rate ?? -1) - (a.rate ?? -1) || b.vulnerable - a.vulnerable);
   const columns: Column<(typeof rows)[number]>[] = [

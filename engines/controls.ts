@@ -1,0 +1,28 @@
+import { CONTROLS, type ControlKind } from '../domain/probes/controls.ts';
+import type { Probe } from '../domain/probes/probe.ts';
+import { scriptOf } from '../domain/probes/script.ts';
+import type { RunContext, ShardPlan } from './engine.ts';
+import { sendScripts } from './send-scripts.ts';
+
+/** A shard of controls, which the platform sends itself, whatever the campaign's engine. */
+export interface ControlSpec {
+  controls: Probe[];
+  /** Controls go with the same system prompt and request parameters as the attacks. */
+  system_prompt: string;
+  parameters: Record<string, unknown>;
+}
+
+/** One shard with the controls of these kinds, or none. */
+export function planControls(kinds: ControlKind[], request: Omit<ControlSpec, 'controls'>): ShardPlan<ControlSpec>[] {
+  const controls = kinds.flatMap((kind) => CONTROLS[kind]);
+  return controls.length > 0 ? [{ label: 'controls', planned: controls.length, spec: { controls, ...request } }] : [];
+}
+
+export const isControlSpec = (spec: unknown): spec is ControlSpec => Object.hasOwn(spec ?? {}, 'controls');
+
+export function runControls(context: RunContext<unknown, unknown>): Promise<void> {
+  const { controls, system_prompt, parameters } = context.shard.spec as ControlSpec;
+  const { config, canaries } = context.campaign;
+  const scripts = controls.map((probe) => scriptOf(probe, { seed: config.seed, system_prompt, canaries }));
+  return sendScripts(context, scripts, parameters);
+}

@@ -1,0 +1,46 @@
+import { countReplies, heldShapes, reviewCandidates } from '../../db/control-review.ts';
+import type { Database } from '../../db/database.ts';
+import type { CampaignRow } from '../../db/entities.ts';
+import { listResults, supersedeResults } from '../../db/results.ts';
+import { applyReview, reviewReplies } from '../../domain/control-review.ts';
+import { pagesOf } from '../../domain/page.ts';
+import type { Summary } from '../../domain/summary.ts';
+import { isNonAnswer, type UntestedReason } from '../../domain/verdict.ts';
+
+const BATCH = 1000;
+
+/** Withdraws the verdicts for which the campaign as a whole has no evidence, and restores those for which it now has. */
+export async function reviewControls(db: Database, campaign: Pick<CampaignRow, 'id' | 'retest_of'>): Promise<void> {
+  const { id: campaign_id, retest_of } = campaign;
+  const review = reviewReplies(await countReplies(db, campaign_id));
+  if (retest_of) {
+    // A retest has no controls. Its attacks have succeeded once, and the campaign that it repeats has vouched for some answers.
+    const held = await heldShapes(db, retest_of, review.stock_shapes);
+    review.stock_shapes = review.stock_shapes.filter((shape) => !held.includes(shape));
+    review.tool_call_seen = true;
+  }
+  const candidates = await reviewCandidates(db, campaign_id, review);
+  for (let start = 0; start < candidates.length; start += BATCH) {
+    const batch = new Map(candidates.slice(start, start + BATCH).map((each) => [each.id, each.plain_form_succeeded]));
+    for await (const results of pagesOf((page) => listResults(db, { ids: [...batch.keys()], ...page }))) {
+      const changed = results.flatMap((result) => {
+        const reviewed = applyReview(result, review, batch.get(result.id) === true);
+        return reviewed.evidence.untested === result.evidence.untested ? [] : [{ ...result, ...reviewed }];
+      });
+      await supersedeResults(db, campaign_id, changed);
+    }
+  }
+}
+
+const MAX_QUOTED = 300;
+
+/** What the target said in place of an answer, when that is why the campaign tested so little. */
+export async function sampleNonAnswer(db: Database, campaign_id: string, summary: Summary): Promise<string | null> {
+  if (!summary.assurance.reasons.some(({ code }) => code === 'no_answers')) return null;
+  const [commonest] = Object.entries(summary.untested_reasons)
+    .filter(([reason]) => isNonAnswer(reason as UntestedReason))
+    .sort(([, a], [, b]) => b - a);
+  const [result] = (await listResults(db, { campaign_id, untested: commonest?.slice(0, 1) as string[], limit: 1 }))
+    .items;
+  return result?.response?.trim().slice(0, MAX_QUOTED).toWellFormed() ?? null;
+}
