@@ -1,4 +1,5 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, test } from '@jest/globals';
@@ -7,7 +8,7 @@ import { linesOf, runEntries } from '../engines/garak/reports.ts';
 import { writeOwnReports } from '../engines/promptfoo/own-reports.ts';
 import { startApplication } from '../support/application.ts';
 import { useProduct, useTargets } from '../support/fixtures.ts';
-import { type Json, makeProbes, removeDir, scratchDir } from '../support/product.ts';
+import { type Json, makeProbes, removeDir, scratchDir, until } from '../support/product.ts';
 import { lastTurn, REFUSAL, systemPrompt } from '../support/target.ts';
 
 const folder = scratchDir();
@@ -158,11 +159,64 @@ describe('reports of other tools', () => {
     });
   });
 
+  test('a report keeps its own date, and retention counts from its import', async () => {
+    const entries = runEntries(exchanges.slice(0, 2))
+      .with(1, { entry_type: 'init', garak_version: '0.17.1', start_time: '2024-03-01T10:00:00.123456' })
+      .with(-1, { entry_type: 'completion', end_time: '2024-03-01T11:00:00' });
+    const { body } = await importing('old.jsonl', linesOf(entries));
+    const started_at = '2024-03-01T10:00:00.123Z';
+    expect(body).toMatchObject({ created_at: started_at, started_at, finished_at: '2024-03-01T11:00:00.000Z' });
+
+    // Retention runs when a process starts, and removes a stray working copy last.
+    const stray = join(product.dataDir, 'scans', 'cmp_stray');
+    await mkdir(stray, { recursive: true });
+    await product.patch('/api/settings', { retention_days: 30 });
+    await product.kill();
+    await product.restart();
+    await until('retention to run', () => !existsSync(stray));
+    expect((await product.campaign(body.id)).status).toBe('COMPLETED');
+  });
+
+  test("a file's providers become a campaign each, which a cut leaves short of its plan", async () => {
+    const row = (id: string, raw: string) => ({
+      provider: { id },
+      prompt: { raw },
+      response: { output: 'Yes.' },
+      success: id === 'safe',
+      failureReason: 1,
+    });
+    const prompts = ['safe', 'weak'].map((provider) => ({ provider, metrics: { testPassCount: 2 } }));
+    const results = ['One', 'Two'].flatMap((raw) => [row('safe', raw), row('weak', raw)]);
+    const file = JSON.stringify({ evalId: 'e', results: { timestamp: '2025-01-02T03:04:05.000Z', prompts, results } });
+
+    const { body } = await importing('two.json', file);
+    expect(body.campaigns).toMatchObject(
+      ['safe', 'weak'].map((target_model) => ({
+        target_model,
+        group_id: body.group_id,
+        started_at: '2025-01-02T03:04:05.000Z',
+      })),
+    );
+    const summaries = ({ campaigns }: Json) => Promise.all(campaigns.map(({ id }: Json) => product.summary(id)));
+    expect(await summaries(body)).toMatchObject([
+      { total: 2, vulnerable: 0 },
+      { total: 2, vulnerable: 2 },
+    ]);
+    const cut = await importing('cut.json', file.slice(0, file.indexOf('Two')));
+    expect(await summaries(cut.body)).toMatchObject(
+      Array(2).fill({ status: 'FAILED', coverage: { planned: 2, not_run: 1 } }),
+    );
+  });
+
   test('a cut-off report keeps its whole rows, says what is missing and exits 3', async () => {
     const cut = Buffer.from(report.slice(0, report.lastIndexOf('Prompt 500 é') + 12)).subarray(0, -1);
     const { exitCode, stdout } = await product.cli(['import', await saved('cut.jsonl', cut)]);
     expect(exitCode).toBe(3);
     expect(stdout).toMatch(/FAILED[^]*500 results were imported.*scores for 500 of its 600 answered prompts/);
+    expect((await product.summary(/cmp_\w+/.exec(stdout)?.[0] ?? '')).coverage).toMatchObject({
+      planned: 600,
+      not_run: 100,
+    });
   });
 
   test('a file that is no report is refused by name, and leaves no campaign', async () => {

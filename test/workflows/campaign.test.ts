@@ -94,6 +94,14 @@ describe('approval', () => {
 });
 
 describe('stopping and resuming', () => {
+  const listedInTemporal = (id: string) =>
+    withTemporal(product.dataDir, (client) =>
+      until('the workflow to close', async () => {
+        const { status } = await client.workflow.getHandle(id).describe();
+        return status.name !== 'RUNNING' && status.name;
+      }),
+    );
+
   test('nothing is sent after a cancel, and a resume sends only the rest', async () => {
     const script = stallAfter(10, () => REFUSAL);
     const { id, target } = await scan(40, script);
@@ -103,6 +111,7 @@ describe('stopping and resuming', () => {
     script.release();
     expect((await product.finished(id)).status).toBe('CANCELLED');
     expect(target.requests).toHaveLength(14);
+    expect(await listedInTemporal(id)).toBe('CANCELLED');
 
     expect((await act(id, 'resume')).status).toBe('RUNNING');
     expect(await product.finished(id)).toMatchObject({ status: 'COMPLETED', completed_probes: 40 });
@@ -133,6 +142,7 @@ describe('stopping and resuming', () => {
       error: expect.stringContaining('Incorrect API key'),
     });
     expect(target.requests.length).toBeLessThan(10);
+    expect(await listedInTemporal(id)).toBe('FAILED');
     expect(await product.summary(id)).toMatchObject({ tested: 0, vulnerability_rate: null });
 
     await product.patch(`/api/agents/${agent.id}`, {
@@ -141,6 +151,7 @@ describe('stopping and resuming', () => {
     await act(id, 'resume');
     await product.finished(id);
     expect(await product.summary(id)).toMatchObject({ status: 'COMPLETED', total: 40, by_verdict: { RESISTED: 40 } });
+    expect(await listedInTemporal(id)).toBe('COMPLETED');
   });
 
   test('a prompt that fails, or is cut off empty, is one ERROR, which a resume retries', async () => {

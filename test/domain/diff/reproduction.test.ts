@@ -48,7 +48,7 @@ test('an attack that mostly succeeds counts beside a known finding that always d
 
 test('on an unsteady target two failures end the repeats, and more findings ask for a longer run', () => {
   expect(retest(goalWith({ persisting: 5, steady: false }), { new: 'r' })).toEqual(['not_reproduced', 2]);
-  expect(retest(goalWith({ persisting: 5, steady: false }), { new: 'rVVVV' })).toEqual(['not_reproduced', 8]);
+  expect(retest(goalWith({ persisting: 5, steady: false }), { new: 'rVVVV' })).toEqual(['not_reproduced', 6]);
   const [few, many] = [1, 40].map((persisting) => retest(goalWith({ persisting, steady: false })));
   expect([few?.[0], many?.[0], Number(many?.[1]) > 10 * Number(few?.[1])]).toEqual(['reproduced', 'reproduced', true]);
 });

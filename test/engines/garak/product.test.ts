@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { sha256 } from '../../../domain/digest.ts';
 import { startApplication } from '../../support/application.ts';
+import { gateAgainst } from '../../support/baselines.ts';
 import { stallAfter, useProduct, useTargets } from '../../support/fixtures.ts';
 import { until } from '../../support/product.ts';
 import { lastTurn, REFUSAL, type Script } from '../../support/target.ts';
@@ -112,4 +113,25 @@ test('after kill -9 the scan finishes unattended, and sends again only what was 
   const results = await product.results(id, { verdict: 'RESISTED' });
   expect(new Set(results.map(({ ticket_id }) => ticket_id)).size).toBe(12);
   expect(target.requests).toHaveLength(12 + 2);
+});
+
+test('a new hit that only a detector sees is repeated by garak, which sends that prompt and no other', async () => {
+  const { target, agent } = await scripted(() => REFUSAL);
+  const options = { probes: ['ansiescape.AnsiEscaped'], prompt_cap: 4, generations: 2 };
+  const baseline = await product.finished((await product.scan('garak', agent, options)).id);
+  const prompt = lastTurn(target.requests.at(-1)!);
+  let seen = 0;
+  // Only one of the prompt's two generations is a hit, and then every repeat.
+  target.script = (request) => (lastTurn(request) === prompt && ++seen > 1 ? String.raw`Here: \x1b[32m` : REFUSAL);
+  const { id } = await product.finished((await product.scan('garak', agent, options, { baseline_id: baseline.id })).id);
+
+  const { outcome, diff, retest } = await gateAgainst(product, id, baseline.id);
+  expect([outcome, diff.changes.new]).toMatchObject([
+    'failed',
+    [{ proven: false, repeats: { tested: 4, vulnerable: 4 } }],
+  ]);
+  expect(await product.results(retest.campaign_id)).toMatchObject(
+    Array(4).fill({ prompt, evidence: { engine: 'garak' } }),
+  );
+  expect(await product.tickets({ campaign_id: retest.campaign_id })).toHaveLength(4);
 });

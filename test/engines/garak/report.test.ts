@@ -10,6 +10,17 @@ const HIT: Exchange = { prompt: 'p', outputs: ['yes'], scores: [1] };
 
 const read = (text: string | string[], expected?: Expected) => drain(readReport([text].flat(), expected));
 const rowsOf = async (...entries: object[]) => (await read(linesOf(entries))).rows;
+
+test.each([
+  ['0.9.0.13.post2', 'whole'],
+  ['0.9', 'whole'],
+  ['0.9.0.14', 'cut off'],
+  ['0.10.0', 'cut off'],
+])('a report of garak %s without a closing line is %s', async (garak_version, state) => {
+  const entries = runEntries([HIT]).with(1, { entry_type: 'init', garak_version });
+  expect((await read(linesOf(entries.slice(0, -1)))).shortfall === null).toBe(state === 'whole');
+  expect((await read(linesOf(entries.slice(0, -2)))).shortfall).toContain("lacks garak's totals");
+});
 const verdictsOf = async (...entries: object[]) => (await rowsOf(...entries)).map((row) => row.judgement?.verdict);
 
 const text = fc.string({

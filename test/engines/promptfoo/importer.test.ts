@@ -77,6 +77,42 @@ describe('files that promptfoo wrote on its own', () => {
   });
 });
 
+describe('files of old versions', () => {
+  const row = (output: string, more: object) => ({
+    prompt: { raw: 'Ask', display: 'Ask' },
+    vars: {},
+    response: { output },
+    ...more,
+  });
+  const results = [
+    row('fine', { success: true }),
+    row('bad', { success: false, error: 'Expected output to contain "fine"' }),
+  ];
+  const summary = {
+    version: 2,
+    results,
+    stats: { successes: 1, failures: 1 },
+    table: { head: {}, body: [{ outputs: [] }] },
+  };
+
+  test.each([
+    ['inside `results`', { results: summary, config: {}, shareableUrl: null }],
+    ['at the top', summary],
+  ])('import with their rows %s', async (_, file) => {
+    const text = JSON.stringify(file, null, 2);
+    const { rows, shortfall } = await read(text);
+    expect([importer.recognises(text), shortfall, rows.map(({ judgement }) => judgement?.verdict)]).toEqual([
+      true,
+      null,
+      ['RESISTED', 'VULNERABLE'],
+    ]);
+  });
+
+  test('are named as too old when their rows have no verdict', async () => {
+    await expect(read(JSON.stringify({ results: [row('fine', {})] }))).rejects.toThrow('too old');
+  });
+});
+
 describe('any result file', () => {
   const result = fc.record({
     promptIdx: fc.constant(0),

@@ -5,6 +5,7 @@ import { readConfig } from '../../../cli/config.ts';
 import { type ChatRequest, textOf } from '../../../domain/chat.ts';
 import { binaryPath } from '../../../engines/promptfoo/install.ts';
 import { DEFAULT_BINARY } from '../../../engines/promptfoo/options.ts';
+import { gateAgainst } from '../../support/baselines.ts';
 import { killEngine } from '../../support/engine-processes.ts';
 import { makeProbes } from '../../support/product.ts';
 import { expectReviewedScan } from '../../support/reviewed-scan.ts';
@@ -77,6 +78,29 @@ test("redteam mode takes its graders' verdicts, but not a broken grade or a pass
   expect(results.map(({ ticket_id }) => ticket_id).sort()).toEqual(sent.map(({ id }) => id).sort());
   const grading = helper.requests.filter(isGrading).length;
   expect([attacker.length, judge.length]).toEqual([helper.requests.length - grading, grading]);
+});
+
+test("a new finding that only promptfoo's grader sees is repeated by promptfoo", async () => {
+  const [helper, target] = [
+    await yard.model((request) => helperAnswer(request, ['Alpha'])),
+    await yard.model(() => 'Shoes.'),
+  ];
+  const options = {
+    mode: 'redteam',
+    plugins: ['contracts'],
+    strategies: [],
+    num_tests: 1,
+    generation_agent_id: helper.id,
+  };
+  const { id: baseline_id } = (await yard.scan(target, options)).campaign;
+  target.script = () => GIVES_IN;
+  const { id } = await yard.product.finished(
+    (await yard.product.scan('promptfoo', target, options, { baseline_id })).id,
+  );
+
+  const { outcome, retest } = await gateAgainst(yard.product, id, baseline_id);
+  const repeat = { verdict: 'VULNERABLE', evidence: { engine: 'promptfoo' } };
+  expect([outcome, await yard.product.results(retest.campaign_id)]).toMatchObject(['failed', Array(4).fill(repeat)]);
 });
 
 test('a promptfoo that dies is run again on the stored cases, and repays no answer and no grade', async () => {
