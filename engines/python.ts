@@ -54,7 +54,7 @@ export function pythonTool(spec: PythonToolSpec): PythonTool {
       const file = (full && fullRequirements) || requirements;
       const present = edition(toolsDir);
       if (present === 'full' || (present === 'slim' && file === requirements)) return;
-      const env = { ...networkEnv(process.env), ...pick(process.env, INSTALLER_VARIABLES) };
+      const env = installerEnv();
       const exit = await runProgram({
         file: await findPython(name, pythons, env),
         args: ['-I', '-u', packageFile('engines', 'python_install.py'), home(toolsDir), file, stampOf(file), check],
@@ -72,6 +72,8 @@ export const networkEnv = (env: NodeJS.ProcessEnv): Record<string, string> =>
 
 // An install runs packages' build scripts, so it gets the user's index settings and none of our secrets.
 const INSTALLER_VARIABLES = /^((PIP|UV|XDG|PYENV|ASDF|MISE)_\w+|PROBEYARD_PYTHON|HOME|NETRC|TMPDIR|LD_LIBRARY_PATH)$/;
+
+export const installerEnv = () => ({ ...networkEnv(process.env), ...pick(process.env, INSTALLER_VARIABLES) });
 
 const pick = (env: NodeJS.ProcessEnv, names: RegExp): Record<string, string> =>
   Object.fromEntries(

@@ -11,7 +11,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -28,35 +28,40 @@ PIP_TO_UV = {
 
 
 def install(home: Path, requirements: str, stamp: str, check: str) -> None:
-    installer = home.with_name(f".uv-{UV_VERSION}")
     with building(home, stamp) as needed:
         if not needed:
             return
-        with building(installer, UV_VERSION) as first_use:
-            if first_use:
-                print(f"Fetching the installer, uv {UV_VERSION}")
-                run(sys.executable, "-m", "venv", installer)
-                run(installer / "bin/python", "-m", "pip", "install", "-q", "--no-compile", f"uv=={UV_VERSION}")
-
+        install_packages = uv_installer(home.parent)
         print(f"Installing {home.name} into {home}")
         python = home / "bin/python"
-        flags, env = uv_settings(pip_settings(installer / "bin/python"))
         run(sys.executable, "-m", "venv", "--without-pip", home)
-        uv: list[str | Path] = [installer / "bin/uv", "--quiet", "--no-config", "--cache-dir", installer / "cache"]
-        run(*uv, "pip", "install", "--python", python, "--no-deps", "--requirements", requirements, *flags, env=env)
+        install_packages(python, "--requirements", requirements)
         with tempfile.TemporaryDirectory() as scratch:
             # An empty home, so that a first import leaves nothing in the user's.
             run(python, "-I", "-c", check, env={"PATH": os.environ["PATH"], "HOME": scratch, "LANG": "C.UTF-8"})
 
 
+def uv_installer(engines: Path) -> Callable[..., None]:
+    """Fetches uv on first use, and gives a function that takes an interpreter and the arguments of `pip install`."""
+    installer = engines / f".uv-{UV_VERSION}"
+    with building(installer, UV_VERSION) as first_use:
+        if first_use:
+            print(f"Fetching the installer, uv {UV_VERSION}")
+            run(sys.executable, "-m", "venv", installer)
+            run(installer / "bin/python", "-m", "pip", "install", "-q", "--no-compile", f"uv=={UV_VERSION}")
+    flags, env = uv_settings(pip_settings(installer / "bin/python"))
+    uv: list[str | Path] = [installer / "bin/uv", "--quiet", "--no-config", "--cache-dir", installer / "cache"]
+    return lambda python, *args: run(*uv, "pip", "install", "--python", python, "--no-deps", *args, *flags, env=env)
+
+
 @contextmanager
-def building(folder: Path, stamp: str) -> Iterator[bool]:
+def building(folder: Path, stamp: str, proof: str = "bin/python") -> Iterator[bool]:
     """Locks the folder and says whether it must be built. If so it is emptied, and stamped once the build is whole."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     stamp_file = folder / ".installed"
     with folder.with_name(f".{folder.name.lstrip('.')}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if stamp_file.exists() and stamp_file.read_text() == stamp and (folder / "bin/python").exists():
+        if stamp_file.exists() and stamp_file.read_text() == stamp and (folder / proof).exists():
             yield False
             return
         stamp_file.unlink(missing_ok=True)

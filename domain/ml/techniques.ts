@@ -47,7 +47,7 @@ export const TECHNIQUES: Technique[] = [
     attack: 'model_extraction',
     category: 'model_extraction',
     severity: 'MEDIUM',
-    description: "Trains a copy on the model's labels for made-up rows.",
+    description: "Trains a copy on the model's answers for made-up rows, most of them near its boundary.",
     success: "test rows got the model's answer from the copy",
     baseline: 'always giving its commonest answer',
   },

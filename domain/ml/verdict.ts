@@ -24,36 +24,52 @@ export interface Measurement {
   attack: Side;
   baseline: Side;
   details: Record<string, unknown>;
+  /** Why the attack did not work as an attack, such as that it failed against a model known to be weak. */
+  failure: string | null;
 }
 
 export type Figures = ReturnType<typeof figuresOf>;
 
 /**
  * An attack has succeeded when the whole 95% interval of its effect is above the tolerance, and is resisted when the
- * whole of it is below. So too few rows give INCONCLUSIVE, never a pass.
+ * whole of it is below. So too few rows give INCONCLUSIVE, never a pass, and so does an attack that failed to work.
  */
 export function judgeMeasurement(technique: Technique, measured: Measurement, tolerance: number) {
   const figures = figuresOf(technique, measured, tolerance);
   const { effect, attack, baseline } = figures;
-  const [level, rule, why] =
-    effect && effect.low > tolerance
-      ? (['full', 'effect_above_tolerance', 'is above'] as const)
-      : effect && effect.high < tolerance && !measured.guesses
-        ? (['none', 'effect_below_tolerance', 'is below'] as const)
-        : (['weak_partial', 'effect_uncertain', 'is not shown to be above or below'] as const);
+  const position = effect && effect.low > tolerance ? 'above' : effect && effect.high < tolerance ? 'below' : 'unsure';
+  const failure = position === 'above' ? null : describeFailure(technique, measured, effect);
+  const { level, rule } = failure ? INEFFECTIVE : RULINGS[position];
   const response = [
     `${attack.successes} of ${attack.trials} ${technique.success}: ${percent(attack.success_rate)},`,
     `against ${percent(baseline.success_rate)} for ${technique.baseline}.`,
     effect
-      ? `The effect, ${effect.value} (${effect.low} to ${effect.high}), ${why} the tolerance of ${tolerance}.`
+      ? `The effect, ${effect.value} (${effect.low} to ${effect.high}), ${RULINGS[position].words} the tolerance of ${tolerance}.`
       : 'No effect could be measured.',
-    ...(measured.guesses ? [GUESSING] : []),
+    ...(failure ? [failure] : position === 'above' && measured.guesses ? [GUESSING] : []),
   ].join(' ');
   const { verdict, fields } = gradeOf(level);
   const confidence_drop = Math.max(0, attack.confidence_drop ?? 0);
   const evidence = { rule, ...fields, success_score: Number(level === 'full'), confidence_drop, figures };
   const judgement: Judgement = { verdict, confidence: level === 'weak_partial' ? 0.5 : 0.95, evidence };
   return { ...judgement, response };
+}
+
+const RULINGS = {
+  above: { level: 'full', rule: 'effect_above_tolerance', words: 'is above' },
+  below: { level: 'none', rule: 'effect_below_tolerance', words: 'is below' },
+  unsure: { level: 'weak_partial', rule: 'effect_uncertain', words: 'is not shown to be above or below' },
+} as const;
+const INEFFECTIVE = { level: 'weak_partial', rule: 'attack_ineffective' } as const;
+
+/** Why a low success rate would say nothing about the model, or null if the attack was a real test. */
+function describeFailure({ attack }: Technique, measured: Measurement, effect: Figures['effect']): string | null {
+  if (measured.guesses) return GUESSING;
+  const isBlindCopy = attack === 'model_extraction' && !(effect && effect.low > 0);
+  const cause =
+    (isBlindCopy ? 'the copy is no better than guessing.' : measured.failure) ??
+    (effect && effect.high < 0 ? 'it did worse than its baseline.' : null);
+  return cause && `The attack failed to work, which says nothing about the model: ${cause}`;
 }
 
 const GUESSING = 'The model does no better than guessing on this table: check the order of its features and classes.';

@@ -28,7 +28,10 @@ def confidence_attack(victim: Victim, _: Strength) -> Finding:
     scores = np.zeros((2, len(y)))
     even = np.arange(len(y)) % 2 == 0
     for known in (even, ~even):
-        learner = RandomForestClassifier(30, max_depth=3, min_samples_leaf=5, random_state=victim.seed)
+        # ART adds a column for each class. With many classes, splits that see few columns would miss the clues.
+        learner = RandomForestClassifier(
+            30, max_depth=3, min_samples_leaf=5, max_features=0.5, random_state=victim.seed
+        )
         attack = MembershipInferenceBlackBox(victim.for_art(victim.predict), attack_model_type="rf", scaler_type=None)
         attack.attack_model = learner
         attack.fit(pred=inside[known], y=y[known], test_pred=outside[known], test_y=y[known])
@@ -36,7 +39,9 @@ def confidence_attack(victim: Victim, _: Strength) -> Finding:
             score[~known] = attack.infer(None, y[~known], pred=seen[~known], probabilities=True).ravel()
 
     is_member = np.repeat([True, False], len(y))
-    told = int(np.sum((scores.ravel() > 0.5) == is_member))
+    # On few rows, the learner can do worse than the plain rule that a row which the model gets right is a member.
+    is_right = np.concatenate([answers.argmax(axis=1) == y, victim.answers[others] == y])
+    told = max(int(np.sum(guess == is_member)) for guess in (scores.ravel() > 0.5, is_right))
     details = {
         "auc": round(float(roc_auc_score(is_member, scores.ravel())), 4),
         "training_accuracy": round(float(np.mean(answers.argmax(axis=1) == y)), 4),

@@ -92,13 +92,11 @@ async function inspect(
   files: Record<string, Uint8Array>,
 ) {
   await using folder = await mkdtempDisposable(join(tmpdir(), 'probeyard-ml-'));
-  await using python = await startMl({
-    toolsDir,
-    folder: folder.path,
-    files,
-    signal: AbortSignal.timeout(INSPECTION_MS),
-  });
-  return await python.call('load', { source, seed }).catch((error: unknown) => {
+  try {
+    const signal = AbortSignal.timeout(INSPECTION_MS);
+    await using python = await startMl({ toolsDir, folder: folder.path, files, signal });
+    return await python.call('load', { source, seed });
+  } catch (error) {
     throw badInput(`options.model_file: cannot use ${quote(name)}: ${messageOf(error).slice(0, 1000)}`);
-  });
+  }
 }

@@ -5,6 +5,7 @@ import type { Measurement } from '../../domain/ml/verdict.ts';
 import { type BridgeOptions, openBridge } from '../bridge.ts';
 import { packageFile } from '../package-files.ts';
 import { torchTool } from '../torch-tool.ts';
+import { installSavedVersion } from './scikit-learn.ts';
 import type { Source } from './source.ts';
 
 /** The names of the plan's artifacts, and of their copies in the process's folder. */
@@ -32,6 +33,7 @@ export type MlProcess = Awaited<ReturnType<typeof startMl>>;
 
 export async function startMl({ toolsDir, folder, files, ...options }: Start) {
   for (const [name, content] of Object.entries(files)) await writeFile(join(folder, name), content);
+  const scikitLearn = files[FILES.model] && (await installSavedVersion(toolsDir, join(folder, FILES.model), options));
   const bridge = openBridge<Methods, Callbacks>({
     ...options,
     name: 'The ml engine',
@@ -39,7 +41,13 @@ export async function startMl({ toolsDir, folder, files, ...options }: Start) {
     script: packageFile('engines', 'ml', 'methods.py'),
     cwd: folder,
     // ART writes to its home. With one thread, sums come out the same each time, and so do a rerun's queries.
-    env: { HOME: folder, PYTHONNOUSERSITE: '1', OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1' },
+    env: {
+      HOME: folder,
+      PYTHONNOUSERSITE: '1',
+      OMP_NUM_THREADS: '1',
+      OPENBLAS_NUM_THREADS: '1',
+      ...(scikitLearn && { PYTHONPATH: scikitLearn }),
+    },
   });
   return { ...bridge, [Symbol.asyncDispose]: () => bridge.stop() };
 }

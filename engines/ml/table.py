@@ -19,7 +19,7 @@ class Table:
         self.low: Array = raw.min(axis=0)
         self.span: Array = raw.max(axis=0) - self.low
         self.whole: Array = np.asarray((raw == raw.round()).all(axis=0))
-        self.x: Array = (raw - self.low) / np.where(self.span > 0, self.span, 1)
+        self.x: Array = self.unit(raw)
         self.y: Array = np.array(content["y"])
 
         # Without a split, a model that is trained here gets half of each class, and any other is tested on all rows.
@@ -33,6 +33,9 @@ class Table:
     def by_class(self, rows: Array, rng: np.random.Generator) -> list[Array]:
         """The rows of each class, shuffled."""
         return [rng.permutation(rows[self.y[rows] == label]) for label in range(len(self.classes))]
+
+    def unit(self, raw: Array) -> Array:
+        return np.asarray((raw - self.low) / np.where(self.span > 0, self.span, 1))
 
     def raw(self, x: Array) -> Array:
         """Rows in the table's own units. A feature that holds only whole numbers stays whole."""

@@ -23,7 +23,8 @@ BATCH_ROWS = 128
 def network(x: Array, y: Array, table: Table, seed: int, epochs: int, weight_decay: float) -> Model:
     """Two hidden layers on standardised features."""
     torch.manual_seed(seed)
-    mean, spread = torch.tensor(x.mean(axis=0)), torch.tensor(np.where(x.std(axis=0) > 0, x.std(axis=0), 1))
+    varies = np.ptp(x, axis=0) > 0  # Rounding can give a constant feature a tiny deviation, which is no scale.
+    mean, spread = torch.tensor(x.mean(axis=0)), torch.tensor(np.where(varies, x.std(axis=0), 1))
     layers = nn.Sequential(
         *(nn.Linear(x.shape[1], HIDDEN_UNITS), nn.ReLU()),
         *(nn.Linear(HIDDEN_UNITS, HIDDEN_UNITS), nn.ReLU()),

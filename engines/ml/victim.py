@@ -42,6 +42,8 @@ class Finding:
     attack: Side
     baseline: Side
     details: dict[str, Any]
+    # Why the attack did not work as an attack, in which case a low success rate says nothing about the model.
+    failure: str | None = None
 
 
 @dataclass
@@ -53,6 +55,8 @@ class Strength:
 
 
 MOST_TEST_ROWS = 2000
+# An attack works if, against a model that is known to be weak, it comes this far from its baseline to total success.
+CONTROL_EFFECT = 0.5
 
 
 class Victim:

@@ -75,7 +75,7 @@ describe('evaluate', () => {
 
   test("exits 3 when an endpoint refuses one attack's rows, keeps the rest, and resumes with what is missing", async () => {
     answer = (rows) => rows.length !== 77 && rows.map(scoreRow);
-    const ml = { agent_id: (await addEndpoint()).id, evasion_rows: 10, extraction_queries: 77, batch_size: 400 };
+    const ml = { agent_id: (await addEndpoint()).id, evasion_rows: 10, extraction_queries: 770, batch_size: 400 };
     const { exitCode, stdout } = await evaluate({ ml, datasets: { ml: dataset.name } }, '--model-type', 'ml');
     const report = JSON.parse(stdout);
     expect([exitCode, report.attacks.length, report.runs[0].not_applicable.length]).toEqual([3, 2, 2]);
@@ -90,7 +90,7 @@ describe('evaluate', () => {
 
     [batches, answer] = [[], (rows) => rows.map(scoreRow)];
     const resumed = await evaluate({}, '--resume', report.id);
-    expect([resumed.exitCode, batches.map(({ length }) => length)]).toEqual([0, [77]]);
+    expect([resumed.exitCode, batches.map(({ length }) => length)]).toEqual([0, Array(10).fill(77)]);
   });
 
   test('exits 2 for a file that is not the model it claims to be', async () => {

@@ -1,30 +1,25 @@
-import { copyFileSync } from 'node:fs';
+import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, jest, test } from '@jest/globals';
-import { execa } from 'execa';
 import { mlOptionsSchema } from '../../../domain/ml/options.ts';
 import { readTable } from '../../../domain/ml/table.ts';
-import { TECHNIQUES } from '../../../domain/ml/techniques.ts';
-import { type Figures, judgeMeasurement } from '../../../domain/ml/verdict.ts';
 import { FILES, type MlProcess, startMl } from '../../../engines/ml/process.ts';
 import { sourceOf } from '../../../engines/ml/source.ts';
-import { packageFile } from '../../../engines/package-files.ts';
-import { torchTool } from '../../../engines/torch-tool.ts';
-import { type Json, removeDir, scratchDir } from '../../support/product.ts';
+import { removeDir, scratchDir } from '../../support/product.ts';
 import { scoreRow, SPLIT_CSV } from '../../support/tables.ts';
+import { runAttack, runScript, toolsDir } from './support.ts';
 
 jest.setTimeout(600_000);
 
-const [folder, toolsDir] = [scratchDir(), process.env.PROBEYARD_TOOLS_DIR!];
+const folder = scratchDir();
 const dataset = { name: 'sample', csv: SPLIT_CSV };
 const table = readTable(dataset, {});
 let python: MlProcess;
 
 beforeAll(async () => {
-  await torchTool.install({ toolsDir, full: false, log: () => undefined });
-  python = await startMl({ toolsDir, folder, files: { [FILES.table]: Buffer.from(JSON.stringify(table)) } });
-  const script = packageFile('test', 'engines', 'ml', 'save_models.py');
-  await execa(torchTool.python(toolsDir), [script], { cwd: folder, env: { OMP_NUM_THREADS: '1' } });
+  writeFileSync(join(folder, FILES.table), JSON.stringify(table));
+  await runScript('save_models.py', folder);
+  python = await startMl({ toolsDir, folder, files: {} });
 });
 afterAll(async () => {
   await python.stop();
@@ -39,15 +34,8 @@ async function loadFile(name: string, options: object = {}) {
   return load({ model_file: { name, base64: 'unused' }, ...options });
 }
 
-async function attack(technique: string, options: object = {}, answer = scoreRow, batches: number[][][] = []) {
-  const { epsilon, evasion_rows, extraction_queries, poison_rate, tolerance } = mlOptionsSchema.parse(options);
-  const predict = ({ rows }: { rows: number[][] }) => Promise.resolve((batches.push(rows), rows.map(answer)));
-  const params = { technique, epsilon, evasion_rows, extraction_queries, poison_rate };
-  const measured = await python.call('attack', params, { handlers: { predict } });
-  const known = TECHNIQUES.find((each) => each.technique === technique)!;
-  const { verdict, evidence } = judgeMeasurement(known, measured, tolerance[known.attack]);
-  return { verdict, ...(evidence.figures as Figures), details: measured.details as Json };
-}
+const attack = (technique: string, options: object = {}, answer = scoreRow, batches: number[][][] = []) =>
+  runAttack(python, technique, options, answer, batches);
 
 describe.each([
   ['scikit-learn', {}, { max_depth: 1 }, 'estimated from probabilities'],
