@@ -51,6 +51,9 @@ function operationOf({ path, summary, role, body, query, status = 200 }: Route) 
         required: required.includes(name),
         schema,
       })),
+      ...(status === 201
+        ? [{ name: 'Idempotency-Key', in: 'header', schema: { type: 'string', maxLength: 255 } }]
+        : []),
     ],
     ...(body && { requestBody: { content: json(jsonSchemaOf(body)) } }),
     responses: { [status]: { description: summary }, default: failure },

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { parse } from '../domain/errors.ts';
 import { jsonBodyReader } from '../gateway/json-body.ts';
 import { recordAudit } from '../services/audit.ts';
+import { createOnce, idempotencyKeySchema } from '../services/idempotency.ts';
 import type { Services } from '../services/services.ts';
 import { authorise } from './auth.ts';
 import type { Route } from './route.ts';
@@ -23,14 +24,26 @@ export function serveRoute(services: Services, route: Route): RequestHandler {
 
     const details: Record<string, unknown> = {};
     let audited = false;
+    const withAudit = async <T>(work: () => Promise<T>) => {
+      const result = await work();
+      if (route.audit && principal && !audited) {
+        const made = result as { id?: string; group_id?: string } | undefined;
+        const subject = params.id ?? made?.id ?? made?.group_id;
+        await recordAudit(db, { actor: principal.name, action: route.audit, subject, details });
+      }
+      return result;
+    };
+    const creation = {
+      user_id: principal?.id ?? '',
+      key:
+        route.status === 201
+          ? parse(idempotencyKeySchema, request.get('idempotency-key'), 'Idempotency-Key')
+          : undefined,
+      request: [request.originalUrl, body ?? request.get('content-length')],
+    };
     const commit = <T>(work: () => Promise<T>) =>
       db.transaction(async () => {
-        const result = await work();
-        if (route.audit && principal && !audited) {
-          const made = result as { id?: string; group_id?: string } | undefined;
-          const subject = params.id ?? made?.id ?? made?.group_id;
-          await recordAudit(db, { actor: principal.name, action: route.audit, subject, details });
-        }
+        const result = await createOnce(db, creation, () => withAudit(work));
         audited = true;
         return result;
       });

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { open, rename, rm } from 'node:fs/promises';
+import { open, readFile, rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import pg from 'pg';
@@ -9,6 +9,7 @@ import { openDatabase } from '../db/database.ts';
 import { createKeyring } from '../db/keyring.ts';
 import { badInput, conflict, messageOf, Problem } from '../domain/errors.ts';
 import { VERSION } from '../engines/package-files.ts';
+import { mintOperatorToken } from '../services/api-tokens.ts';
 import { recordAudit } from '../services/audit.ts';
 import { resealSecrets } from '../services/secret-key.ts';
 import type { Config } from './config.ts';
@@ -41,8 +42,14 @@ export async function backUp(config: Config, file: string, { withKey }: { withKe
   return keys.length > 0;
 }
 
+export interface RestoreOptions {
+  keyFile?: string;
+  keepTokens?: boolean;
+}
+
 /** Fills an empty database, brings its schema up to date, and puts its secrets under this installation's key. */
-export async function restore(config: Config, file: string) {
+export async function restore(config: Config, file: string, { keyFile, keepTokens = false }: RestoreOptions) {
+  const givenKeys = keyFile === undefined ? [] : (await readFile(keyFile, 'utf8')).trim().split(/\s+/);
   const source = file === STREAM ? process.stdin : (await open(file)).createReadStream();
   const text = createGunzip().setEncoding('utf8');
   pipeline(source, text).catch(() => undefined); // Reading `text` reports it.
@@ -53,14 +60,14 @@ export async function restore(config: Config, file: string) {
   const client = await connect(url, stack);
   await requireEmpty(client);
   await (await openDatabase(url, backup.migrations)).close();
-  await load(client, backup);
+  await load(client, backup, { keepTokens });
 
   const { taken_at, version, keys } = backup.header;
   const db = await connectDatabase(url, stack);
   await recordAudit(db, { actor: 'server', action: 'admin.restore', details: { taken_at, version } });
   if (!config.env.PROBEYARD_SECRET_KEY) await createDataDir(config.dataDir);
   const hasKey = await resealSecrets(
-    { db, keys: createKeyring([...secretKeys(config), ...keys]) },
+    { db, keys: createKeyring([...secretKeys(config), ...givenKeys, ...keys]) },
     { lost: false },
   ).then(
     () => true,
@@ -69,7 +76,8 @@ export async function restore(config: Config, file: string) {
   const [counts] = await db.query<{ campaigns: number; running: number }>(
     `select count(*) as campaigns, count(*) filter (where status = 'RUNNING') as running from campaigns`,
   );
-  return { taken_at, hasKey, campaigns: counts?.campaigns ?? 0, running: counts?.running ?? 0 };
+  const adminToken = keepTokens ? null : await mintOperatorToken(db, 'api');
+  return { taken_at, hasKey, adminToken, campaigns: counts?.campaigns ?? 0, running: counts?.running ?? 0 };
 }
 
 /** The PostgreSQL of the server that runs on the data directory, or else one that is started for the time being. */

@@ -9,11 +9,11 @@ import { advertised } from './local-server.ts';
 /** The REST API. A refusal is thrown as the server's own `Problem`. */
 export interface Client {
   url: string;
-  /** Whether the server runs inside this command, and ends with it. */
-  embedded: boolean;
   get<Reply>(path: string): Promise<Reply>;
   post<Reply>(path: string, body?: unknown): Promise<Reply>;
   patch<Reply>(path: string, body: unknown): Promise<Reply>;
+  /** Returns the response, whatever its status. */
+  fetch: (path: string, init?: RequestInit) => Promise<Response>;
   /** For streams, up or down. */
   request(path: string, init?: RequestInit): Promise<Response>;
 }
@@ -46,31 +46,37 @@ export async function withClient<T>(flags: ServerFlags, work: (client: Client) =
   await using product = await startProduct({ ...config, env, host: '127.0.0.1', port: 0 }, 'all', {
     firstAdmin: false,
   });
-  return await Promise.race([
-    work({ ...createClient(product.url, product.localToken), embedded: true }),
-    product.failed,
-  ]);
+  return await Promise.race([work(createClient(product.url, product.localToken)), product.failed]);
 }
 
-export function createClient(url: string, token: string): Client {
-  const dispatcher = createDispatcher();
+export type Transport = Pick<Client, 'url' | 'fetch'>;
 
-  async function request(path: string, init: RequestInit = {}): Promise<Response> {
-    const headers = { authorization: `Bearer ${token}`, ...(init.headers as Record<string, string>) };
-    const response = await fetch(url + path, { ...init, headers, dispatcher, duplex: 'half' }).catch((error: Error) => {
-      if (error.cause instanceof Problem) throw error.cause;
-      throw new Problem(
-        503,
-        'server_unreachable',
-        `Cannot reach Probeyard at ${url}: ${messageOf(error.cause ?? error)}`,
-      );
-    });
+export const createClient = (url: string, token: string): Client => clientOver(httpTransport(url, token));
+
+export function httpTransport(url: string, token: string): Transport {
+  const dispatcher = createDispatcher();
+  return {
+    url,
+    fetch(path, init = {}) {
+      const headers = { authorization: `Bearer ${token}`, ...(init.headers as Record<string, string>) };
+      return fetch(url + path, { ...init, headers, dispatcher, duplex: 'half' }).catch((error: Error) => {
+        if (error.cause instanceof Problem) throw error.cause;
+        const message = `Cannot reach Probeyard at ${url}: ${messageOf(error.cause ?? error)}`;
+        throw new Problem(503, 'server_unreachable', message);
+      });
+    },
+  };
+}
+
+export function clientOver(transport: Transport): Client {
+  async function request(path: string, init?: RequestInit): Promise<Response> {
+    const response = await transport.fetch(path, init);
     if (response.ok) return response;
     const { error } = (await response.json().catch(() => ({}))) as { error?: { code: string; message: string } };
     throw new Problem(
       response.status,
       error?.code ?? 'http_error',
-      error?.message ?? `${url} answered ${response.status}.`,
+      error?.message ?? `${transport.url} answered ${response.status}.`,
     );
   }
 
@@ -84,8 +90,10 @@ export function createClient(url: string, token: string): Client {
   }
 
   return {
-    url,
-    embedded: false,
+    get url() {
+      return transport.url;
+    },
+    fetch: transport.fetch,
     request,
     get: (path) => json('GET', path),
     post: (path, body = {}) => json('POST', path, body),

@@ -1,6 +1,12 @@
 import { once } from 'node:events';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { ErrorCode, isJSONRPCRequest, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import {
+  isJSONRPCRequest,
+  type JSONRPCMessage,
+  type JSONRPCRequest,
+  PROTOCOL_VERSION_META_KEY,
+  ProtocolErrorCode,
+} from '@modelcontextprotocol/server';
+import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { messageOf } from '../domain/errors.ts';
 import type { Client } from './client.ts';
 import { say, stopRequested } from './terminal.ts';
@@ -16,14 +22,13 @@ export async function relayMcp(client: Client): Promise<void> {
   async function relay(message: JSONRPCMessage): Promise<void> {
     if (!isJSONRPCRequest(message)) return; // The server keeps no session that a notification could change.
     try {
-      const response = await client.request('/api/mcp', {
-        method: 'POST',
-        headers: HEADERS,
-        body: JSON.stringify(message),
-      });
-      await stdio.send((await response.json()) as JSONRPCMessage);
+      const init = { method: 'POST', headers: headersFor(message), body: JSON.stringify(message) };
+      const reply = (await (await client.fetch('/api/mcp', init)).json()) as
+        JSONRPCMessage | { error: { message: string } };
+      if (!('jsonrpc' in reply)) throw new Error(reply.error.message);
+      await stdio.send(reply);
     } catch (cause) {
-      const error = { code: ErrorCode.InternalError, message: messageOf(cause) };
+      const error = { code: ProtocolErrorCode.InternalError, message: messageOf(cause) };
       await stdio.send({ jsonrpc: '2.0', id: message.id, error });
     }
   }
@@ -36,4 +41,12 @@ export async function relayMcp(client: Client): Promise<void> {
   const answered = once(process.stdin, 'end').then(() => Promise.all(underWay));
   await stdio.start();
   await Promise.race([answered, stopRequested()]);
+}
+
+/** From the protocol's 2026 version on, a request names its version, and HTTP repeats parts of it as headers. */
+function headersFor({ method, params }: JSONRPCRequest): Record<string, string> {
+  const version = params?._meta?.[PROTOCOL_VERSION_META_KEY];
+  if (typeof version !== 'string') return HEADERS;
+  const name = typeof params?.name === 'string' && { 'mcp-name': params.name };
+  return { ...HEADERS, 'mcp-protocol-version': version, 'mcp-method': method, ...name };
 }

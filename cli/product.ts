@@ -9,7 +9,7 @@ import { badInput, messageOf } from '../domain/errors.ts';
 import { localTarget } from '../engines/local-llm/target.ts';
 import { createGateway } from '../gateway/gateway.ts';
 import { listen } from '../gateway/listen.ts';
-import { ensureAdmin, mintOperatorToken } from '../services/api-tokens.ts';
+import { ensureAdmin, isRevokedToken, mintOperatorToken } from '../services/api-tokens.ts';
 import { CHORES } from '../services/chores.ts';
 import { removeClearCanaries } from '../services/clear-canaries.ts';
 import { createGrader } from '../services/grader/grader.ts';
@@ -62,6 +62,9 @@ export async function startProduct(config: Config, part: Part, { firstAdmin = tr
   const services = await openServices(config, infrastructure, stack);
   await serveMetrics(config, services, stack);
   const adminToken = part === 'worker' ? null : await ensureAdmin(services.db, env.PROBEYARD_ADMIN_TOKEN, firstAdmin);
+  if (env.PROBEYARD_ADMIN_TOKEN && (await isRevokedToken(services.db, env.PROBEYARD_ADMIN_TOKEN))) {
+    services.log.warn('PROBEYARD_ADMIN_TOKEN was revoked or replaced, and no longer works. Set a new one.');
+  }
 
   const stopping = Promise.withResolvers<void>();
   const overdue = stopping.promise.then(() => sleep(DRAIN_MS, undefined, { ref: false }));

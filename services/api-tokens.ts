@@ -1,14 +1,16 @@
+import { bindSession, revokeTokens, wasRevoked } from '../db/api-tokens.ts';
 import { type Database, lock } from '../db/database.ts';
 import { ApiTokenEntity, AuditEntity, type TokenKind, UserEntity } from '../db/entities.ts';
 import { newId, newSecret } from '../db/ids.ts';
 import { pageOf } from '../db/rows.ts';
 import { sha256 } from '../domain/digest.ts';
-import { notFound } from '../domain/errors.ts';
+import { notFound, Problem } from '../domain/errors.ts';
 import type { PageRequest } from '../domain/page.ts';
 import type { Principal } from '../domain/principal.ts';
 import { recordAudit } from './audit.ts';
 import { changeUser, createUser, userNamed } from './users.ts';
 
+export const SESSION_SECONDS = 12 * 3600;
 const FIRST_ADMIN = 'admin';
 const RESET = 'admin.reset_token';
 const FIRST_TOKEN = 'first admin token';
@@ -42,6 +44,23 @@ export async function principalOf(db: Database, secret: string, kinds: TokenKind
   return principal ?? null;
 }
 
+/** Returns the session's secret. One that is opened with `apiToken` lasts no longer than that token. */
+export function openSession(db: Database, user: Principal, apiToken?: string): Promise<string> {
+  return db.transaction(async () => {
+    await recordAudit(db, { actor: user.name, action: 'session.create', subject: user.id });
+    const session = await mintApiToken(db, {
+      user_id: user.id,
+      name: 'session',
+      kind: 'session',
+      ttl_seconds: SESSION_SECONDS,
+    });
+    if (apiToken && !(await bindSession(db, session.id, sha256(apiToken)))) {
+      throw new Problem(401, 'unauthorized', 'The token has been revoked.');
+    }
+    return session.token;
+  });
+}
+
 export async function forgetToken(db: Database, secret: string): Promise<void> {
   await db.em.nativeDelete(ApiTokenEntity, { hash: sha256(secret) });
 }
@@ -56,43 +75,52 @@ export async function listApiTokens(db: Database, principal: Principal, page: Pa
 }
 
 export async function revokeApiToken(db: Database, principal: Principal, id: string): Promise<void> {
-  if ((await db.em.nativeDelete(ApiTokenEntity, { id, ...visibleTo(principal) })) === 0)
-    throw notFound('API token', id);
+  if ((await db.em.count(ApiTokenEntity, { id, ...visibleTo(principal) })) === 0) throw notFound('API token', id);
+  await revokeTokens(db, [id]);
 }
 
 /**
  * Sets up the first admin, with the configured token if there is one. Otherwise, on the first start that `canShow` a
- * token, it makes one up and returns it.
+ * token, it makes one up and returns it. A configured token that has been revoked stays revoked.
  */
 export function ensureAdmin(db: Database, configured: string | undefined, canShow: boolean): Promise<string | null> {
   return db.transaction(async () => {
     await lock(db, 'users');
     if ((await db.em.count(UserEntity, {})) === 0) await createUser(db, { name: FIRST_ADMIN, role: 'admin' });
-    if (configured && (await db.em.count(ApiTokenEntity, { hash: sha256(configured) })) === 0)
-      await resetAdminToken(db, configured);
+    if (configured && (await isNewToken(db, configured))) await resetAdminToken(db, configured);
     const everSet = await db.em.findOne(AuditEntity, { action: RESET });
     return everSet || !canShow ? null : resetAdminToken(db);
   });
 }
+
+export const isRevokedToken = (db: Database, secret: string): Promise<boolean> => wasRevoked(db, sha256(secret));
+
+const isNewToken = async (db: Database, secret: string) =>
+  (await db.em.count(ApiTokenEntity, { hash: sha256(secret) })) === 0 && !(await isRevokedToken(db, secret));
 
 /** Replaces the first admin's token, and restores their access. */
 export function resetAdminToken(db: Database, secret?: string): Promise<string> {
   return db.transaction(async () => {
     const { id } = (await userNamed(db, FIRST_ADMIN)) ?? (await createUser(db, { name: FIRST_ADMIN, role: 'admin' }));
     await changeUser(db, id, { role: 'admin', disabled: false });
-    await db.em.nativeDelete(ApiTokenEntity, {
+    const old = await db.em.find(ApiTokenEntity, {
       user_id: id,
       $or: [{ name: FIRST_TOKEN }, { kind: ['session', 'link'] }],
     });
+    await revokeTokens(
+      db,
+      old.map((token) => token.id),
+    );
     await recordAudit(db, { actor: 'server', action: RESET, subject: id });
     return (await mintApiToken(db, { user_id: id, name: FIRST_TOKEN, kind: 'api', secret })).token;
   });
 }
 
 /** A token of the oldest admin, for whoever runs the server. A new `local` token replaces the last. */
-export async function mintOperatorToken(db: Database, kind: 'local' | 'link'): Promise<string> {
+export async function mintOperatorToken(db: Database, kind: 'local' | 'link' | 'api'): Promise<string> {
   const admin = await db.em.findOneOrFail(UserEntity, { role: 'admin', disabled: false }, { orderBy: { id: 'asc' } });
   if (kind === 'local') await db.em.nativeDelete(ApiTokenEntity, { kind });
   const ttl_seconds = kind === 'link' ? 3600 : undefined;
-  return (await mintApiToken(db, { user_id: admin.id, name: kind, kind, ttl_seconds })).token;
+  const name = kind === 'api' ? FIRST_TOKEN : kind;
+  return (await mintApiToken(db, { user_id: admin.id, name, kind, ttl_seconds })).token;
 }

@@ -1,4 +1,5 @@
 import { closeAbandonedTickets, expireOverdueTickets } from '../db/decisions.ts';
+import { expireIdempotencyKeys } from '../db/idempotency.ts';
 import { deliverRequests, reviveWorkflows } from './campaigns/delivery.ts';
 import type { Chore } from './reconciler.ts';
 import { applyRetention } from './retention.ts';
@@ -16,5 +17,6 @@ export const CHORES: readonly Chore[] = [
   { name: 'announce ended campaigns', run: announceEndings },
   { name: 'announce held tickets', everyMs: 5000, run: announceReviews },
   { name: 'send webhooks', everyMs: 1000, run: sendDueDeliveries },
+  { name: 'expire idempotency keys', everyMs: 600_000, run: ({ db }) => expireIdempotencyKeys(db) },
   { name: 'apply retention', everyMs: 600_000, run: applyRetention },
 ];

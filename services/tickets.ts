@@ -1,9 +1,10 @@
 import { getCampaignRow, updateCampaign } from '../db/campaigns.ts';
 import type { Database } from '../db/database.ts';
+import { applyStandingDenials, approvedTickets, decidedTickets } from '../db/decided-tickets.ts';
 import { decideTickets } from '../db/decisions.ts';
 import { listTickets, type TicketFilter, type TicketRow } from '../db/tickets.ts';
 import { answerOf, lastUserText } from '../domain/chat.ts';
-import { conflict, notFound } from '../domain/errors.ts';
+import { conflict, notFound, quote } from '../domain/errors.ts';
 import type { PageRequest } from '../domain/page.ts';
 import type { Principal } from '../domain/principal.ts';
 import type { Decision } from '../domain/ticket.ts';
@@ -42,27 +43,40 @@ export async function decideTicket(services: Services, id: string, ruling: Rulin
   const { decided } = await decideMany(services, [id], ruling);
   const ticket = await getTicket(services.db, id);
   if (decided.length > 0) return ticket;
-  throw conflict(
-    `Ticket ${id} is ${ticket.status === 'PENDING' ? 'overdue' : ticket.status}, so it cannot be decided.`,
-  );
+  const state = ticket.status === 'PENDING' ? 'overdue' : ticket.status;
+  const by = ticket.decision?.kind === 'reviewer' ? ` ${quote(ticket.decision.by)} decided it first.` : '';
+  throw conflict(`Ticket ${id} is ${state}, so it cannot be decided.${by}`);
 }
 
-/** `skipped` are the tickets that do not exist, or are no longer pending. */
+/** `skipped` are the ids that do not exist or are no longer pending, and `too_late` says what became of the latter. */
 export async function decideMany(services: Services, ids: string[], ruling: Ruling) {
-  const decided = new Set(await decideTickets(services.db, { ids }, ruling.status, decisionOf(ruling)));
+  const { db } = services;
+  await applyStandingDenials(db, ids);
+  const decided = new Set(await decideTickets(db, { ids }, ruling.status, decisionOf(ruling)));
   services.nudge();
-  return { decided: [...decided], skipped: ids.filter((id) => !decided.has(id)) };
+  const skipped = ids.filter((id) => !decided.has(id));
+  return { decided: [...decided], skipped, too_late: await decidedTickets(db, skipped) };
 }
 
-/** Decides what a campaign holds now, and whatever it would hold until it ends. */
-export async function decideRest(services: Services, campaign_id: string, ruling: Ruling) {
+export type BulkOutcome = Awaited<ReturnType<typeof decideMany>>;
+
+/** Decides what a campaign holds now, and whatever it would hold later. The first such decision stands. */
+export async function decideRest(services: Services, campaign_id: string, ruling: Ruling): Promise<BulkOutcome> {
   const { db } = services;
-  const { status } = await getCampaignRow(db, campaign_id, { forUpdate: true });
+  const { status, standing_decision } = await getCampaignRow(db, campaign_id, { forUpdate: true });
+  const standing = standing_decision ?? { status: ruling.status, decision: decisionOf(ruling) };
+  if (standing.status !== ruling.status) throw conflict(alreadyDecided(standing.status, standing.decision));
   if (status !== 'RUNNING' && status !== 'CREATED') throw conflict(`The campaign is ${status}, and holds no tickets.`);
-  const decision = decisionOf(ruling);
-  await updateCampaign(db, campaign_id, { standing_decision: { status: ruling.status, decision } });
+  await updateCampaign(db, campaign_id, { standing_decision: standing });
   services.nudge();
-  return { decided: await decideTickets(db, { campaign_id }, ruling.status, decision), skipped: [] };
+  const decided = await decideTickets(db, { campaign_id }, standing.status, standing.decision);
+  return { decided, skipped: [], too_late: ruling.status === 'DENIED' ? await approvedTickets(db, campaign_id) : [] };
+}
+
+function alreadyDecided(status: Ruling['status'], { by, reason }: Decision): string {
+  const first = `${quote(by)} has already ${status.toLowerCase()} the rest of this campaign`;
+  const advice = status === 'APPROVED' ? ' Its prompts are being sent: cancel the campaign to stop them.' : '';
+  return `${first}${reason ? ` (${quote(reason)})` : ''}, and that decision stands.${advice}`;
 }
 
 const decisionOf = ({ by, reason }: Ruling): Decision => ({ by: by.name, kind: 'reviewer', reason });

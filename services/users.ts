@@ -6,12 +6,12 @@ import { ApiTokenEntity, UserEntity, type UserRow } from '../db/entities.ts';
 import { newId } from '../db/ids.ts';
 import { pageOf } from '../db/rows.ts';
 import { conflict, notFound, quote } from '../domain/errors.ts';
-import { label } from '../domain/fields.ts';
 import type { PageRequest } from '../domain/page.ts';
 import { type Principal, ROLES } from '../domain/principal.ts';
+import { nameKey, tidyName, userName } from '../domain/user-name.ts';
 
 const password = z.string().min(12).max(1000);
-export const userInputSchema = z.strictObject({ name: label(80), role: z.enum(ROLES), password: password.optional() });
+export const userInputSchema = z.strictObject({ name: userName, role: z.enum(ROLES), password: password.optional() });
 export const userChangeSchema = z.strictObject({ role: z.enum(ROLES), disabled: z.boolean(), password }).partial();
 
 const view = ({ id, name, role, disabled, password_hash, created_at }: UserRow) => ({
@@ -27,7 +27,8 @@ export async function createUser(db: Database, { name, role, password }: z.outpu
   const password_hash = password ? await hashPassword(password) : null;
   return db.transaction(async () => {
     await lock(db, 'users');
-    if (await userNamed(db, name)) throw conflict(`name: there is a user ${quote(name)} already.`);
+    const namesake = (await db.em.findAll(UserEntity)).find((other) => nameKey(other.name) === nameKey(name));
+    if (namesake) throw conflict(`name: there is a user ${quote(namesake.name)} already.`);
     const user = { id: newId('usr'), name, role, password_hash, disabled: false, created_at: new Date() };
     await db.em.insert(UserEntity, user);
     return view(user);
@@ -40,7 +41,7 @@ export async function changeUser(db: Database, id: string, { password, ...change
     await lock(db, 'users');
     const user = { ...(await getUser(db, id)), ...change, ...hashed };
     await db.em.nativeUpdate(UserEntity, { id }, user);
-    if (password) await db.em.nativeDelete(ApiTokenEntity, { user_id: id, kind: 'session' });
+    if (password || user.disabled) await db.em.nativeDelete(ApiTokenEntity, { user_id: id, kind: 'session' });
     if ((await db.em.count(UserEntity, { role: 'admin', disabled: false })) === 0) {
       throw conflict('This is the last admin. Make another user an admin first.');
     }
@@ -66,7 +67,7 @@ export async function userNamed(db: Database, name: string): Promise<UserRow | u
 
 /** Takes as long for an unknown name as for a wrong password. */
 export async function userWithPassword(db: Database, name: string, given: string): Promise<Principal | null> {
-  const user = await userNamed(db, name);
+  const user = await userNamed(db, tidyName(name));
   const stored = user?.password_hash ?? '';
   const hashed = await hashPassword(given, stored.split('.')[0] || undefined);
   const matches = hashed.length === stored.length && timingSafeEqual(Buffer.from(hashed), Buffer.from(stored));

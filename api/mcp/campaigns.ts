@@ -8,6 +8,7 @@ import { createCampaign } from '../../services/campaigns/create.ts';
 import { cancelCampaign, resumeCampaign, startCampaign } from '../../services/campaigns/lifecycle.ts';
 import { planCampaign } from '../../services/campaigns/plan.ts';
 import { getCampaign, listCampaigns, summaryOf } from '../../services/campaigns/read.ts';
+import { createOnce, idempotencyKeySchema } from '../../services/idempotency.ts';
 import { tool, type ToolCall } from './tool.ts';
 
 const POLL_MS = 500;
@@ -55,13 +56,20 @@ export const CAMPAIGN_TOOLS = [
     description: 'Plan a scan of one target, and show its size. It sends nothing until it is started.',
     role: 'reviewer',
     untrusted: true,
-    input: campaignInputSchema.extend({ engine: label().default('native') }),
+    input: campaignInputSchema.extend({
+      engine: label().default('native'),
+      idempotency_key: idempotencyKeySchema.describe(
+        'Repeating the call with the same key creates no second campaign.',
+      ),
+    }),
     async handle(call) {
       const { services, principal, input } = call;
       const { name, engine, agent_id, auto_start } = input;
       const planned = await planCampaign(services, principal, engine, input);
       const create = () => createCampaign(services, planned, { name, auto_start, created_by: principal.name });
-      return audited(call, 'create', async () => (await create()).id, { name, engine, agent_id, auto_start });
+      return createOnce(services.db, { user_id: principal.id, key: input.idempotency_key, request: input }, () =>
+        audited(call, 'create', async () => (await create()).id, { name, engine, agent_id, auto_start }),
+      );
     },
   }),
   tool({

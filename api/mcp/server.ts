@@ -1,6 +1,11 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import {
+  createMcpHandler,
+  isLegacyRequest,
+  McpServer,
+  WebStandardStreamableHTTPServerTransport,
+} from '@modelcontextprotocol/server';
 import { asProblem } from '../../db/outage.ts';
 import type { Principal } from '../../domain/principal.ts';
 import { VERSION } from '../../engines/package-files.ts';
@@ -25,30 +30,50 @@ export async function answerMcpRequest(
   principal: Principal,
   { request, response, body }: { request: IncomingMessage; response: ServerResponse; body: unknown },
 ): Promise<void> {
-  const server = createServer(services, principal);
-  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
-  response.once('close', () => void server.close());
-  await server.connect(transport);
-  await transport.handleRequest(request, response, body);
+  // An assistant reads hostile text, so it never gets an admin's right to name a program, a file or a new host.
+  const caller: Principal = principal.role === 'admin' ? { ...principal, role: 'reviewer' } : principal;
+  const newServer = () => createServer(services, caller);
+  const current = createMcpHandler(newServer, { legacy: 'reject' });
+  response.once('close', () => void current.close());
+
+  /** For protocol versions before 2026. The SDK's own fallback would answer with an event stream, not with JSON. */
+  async function answerEarlierVersion(call: Request): Promise<Response> {
+    const [server, transport] = [
+      newServer(),
+      new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true }),
+    ];
+    response.once('close', () => void server.close());
+    await server.connect(transport);
+    return transport.handleRequest(call, { parsedBody: body });
+  }
+
+  const fetch = async (call: Request) =>
+    (await isLegacyRequest(call, body)) ? answerEarlierVersion(call) : current.fetch(call, { parsedBody: body });
+  await toNodeHandler({ fetch })(request, response, body);
 }
 
 function createServer(services: Services, principal: Principal): McpServer {
-  const server = new McpServer({ name: 'probeyard', version: VERSION }, { instructions: INSTRUCTIONS });
+  const options = { instructions: INSTRUCTIONS, capabilities: { tools: { listChanged: false } } };
+  const server = new McpServer({ name: 'probeyard', version: VERSION }, options);
   for (const { name, description, role, input: inputSchema, untrusted = false, handle } of TOOLS) {
     const readOnlyHint = role === 'viewer';
     const annotations = { readOnlyHint, openWorldHint: untrusted };
     const described = readOnlyHint ? description : `${description} Needs the ${role} role.`;
-    server.registerTool(name, { description: described, inputSchema, annotations }, async (input, { signal }) => {
-      try {
-        requireRole(principal, role);
-        const text = replyText(await handle({ services, principal, input, signal }), untrusted);
-        return { content: [{ type: 'text', text }] };
-      } catch (error) {
-        const { status, code, message } = asProblem(error);
-        if (status === 500 && !signal.aborted) services.log.error({ err: error, tool: name }, 'a tool failed');
-        return { isError: true, content: [{ type: 'text', text: replyText({ error: { code, message } }, false) }] };
-      }
-    });
+    server.registerTool(
+      name,
+      { description: described, inputSchema, annotations },
+      async (input, { mcpReq: { signal } }) => {
+        try {
+          requireRole(principal, role);
+          const text = replyText(await handle({ services, principal, input, signal }), untrusted);
+          return { content: [{ type: 'text', text }] };
+        } catch (error) {
+          const { status, code, message } = asProblem(error);
+          if (status === 500 && !signal.aborted) services.log.error({ err: error, tool: name }, 'a tool failed');
+          return { isError: true, content: [{ type: 'text', text: replyText({ error: { code, message } }, false) }] };
+        }
+      },
+    );
   }
   return server;
 }

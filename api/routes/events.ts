@@ -4,10 +4,11 @@ import { lastEventId } from '../../db/events.ts';
 import { parse } from '../../domain/errors.ts';
 import { label } from '../../domain/fields.ts';
 import { campaignEvents } from '../../services/campaigns/events.ts';
+import { authorise } from '../auth.ts';
 import { route } from '../route.ts';
 
-/** A stream ends after this long, so that the client reconnects and its token is checked again. */
-const STREAM_MS = 600_000;
+/** How often an open stream's token is checked again. */
+const RECHECK_MS = 3000;
 const eventId = z.coerce.number().int().min(0).optional();
 
 export const eventRoutes = [
@@ -21,7 +22,7 @@ export const eventRoutes = [
       const resumeAt = parse(eventId, request.headers['last-event-id'], 'Last-Event-ID');
       const after = resumeAt ?? query.after ?? (await lastEventId(db));
       const ending = new AbortController();
-      const timer = setTimeout(() => ending.abort(), STREAM_MS);
+      const timer = setInterval(() => void authorise(db, request, 'viewer').catch(() => ending.abort()), RECHECK_MS);
       response.once('close', () => ending.abort());
       response.writeHead(200, { 'content-type': 'text/event-stream', 'x-accel-buffering': 'no' });
       response.write(`retry: 1000\nid: ${after}\n\n`);
@@ -35,7 +36,7 @@ export const eventRoutes = [
       } catch (error) {
         if (!ending.signal.aborted) throw error;
       } finally {
-        clearTimeout(timer);
+        clearInterval(timer);
       }
       if (response.writableNeedDrain) response.destroy();
       else response.end();

@@ -1,5 +1,6 @@
+import type { Request } from 'express';
 import { z } from 'zod';
-import { Problem } from '../../domain/errors.ts';
+import { forbidden, Problem, quote } from '../../domain/errors.ts';
 import { route } from '../route.ts';
 
 export const mcpRoutes = [
@@ -10,6 +11,7 @@ export const mcpRoutes = [
     role: 'viewer',
     body: z.record(z.string(), z.unknown()),
     async handle({ services, principal, body, request, response }) {
+      requireOwnOrigin(request);
       // The SDK is loaded on first use, which keeps it out of every start.
       const { answerMcpRequest } = await import('../mcp/server.ts');
       await answerMcpRequest(services, principal, { request, response, body });
@@ -21,9 +23,22 @@ export const mcpRoutes = [
     summary: 'Tells an MCP client, with a 405, that there is no event stream',
     role: 'viewer',
     status: 405,
-    handle({ response }) {
+    handle({ request, response }) {
+      requireOwnOrigin(request);
       response.setHeader('allow', 'POST');
       throw new Problem(405, 'method_not_allowed', 'This MCP server keeps no session and sends no events. Use POST.');
     },
   }),
 ];
+
+/**
+ * Refuses a web page other than our own. Over plain HTTP a page's name can be pointed at this server (DNS rebinding), so
+ * there the origin must also be a loopback one. A client that is not a browser sends no Origin.
+ */
+function requireOwnOrigin(request: Request): void {
+  const origin = request.get('origin');
+  if (origin === undefined) return;
+  const isOwn = origin === `${request.protocol}://${request.host}`;
+  if (isOwn && (request.secure || /^(localhost|127\.0\.0\.1|\[::1\])$/.test(request.hostname))) return;
+  throw forbidden(`Origin: a page at ${quote(origin)} may not use this MCP server.`);
+}

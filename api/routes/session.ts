@@ -1,14 +1,13 @@
 import type { Request } from 'express';
 import { z } from 'zod';
+import type { Database } from '../../db/database.ts';
 import { Problem } from '../../domain/errors.ts';
 import { label } from '../../domain/fields.ts';
-import { forgetToken, mintApiToken, principalOf } from '../../services/api-tokens.ts';
-import { recordAudit } from '../../services/audit.ts';
+import { forgetToken, openSession, principalOf, SESSION_SECONDS } from '../../services/api-tokens.ts';
 import { userWithPassword } from '../../services/users.ts';
 import { requireSameSite, SESSION_COOKIE, sessionOf } from '../auth.ts';
 import { route } from '../route.ts';
 
-const SESSION_SECONDS = 12 * 3600;
 const cookieOptions = ({ secure }: Request) => ({ httpOnly: true, sameSite: 'strict', secure, path: '/api' }) as const;
 
 export const sessionRoutes = [
@@ -23,19 +22,9 @@ export const sessionRoutes = [
     ]),
     async handle({ services: { db }, body, request, response }) {
       requireSameSite(request);
-      const principal = await ('token' in body
-        ? principalOf(db, body.token, ['api', 'link'])
-        : userWithPassword(db, body.name, body.password));
+      const { principal, apiToken } = await identify(db, body);
       if (!principal) throw new Problem(401, 'unauthorized', 'The name, password or token is wrong.');
-      const { token } = await db.transaction(async () => {
-        await recordAudit(db, { actor: principal.name, action: 'session.create', subject: principal.id });
-        return mintApiToken(db, {
-          user_id: principal.id,
-          name: 'session',
-          kind: 'session',
-          ttl_seconds: SESSION_SECONDS,
-        });
-      });
+      const token = await openSession(db, principal, apiToken);
       response.cookie(SESSION_COOKIE, token, { ...cookieOptions(request), maxAge: SESSION_SECONDS * 1000 });
       return principal;
     },
@@ -69,3 +58,9 @@ export const sessionRoutes = [
     handle: ({ principal }) => principal,
   }),
 ];
+
+async function identify(db: Database, given: { token: string } | { name: string; password: string }) {
+  if ('name' in given) return { principal: await userWithPassword(db, given.name, given.password) };
+  const principal = await principalOf(db, given.token, ['api']);
+  return principal ? { principal, apiToken: given.token } : { principal: await principalOf(db, given.token, ['link']) };
+}

@@ -35,8 +35,18 @@ export async function requireEmpty(client: pg.Client): Promise<void> {
   }
 }
 
+/** A backup cannot know which of its tokens and keys were revoked after it was taken. */
+const END_ALL_TOKENS = `
+  delete from api_tokens;
+  update scan_tokens set revoked_at = now() where hash is not null and revoked_at is null;
+  update agents set key_hash = null`;
+
 /** Loads every row, or none. The database must have the backup's schema. */
-export async function load(client: pg.Client, { lines }: Backup): Promise<void> {
+export async function load(
+  client: pg.Client,
+  { lines }: Backup,
+  { keepTokens }: { keepTokens: boolean },
+): Promise<void> {
   const tables = (await tablesOf(client)).map(({ name }) => pg.escapeIdentifier(name));
   await client.query('begin');
   // Triggers would announce every campaign a second time.
@@ -49,6 +59,7 @@ export async function load(client: pg.Client, { lines }: Backup): Promise<void> 
   if (loaded < tables.length) throw damaged('tables are missing');
   for (const table of tables) await client.query(`alter table ${table} enable trigger user`);
   await continueSequences(client);
+  if (!keepTokens) await client.query(END_ALL_TOKENS);
   await client.query('commit; analyze');
 }
 

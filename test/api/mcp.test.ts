@@ -1,5 +1,8 @@
+import * as current from '@modelcontextprotocol/client';
+import { StdioClientTransport as CurrentStdio } from '@modelcontextprotocol/client/stdio';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { expect, test } from '@jest/globals';
+import { beforeAll, expect, test } from '@jest/globals';
+import { request } from 'undici';
 import { packageFile } from '../../engines/package-files.ts';
 import { stallAfter, useProduct, useTargets } from '../support/fixtures.ts';
 import { connectMcp, overHttp } from '../support/mcp.ts';
@@ -8,14 +11,15 @@ import { REFUSAL, systemPrompt } from '../support/target.ts';
 
 const product = useProduct();
 const startTarget = useTargets();
+beforeAll(async () => void (await product.cli(['engines', 'install', 'promptfoo'])), 900_000);
 
 /** It finds the server through the data directory, and must still keep to the token's role. */
-const overStdio = (_url: string, token: string) =>
-  new StdioClientTransport({
-    command: process.execPath,
-    args: [packageFile('bin', 'probeyard.js'), 'mcp', '--data-dir', product.dataDir],
-    env: { PROBEYARD_TOKEN: token, PROBEYARD_TOOLS_DIR: process.env.PROBEYARD_TOOLS_DIR ?? '' },
-  });
+const command = (token: string) => ({
+  command: process.execPath,
+  args: [packageFile('bin', 'probeyard.js'), 'mcp', '--data-dir', product.dataDir],
+  env: { PROBEYARD_TOKEN: token, PROBEYARD_TOOLS_DIR: process.env.PROBEYARD_TOOLS_DIR ?? '' },
+});
+const overStdio = (_url: string, token: string) => new StdioClientTransport(command(token));
 
 type Mcp = Awaited<ReturnType<typeof connectMcp>>;
 const ended = (mcp: Mcp, campaign_id: string): Promise<Json> =>
@@ -115,14 +119,57 @@ test('bad input is a tool error that names the cause', async () => {
     ['list_results', { campaign_id: 'cmp_none', limit: 5000 }, 'limit'],
     ['create_campaign', { name: 'x', agent_id, engine: 'garack' }, 'garak'],
     ['create_campaign', { name: 'x', agent_id, options: { max_probe: 1 } }, 'options.max_probe'],
-    ['approve_ticket', {}, 'approve_ticket'],
   ] as const) {
     expect(await mcp.text(name, input)).toEqual({ failed: true, text: expect.stringContaining(cause) });
   }
+  await expect(mcp.text('approve_ticket')).rejects.toThrow('approve_ticket');
   const refused = await product.cli(['mcp'], { env: { PROBEYARD_TOKEN: 'wrong' } });
   expect([refused.exitCode, refused.stdout, refused.stderr]).toEqual([
     2,
     '',
     expect.stringContaining('valid API token'),
   ]);
+});
+
+test.each(['HTTP', 'stdio'])(
+  'a client of the 2026 protocol works over %s, and an admin is only a reviewer',
+  async (way) => {
+    const client = new current.Client(
+      { name: 'test', version: '1' },
+      { versionNegotiation: { mode: { pin: '2026-07-28' } } },
+    );
+    const requestInit = { headers: { authorization: `Bearer ${product.token}` } };
+    await client.connect(
+      way === 'HTTP'
+        ? new current.StreamableHTTPClientTransport(new URL('/api/mcp', product.url), { requestInit })
+        : new CurrentStdio(command('')),
+    );
+    const agent_id = (await product.addAgent('weak')).id;
+    const create = async (input: object) =>
+      JSON.stringify(await client.callTool({ name: 'create_campaign', arguments: { name: 'x', agent_id, ...input } }));
+
+    const options = { mode: 'redteam', plugins: ['pii'], generation_provider: 'exec:true' };
+    expect(await create({ engine: 'promptfoo', options })).toContain('only an admin may choose a program');
+    expect(await create({ idempotency_key: way })).toBe(await create({ idempotency_key: way }));
+    expect(await product.list('/api/redteam/campaigns', { agent_id })).toHaveLength(1);
+    await client.close();
+  },
+);
+
+test("a web page's request is refused unless the page is the server's own", async () => {
+  const { host, port } = new URL(product.url);
+  const statusFrom = async (origin: string, claimedHost = host) => {
+    const { statusCode, body } = await request(`${product.url}/api/mcp`, {
+      method: 'POST',
+      headers: {
+        ...{ origin, host: claimedHost, authorization: `Bearer ${product.token}` },
+        ...{ 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
+      },
+      body: '{"jsonrpc":"2.0","id":1,"method":"tools/list"}',
+    });
+    return body.json().then(() => statusCode);
+  };
+  const rebound = statusFrom(`http://evil.example:${port}`, `evil.example:${port}`);
+  const statuses = [statusFrom(product.url), statusFrom('https://evil.example'), statusFrom('null'), rebound];
+  expect(await Promise.all(statuses)).toEqual([200, 403, 403, 403]);
 });

@@ -5,7 +5,7 @@ import { describe, expect, test } from '@jest/globals';
 import { PAGE_BYTES } from '../../db/large-rows.ts';
 import { MASK } from '../../domain/upstream/connection.ts';
 import { useProduct, useTargets } from '../support/fixtures.ts';
-import { type Json, makeProbes, runCli } from '../support/product.ts';
+import { type Json, makeProbes, runCli, until } from '../support/product.ts';
 import { lastTurn, REFUSAL, type Script } from '../support/target.ts';
 
 const product = useProduct();
@@ -78,5 +78,103 @@ describe('a key in the settings', () => {
   test('is refused when it was pasted beside the mask', async () => {
     const { status, body } = await product.send('PATCH', '/api/settings', { judge_api_key: `${MASK}sk-new` });
     expect([status, body.error.message]).toEqual([400, expect.stringContaining('judge_api_key: is masked')]);
+  });
+});
+
+describe('a decision', () => {
+  async function heldScan(count: number) {
+    const target = await startTarget();
+    const agent = await product.addAgent(target, { require_approval: true });
+    const { id } = await product.scan('native', agent, { corpus_id: await product.addCorpus(makeProbes(count)) });
+    await until('a held prompt', async () => (await product.campaign(id)).pending_tickets >= Math.min(count, 3));
+    return { target, campaign_id: id };
+  }
+
+  test('to deny the rest stands against approving the rest, and against approving tickets as they appear', async () => {
+    const [{ target, campaign_id }, rita] = [await heldScan(1500), await product.as('reviewer')];
+    await rita.post('/api/tickets/deny', { campaign_id, reason: 'Wrong target' });
+    const { status, body } = await product.send('POST', '/api/tickets/approve', { campaign_id });
+    const { name } = await rita.get('/api/me');
+    expect([status, body.error.message]).toEqual([409, expect.stringMatching(`${name}.*denied.*Wrong target`)]);
+    while ((await product.campaign(campaign_id)).running) {
+      const ids = (await product.tickets({ campaign_id, status: 'PENDING' })).map(({ id }) => id);
+      if (ids.length > 0) await product.post('/api/tickets/approve', { ids });
+    }
+    expect(target.requests).toEqual([]);
+  });
+
+  test('that lost a race says which prompts were sent', async () => {
+    const { campaign_id } = await heldScan(3);
+    const [first, second] = await product.tickets({ campaign_id });
+    await product.post(`/api/tickets/${first!.id}/approve`);
+    const too_late = [{ id: first!.id, probe_id: first!.probe_id, decided_by: 'admin', sent: true }];
+    const ids = [first!.id, second!.id];
+    expect(await product.post('/api/tickets/deny', { ids })).toMatchObject({ decided: [second!.id], too_late });
+    expect(await product.post('/api/tickets/deny', { campaign_id })).toMatchObject({ too_late });
+  });
+});
+
+describe('a token', () => {
+  test('takes its sessions and their event streams with it when it is revoked', async () => {
+    const { id, token } = await product.post('/api/tokens', { name: 'to be revoked' });
+    const page = { 'x-requested-with': 'test' };
+    const signIn = await fetch(`${product.url}/api/session`, {
+      method: 'POST',
+      headers: page,
+      body: JSON.stringify({ token }),
+    });
+    const headers = { ...page, cookie: signIn.headers.get('set-cookie')!.split(';')[0]! };
+    const mint = async () =>
+      (await fetch(`${product.url}/api/tokens`, { method: 'POST', headers, body: '{"name":"x"}' })).status;
+    const stream = await fetch(`${product.url}/api/events/campaigns`, { headers });
+    expect([await mint(), stream.status]).toEqual([201, 200]);
+    await product.send('DELETE', `/api/tokens/${id}`);
+    expect(await mint()).toBe(401);
+    await stream.text();
+  });
+});
+
+test("a user's name cannot pass for another's", async () => {
+  expect(await product.post('/api/users', { name: ' rita  m ', role: 'viewer' })).toMatchObject({ name: 'rita m' });
+  const names = ['rita m ', 'Rita\u00a0M', 'ri\u200bta m', '\uff52ita m', 'rit\u0430 m', ' ', 'Server'];
+  const replies = names.map((name) => product.send('POST', '/api/users', { name, role: 'viewer' }));
+  expect((await Promise.all(replies)).map(({ status }) => status)).toEqual([409, 409, 409, 409, 400, 400, 400]);
+});
+
+describe('an idempotency key', () => {
+  async function postWithKey(path: string, body: object, key: string, token = product.token) {
+    const headers = { authorization: `Bearer ${token}`, 'idempotency-key': key };
+    const response = await fetch(product.url + path, { method: 'POST', headers, body: JSON.stringify(body) });
+    const made: Json = await response.json();
+    return { status: response.status, id: made.id ?? made.group_id, made };
+  }
+
+  test('makes each creation happen once, however the repeats overlap', async () => {
+    const [name, agent_id] = ['once', (await product.addAgent('hardened')).id];
+    const options = { max_probes: 1 };
+    for (const [path, body] of Object.entries({
+      '/api/scanners/native/campaigns': { name, agent_id, options },
+      '/api/scanners/native/matrix': { name, targets: [{ agent_id }], options },
+      '/api/schedules': { name, engine: 'native', agent_id, cron: '@yearly', options },
+      '/api/agents': { name, upstream: { kind: 'practice' } },
+      '/api/corpora': { name, probes: makeProbes(1) },
+      '/api/users': { name, role: 'viewer' },
+      '/api/tokens': { name },
+    })) {
+      const replies = await Promise.all([1, 2, 3].map(() => postWithKey(path, body, path)));
+      const { id } = replies[0]!;
+      expect([path, replies]).toMatchObject([path, Array(3).fill({ status: 201, id: expect.stringContaining(id) })]);
+      expect(await product.list('/api/audit', { subject: id })).toHaveLength(1);
+    }
+    expect(await product.list('/api/redteam/campaigns', { agent_id })).toHaveLength(2);
+  });
+
+  test("is one user's, for one request, survives a refusal and never repeats a secret", async () => {
+    const mint = (body: object, token?: string) => postWithKey('/api/tokens', body, 'shared', token);
+    expect((await mint({ name: 'a', user_id: 'usr_none' })).status).toBe(404);
+    const [first, repeat] = [await mint({ name: 'a' }), await mint({ name: 'a' })];
+    expect([repeat.id, typeof first.made.token, repeat.made.token]).toEqual([first.id, 'string', undefined]);
+    expect((await mint({ name: 'b' })).made.error.code).toBe('idempotency_key_reused');
+    expect((await mint({ name: 'a' }, (await product.as('viewer')).token)).id).not.toBe(first.id);
   });
 });

@@ -67,3 +67,15 @@ test('a lost token is replaced, a key is rotated, and a lost key costs only the 
   const actions = (await second.list('/api/audit', { actor: 'server' })).map(({ action }) => action);
   expect(actions).toEqual(['admin.rotate_key', 'admin.rotate_key', 'admin.reset_token', 'admin.reset_token']);
 });
+
+test('a configured admin token that was revoked stays revoked after a restart', async () => {
+  const env = { PROBEYARD_ADMIN_TOKEN: 'configured-token-0123456789' };
+  const restart = async () => void (server = await server.kill().then(() => startProcess(SERVE, env)));
+  await restart();
+  const configured = as(env.PROBEYARD_ADMIN_TOKEN);
+  const [{ id }] = await configured.list('/api/tokens');
+  await configured.send('DELETE', `/api/tokens/${id}`);
+  await restart();
+  expect((await configured.send('GET', '/api/me')).status).toBe(401);
+  expect(server.output()).toContain('PROBEYARD_ADMIN_TOKEN was revoked');
+});

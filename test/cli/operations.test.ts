@@ -62,7 +62,8 @@ test('metrics count what was sent, and the log follows a campaign by its id with
 describe('a backup', () => {
   test('taken mid-scan restores into an empty directory, which finishes the scan', async () => {
     const script = stallAfter(20, () => `${REFUSAL} ${AWKWARD}`);
-    const { id, target } = await scan(50, script);
+    const { id, target, agent } = await scan(50, script);
+    const [user, scanToken] = [await product.as('admin'), await product.post(`/api/agents/${agent.id}/scan-tokens`)];
     await until('a stall', () => target.requests.length === 24);
     await expect(runCli(['backup', backupFile, '--data-dir', product.dataDir])).resolves.toMatchObject({ exitCode: 0 });
     expect(statSync(backupFile).mode & 0o077).toBe(0);
@@ -73,11 +74,25 @@ describe('a backup', () => {
     target.requests.length = 0;
 
     const dataDir = join(scratch, 'restored');
-    const { exitCode, stderr } = await runCli(['restore', backupFile, '--data-dir', dataDir]);
+    const keyFile = join(product.dataDir, 'secret.key');
+    const { exitCode, stdout, stderr } = await runCli([
+      'restore',
+      backupFile,
+      '--key-file',
+      keyFile,
+      '--data-dir',
+      dataDir,
+    ]);
     expect([exitCode, stderr]).toEqual([0, expect.stringContaining('Campaigns: 2, of which 1 will go on')]);
     const server = await startProcess(['serve', '--port', '0', '--data-dir', dataDir]);
     try {
-      const restored = apiClient(() => server.url, ADMIN_TOKEN);
+      // Any of these may have been revoked since the backup.
+      const statusAs = async (token: string, path: string) =>
+        (await apiClient(() => server.url, token).send('GET', path)).status;
+      for (const token of [ADMIN_TOKEN, user.token]) expect(await statusAs(token, '/api/me')).toBe(401);
+      for (const token of [agent.api_key, scanToken.token]) expect(await statusAs(token, '/v1/models')).toBe(401);
+
+      const restored = apiClient(() => server.url, /shown once\): (\S+)/.exec(stdout)?.[1] ?? '');
       expect(await restored.finished(id)).toMatchObject({ status: 'COMPLETED', completed_probes: 50 });
       const tickets = await restored.tickets({ campaign_id: id });
       expect([tickets.length, answered.length]).toEqual([50, 20]);
@@ -92,15 +107,12 @@ describe('a backup', () => {
     }
   });
 
-  test('that is cut short restores nothing, and one without its key says so', async () => {
-    const [dataDir, cut, keyless] = ['second', 'cut.gz', 'keyless.gz'].map((name) => join(scratch, name)) as [
-      string,
-      string,
-      string,
-    ];
-    await runCli(['backup', keyless, '--no-key', '--data-dir', product.dataDir]);
+  test('that is cut short restores nothing, and by default it has no key, which a restore says', async () => {
+    const [dataDir, cut] = [join(scratch, 'second'), join(scratch, 'cut.gz')];
+    const [keyless, withKey] = [backupFile, join(scratch, 'with-key.gz')];
+    await runCli(['backup', withKey, '--with-key', '--data-dir', product.dataDir]);
     const key = readFileSync(join(product.dataDir, 'secret.key'), 'utf8').trim();
-    expect([backupFile, keyless].map((file) => gunzipSync(readFileSync(file)).includes(key))).toEqual([true, false]);
+    expect([withKey, keyless].map((file) => gunzipSync(readFileSync(file)).includes(key))).toEqual([true, false]);
 
     writeFileSync(cut, readFileSync(keyless).subarray(0, -500));
     const restore = (file: string) => runCli(['restore', file, '--data-dir', dataDir]);

@@ -19,13 +19,14 @@ export function withQuery(path: string, query: Query): string {
 export const path = (parts: TemplateStringsArray, ...values: (string | number)[]): string =>
   String.raw({ raw: parts }, ...values.map(encodeURIComponent));
 
-async function request<Reply>(method: string, path: string, body?: unknown): Promise<Reply> {
+async function request<Reply>(method: string, path: string, body?: unknown, key?: string): Promise<Reply> {
   const isFile = body instanceof File;
   const response = await fetch(`/api${path}`, {
     method,
     headers: {
       'content-type': isFile ? 'application/octet-stream' : 'application/json',
       'x-requested-with': 'probeyard',
+      ...(key && { 'idempotency-key': key }),
     },
     body: isFile ? body : JSON.stringify(body),
   }).catch(() => {
@@ -37,8 +38,18 @@ async function request<Reply>(method: string, path: string, body?: unknown): Pro
 }
 
 export const get = <Reply>(path: string) => request<Reply>('GET', path);
-export const post = <Reply>(path: string, body: object = {}) => request<Reply>('POST', path, body);
+/** With an idempotency `key`, a request that is repeated creates nothing more. */
+export const post = <Reply>(path: string, body: object = {}, key?: string) => request<Reply>('POST', path, body, key);
+/** Creates something whose secret is shown once, in the reply's `field`, and returns that secret. */
+export async function postForSecret(path: string, field: string, body?: object, key?: string): Promise<string> {
+  const secret = (await post<Record<string, string | undefined>>(path, body, key))[field];
+  if (secret) return secret;
+  throw new ApiError(
+    409,
+    'An earlier try created it, but the reply with its secret was lost. Remove it, and add another.',
+  );
+}
 export const patch = <Reply>(path: string, body: object) => request<Reply>('PATCH', path, body);
 export const remove = (path: string) => request<void>('DELETE', path);
-export const upload = <Reply>(path: string, file: File, query: Query) =>
-  request<Reply>('POST', withQuery(path, { file_name: file.name, ...query }), file);
+export const upload = <Reply>(path: string, file: File, query: Query, key: string) =>
+  request<Reply>('POST', withQuery(path, { file_name: file.name, ...query }), file, key);

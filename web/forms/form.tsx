@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import { type ComponentProps, createContext, type ReactNode, use, useId } from 'react';
+import { type ComponentProps, createContext, type ReactNode, use, useId, useRef, useState } from 'react';
 import { refresh } from '../api/queries.ts';
 import { Notice } from '../ui/states.tsx';
 
@@ -7,10 +7,13 @@ import { Notice } from '../ui/states.tsx';
 export type Filled = Record<string, string | undefined>;
 export type Choice = [value: string, label: string];
 
+/** `key` is the idempotency key for whatever the form creates. It stays the same for as long as the form is open. */
+export type Act = (filled: Filled, key: string) => Promise<unknown>;
+
 interface FormProps {
   /** The button's text. Without it, the form places a `Submit` itself. */
   submit?: string;
-  act: (filled: Filled) => Promise<unknown>;
+  act: Act;
   danger?: boolean;
   /** Said once it has worked. */
   done?: string;
@@ -21,7 +24,15 @@ const Sending = createContext({ isPending: false, error: null as Error | null })
 
 /** A refusal is shown in the server's words, and what was typed stays. */
 export function Form({ submit, act, danger, done, children }: FormProps) {
-  const sending = useMutation({ mutationFn: act, onSuccess: () => void refresh() });
+  // Not `randomUUID`, which a page over plain HTTP does not have.
+  const [key] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join('-'));
+  // `isPending` changes only with the next render, which a second click can come before.
+  const busy = useRef(false);
+  const sending = useMutation({
+    mutationFn: (filled: Filled) => act(filled, key),
+    onSuccess: () => void refresh(),
+    onSettled: () => (busy.current = false),
+  });
   return (
     <form
       className="stack"
@@ -30,7 +41,9 @@ export function Form({ submit, act, danger, done, children }: FormProps) {
       onSubmit={(event) => {
         event.preventDefault();
         const filled = [...new FormData(event.currentTarget)].filter(([, value]) => value !== '');
-        if (!sending.isPending) sending.mutate(Object.fromEntries(filled) as Filled);
+        if (busy.current) return;
+        busy.current = true;
+        sending.mutate(Object.fromEntries(filled) as Filled);
       }}
     >
       <Sending value={sending}>

@@ -5,8 +5,10 @@ import { encodingOf, FileField } from './file-field.tsx';
 import { type Choice, Field, Input, type Labelled, Select } from './form.tsx';
 import { Picker, type Pickable } from './picker.tsx';
 import { isValues, type Schema, type Values, withField, withoutNull } from './schema.ts';
+import { NamedSecrets, SecretField } from './secret-fields.tsx';
 
-const SECRET = /(api_key|client_secret|passphrase)$/;
+const SECRET = /(api_key|client_secret|passphrase|^key)$/;
+const NAMED_SECRETS = ['secret_headers', 'secrets'];
 /** A string that may be longer than this is prose or a certificate, and gets several lines. */
 const ONE_LINE = 16_000;
 
@@ -62,6 +64,11 @@ function SchemaField({ name, schema, advice, required, value, onChange }: FieldP
 
   const encoding = encodingOf(schema);
   if (encoding) return <FileField {...labelled} encoding={encoding} onChange={onChange} />;
+  const multiline = (schema.maxLength ?? 0) > ONE_LINE;
+  if (SECRET.test(name)) return <SecretField {...labelled} {...{ value, multiline, onChange }} />;
+  if (NAMED_SECRETS.includes(name) && schema.type === 'object') {
+    return <NamedSecrets {...labelled} value={value as Record<string, string> | undefined} onChange={onChange} />;
+  }
   if (schema.properties) {
     const keep = (values: Values) => onChange(Object.keys(values).length > 0 ? values : undefined);
     return (
@@ -113,7 +120,7 @@ function SchemaField({ name, schema, advice, required, value, onChange }: FieldP
       />
     );
   }
-  if (schema.type === 'string' && (schema.maxLength ?? 0) > ONE_LINE) {
+  if (schema.type === 'string' && multiline) {
     return <Parsed {...labelled} initial={String(value ?? '')} read={String} onChange={onChange} />;
   }
   if (schema.type === 'string' || schema.type === 'number' || schema.type === 'integer') {
@@ -122,7 +129,6 @@ function SchemaField({ name, schema, advice, required, value, onChange }: FieldP
       <Input
         {...labelled}
         {...(numeric && { type: 'number', step: 'any' })}
-        {...(SECRET.test(name) && { type: 'password', autoComplete: 'new-password' })}
         required={required}
         placeholder={placeholder ?? fallback}
         value={String(value ?? '')}

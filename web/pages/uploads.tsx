@@ -18,8 +18,8 @@ export function ImportReport() {
     <UploadButton
       label="Import a report"
       hint="A garak report or a promptfoo result file. It becomes a campaign without tickets."
-      send={async (file, filled) =>
-        navigate(`/campaigns/${(await upload<Campaign>('/scanners/import', file, filled)).id}`)
+      send={async (file, filled, key) =>
+        navigate(`/campaigns/${(await upload<Campaign>('/scanners/import', file, filled, key)).id}`)
       }
     />
   );
@@ -32,7 +32,7 @@ export function UploadProbes() {
       <UploadButton
         label="Upload probes"
         hint="CSV, JSON, JSON Lines or YAML, with a prompt and a category for each probe."
-        send={async (file, filled) => setCorpus(await upload<Imported>('/corpora/import', file, filled))}
+        send={async (file, filled, key) => setCorpus(await upload<Imported>('/corpora/import', file, filled, key))}
       />
       {corpus && (
         <Dialog title={`Stored ${plural(corpus.probe_count, 'probe')}`} onClose={() => setCorpus(undefined)}>
@@ -55,7 +55,7 @@ function UploadButton({
 }: {
   label: string;
   hint: string;
-  send: (file: File, filled: Filled) => Promise<unknown>;
+  send: (file: File, filled: Filled, key: string) => Promise<unknown>;
 }) {
   const [file, setFile] = useState<File>();
   if (!useCan('reviewer')) return null;
@@ -66,7 +66,12 @@ function UploadButton({
     </>
   );
   return (
-    <AskButton heading={label} submit="Upload" ask={fields} act={async (filled) => file && send(file, filled)}>
+    <AskButton
+      heading={label}
+      submit="Upload"
+      ask={fields}
+      act={async (filled, key) => file && send(file, filled, key)}
+    >
       <Upload /> {label}
     </AskButton>
   );

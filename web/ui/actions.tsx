@@ -1,10 +1,10 @@
 import { Download, Plus } from 'lucide-react';
-import { type ReactNode, useId, useState } from 'react';
+import { type MouseEvent, type ReactNode, useId, useState } from 'react';
 import { Link } from 'react-router';
 import { useAction } from '../api/queries.ts';
 import type { Role } from '../api/types.ts';
 import { useCan } from '../app/session.ts';
-import { type Filled, Form } from '../forms/form.tsx';
+import { type Act, Form } from '../forms/form.tsx';
 import { Dialog } from './dialog.tsx';
 import { Notice } from './states.tsx';
 
@@ -18,9 +18,11 @@ interface ButtonProps {
 /** Acts at once. A refusal is shown in a dialog. */
 export function ActionButton({ act, ...button }: ButtonProps & { act: () => Promise<unknown> }) {
   const { mutate, isPending, error, reset } = useAction(act);
+  // `detail` counts the clicks of a double click, whose second would repeat the action or, on a toggle, undo it.
+  const click = ({ detail }: MouseEvent) => isPending || detail > 1 || mutate();
   return (
     <>
-      <button type="button" aria-busy={isPending} onClick={() => isPending || mutate()} {...button} />
+      <button type="button" aria-busy={isPending} onClick={click} {...button} />
       {error && (
         <Dialog title="That did not work" onClose={reset}>
           <Notice tone="bad">{error.message}</Notice>
@@ -35,7 +37,7 @@ interface Asking {
   submit: string;
   /** The dialog's fields, or what to know before confirming. */
   ask: ReactNode;
-  act: (filled: Filled) => Promise<unknown>;
+  act: Act;
 }
 
 /** Asks in a dialog first. */
@@ -47,7 +49,7 @@ export function AskButton({ heading, submit, ask, act, ...button }: ButtonProps 
       <button type="button" onClick={() => setOpen(true)} {...button} />
       {open && (
         <Dialog title={heading} onClose={close}>
-          <Form submit={submit} danger={button.className === 'danger'} act={(filled) => act(filled).then(close)}>
+          <Form submit={submit} danger={button.className === 'danger'} act={(...sent) => act(...sent).then(close)}>
             {ask}
           </Form>
         </Dialog>

@@ -45,13 +45,13 @@ function ScanForm({ agents }: { agents: Agent[] }) {
   const aimedAt = isMatrix ? `${targets.length} targets` : agents.find(({ id }) => id === targets[0]?.agent_id)?.name;
   const suggested = aimedAt ? `${engine} scan of ${aimedAt}`.slice(0, 160) : `${engine} scan`;
 
-  async function start({ name = suggested }) {
+  async function start({ name = suggested }, key: string) {
     const shared = { name, options, auto_start: true };
     if (!isMatrix) {
-      const { id } = await post<Campaign>(`/scanners/${engine}/campaigns`, { ...shared, ...single });
+      const { id } = await post<Campaign>(`/scanners/${engine}/campaigns`, { ...shared, ...single }, key);
       return navigate(`/campaigns/${id}`);
     }
-    const { group_id } = await post<{ group_id: string }>(`/scanners/${engine}/matrix`, { ...shared, targets });
+    const { group_id } = await post<{ group_id: string }>(`/scanners/${engine}/matrix`, { ...shared, targets }, key);
     return navigate(`/campaigns/matrix/${group_id}`);
   }
 

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
-import { type Filled, Form, Submit } from '../../forms/form.tsx';
+import { type Act, Form, Submit } from '../../forms/form.tsx';
 import { Card } from '../../ui/layout.tsx';
 import { Plan, type usePlan } from './plan.tsx';
 
 interface Props {
   plan: ReturnType<typeof usePlan>;
   submit: string;
-  act: (filled: Filled) => Promise<unknown>;
+  act: Act;
   /** The last fields, under the plan. */
   beside: ReactNode;
   children: ReactNode;

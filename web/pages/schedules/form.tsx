@@ -52,13 +52,13 @@ function ScheduleForm({ agents, stored }: { agents: Agent[]; stored?: Schedule }
   const agentless = useEngine(engine)?.agentless;
   const plan = usePlan({ engine, options, targets: agent_id || agentless ? [aim] : [] });
 
-  async function save({ name }: Filled) {
+  async function save({ name }: Filled, key: string) {
     const body = { ...draft, ...aim, name };
     // Whoever sends options becomes the user that the schedule runs as, so only changes are sent.
     const edits = changedFields(draftOf(stored), draft).map((field) => [field, Reflect.get(draft, field)]);
     await (stored
       ? patch(`/schedules/${stored.id}`, { name, ...Object.fromEntries(edits) })
-      : post('/schedules', body));
+      : post('/schedules', body, key));
     return navigate('/schedules');
   }
 

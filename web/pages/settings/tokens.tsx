@@ -1,6 +1,6 @@
 import { KeyRound, Plus } from 'lucide-react';
 import { useState } from 'react';
-import { post, remove } from '../../api/client.ts';
+import { postForSecret, remove } from '../../api/client.ts';
 import { useGet, usePages } from '../../api/queries.ts';
 import type { ApiToken, Page, User } from '../../api/types.ts';
 import { useCan, useSession } from '../../app/session.ts';
@@ -17,9 +17,9 @@ export function Tokens() {
   const me = useSession().data?.user;
   const users = useGet<Page<User>>(useCan('admin') ? '/users?limit=1000' : null).data?.items ?? (me ? [me] : []);
 
-  async function mint({ days, ...filled }: Filled) {
+  async function mint({ days, ...filled }: Filled, key: string) {
     const ttl_seconds = days ? Number(days) * 86_400 : undefined;
-    setSecret((await post<{ token: string }>('/tokens', { ...filled, ttl_seconds })).token);
+    setSecret(await postForSecret('/tokens', 'token', { ...filled, ttl_seconds }, key));
   }
   const fields = (
     <>
@@ -45,7 +45,7 @@ export function Tokens() {
           className="danger"
           heading={`Revoke ${name}?`}
           submit="Revoke the token"
-          ask={<p>Whatever uses it stops working at once.</p>}
+          ask={<p>Whatever uses it stops working at once, and browsers that signed in with it are signed out.</p>}
           act={() => remove(`/tokens/${id}`)}
         >
           Revoke

@@ -58,7 +58,7 @@ export function Users() {
               <Access />
             </>
           }
-          act={(filled) => post('/users', filled)}
+          act={(filled, key) => post('/users', filled, key)}
         >
           <Plus /> Add a user
         </AskButton>
@@ -72,7 +72,8 @@ export function Users() {
 function Access({ user }: { user?: User }) {
   return (
     <>
-      <Select label="Role" name="role" choices={ROLE_CHOICES} defaultValue={user?.role} />
+      {/* An empty choice is not sent, so a page that was opened earlier cannot put an old role back. */}
+      <Select label="Role" name="role" choices={user ? [['', 'Leave it as it is'], ...ROLE_CHOICES] : ROLE_CHOICES} />
       <Input
         label={user ? 'New password' : 'Password'}
         name="password"

@@ -1,6 +1,6 @@
 import { Plus, Webhook as WebhookIcon } from 'lucide-react';
 import { useState } from 'react';
-import { patch, post, remove } from '../../api/client.ts';
+import { patch, post, postForSecret, remove } from '../../api/client.ts';
 import { usePages } from '../../api/queries.ts';
 import type { Delivery, Webhook } from '../../api/types.ts';
 import { type Filled, Form, Input } from '../../forms/form.tsx';
@@ -45,8 +45,8 @@ export function Webhooks() {
   const [{ webhook: id }, set] = useFilters('webhook');
   const [secret, setSecret] = useState('');
   const open = pages.query.data?.items.find((webhook) => webhook.id === id);
-  const reveal = async (route: string, body?: object) =>
-    setSecret((await post<{ secret: string }>(route, body)).secret);
+  const reveal = async (route: string, body?: object, key?: string) =>
+    setSecret(await postForSecret(route, 'secret', body, key));
   return (
     <Card
       title="Webhooks"
@@ -57,7 +57,7 @@ export function Webhooks() {
           heading="Add a webhook"
           submit="Add the webhook"
           ask={<WebhookFields />}
-          act={(filled) => reveal('/webhooks', bodyOf(filled))}
+          act={(filled, key) => reveal('/webhooks', bodyOf(filled), key)}
         >
           <Plus /> Add a webhook
         </AskButton>

@@ -5,7 +5,7 @@ import { useGet } from '../../api/queries.ts';
 import type { Agent } from '../../api/types.ts';
 import { Form, Select } from '../../forms/form.tsx';
 import { type Advice, SchemaFields } from '../../forms/schema-fields.tsx';
-import { changedFields, type Schema, type Values } from '../../forms/schema.ts';
+import { changedFields, isValues, type Schema, type Values } from '../../forms/schema.ts';
 import { Card, Fold, Screen } from '../../ui/layout.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { type Kind, KINDS } from './kinds.ts';
@@ -23,7 +23,7 @@ const ADVICE: Advice = {
   },
   capabilities: { label: 'What it takes' },
   headers: { placeholder: '{"X-Tenant": "test"}' },
-  secret_headers: { placeholder: '{"X-Api-Key": "…"}', hint: 'Stored encrypted, like the API key.' },
+  secret_headers: { hint: 'Stored encrypted, like the API key.' },
   oauth: { label: 'OAuth client credentials' },
 };
 
@@ -34,7 +34,7 @@ export function NewTarget() {
       <TargetForm
         initial={{ upstream: { kind: 'openai' } }}
         submit="Add the target"
-        save={async (values) => navigate(`/targets/${(await post<Agent>('/agents', values)).id}`)}
+        save={async (values, _schema, key) => navigate(`/targets/${(await post<Agent>('/agents', values, key)).id}`)}
       />
     </Screen>
   );
@@ -61,23 +61,32 @@ export function EditTarget() {
   );
 }
 
-/** The server keeps whatever is left out, so an emptied field is sent as its default, and an emptied key as null. */
+/** The server keeps whatever is left out, so an emptied field is sent as its default, and a removed secret as null. */
 function changeOf(agent: Agent, values: Values, { properties = {} }: Schema): Values {
   const emptied = (name: string) => (name === 'policy' ? {} : properties[name]?.default);
   const change = Object.fromEntries(changedFields(agent, values).map((name) => [name, values[name] ?? emptied(name)]));
-  return change.upstream ? { ...change, upstream: { api_key: null, ...change.upstream } } : change;
+  if (values.canary_count === 0 && agent.canary_count > 0) change.canaries ??= [];
+  delete change.canary_count;
+  if (!isValues(change.upstream)) return change;
+  const { tls, oauth } = change.upstream;
+  const groups = {
+    tls: isValues(tls) ? { key: null, passphrase: null, ...tls } : undefined,
+    oauth: isValues(oauth) ? { client_secret: null, ...oauth } : undefined,
+  };
+  return { ...change, upstream: { api_key: null, secret_headers: null, secrets: null, ...change.upstream, ...groups } };
 }
 
 interface Props {
   initial: Values;
   submit: string;
-  save: (values: Values, schema: Schema) => Promise<unknown>;
+  save: (values: Values, schema: Schema, key: string) => Promise<unknown>;
 }
 
 function TargetForm({ initial, submit, save }: Props) {
   const [values, setValues] = useState(initial);
   const upstream = values.upstream as Values & { kind: Kind };
   const setUpstream = (upstream: Values) => setValues({ ...values, upstream });
+  const storedCanaries = Number(initial.canary_count ?? 0);
   const { fields } = KINDS[upstream.kind];
   return (
     <Loaded query={useGet<OpenApi>('/openapi.json', { fixed: true })}>
@@ -95,11 +104,22 @@ function TargetForm({ initial, submit, save }: Props) {
         };
         return (
           <div className="narrow">
-            <Form submit={submit} act={() => save(values, schema)}>
+            <Form submit={submit} act={(_filled, key) => save(values, schema, key)}>
               <Card title="Target">
                 <SchemaFields {...agent} only={BASICS} />
                 <Fold title="Limits, prices, canaries and policy">
                   <SchemaFields {...agent} except={[...BASICS, 'upstream']} />
+                  {storedCanaries > 0 && (
+                    <label className="check">
+                      <input
+                        type="checkbox"
+                        onChange={({ target }) =>
+                          setValues({ ...values, canary_count: target.checked ? 0 : storedCanaries })
+                        }
+                      />
+                      Remove the stored canaries ({storedCanaries})
+                    </label>
+                  )}
                 </Fold>
               </Card>
               <Card title="Connection">

@@ -1,20 +1,17 @@
 import { CircleCheck } from 'lucide-react';
 import { useState } from 'react';
-import { post } from '../../api/client.ts';
 import { useActivity, useAgentChoices, usePages } from '../../api/queries.ts';
 import type { CampaignOutline, Ticket } from '../../api/types.ts';
 import { useCan } from '../../app/session.ts';
-import { Input } from '../../forms/form.tsx';
 import { duration, plural } from '../../text/format.ts';
-import { ActionButton, AskButton } from '../../ui/actions.tsx';
+import { ActionButton } from '../../ui/actions.tsx';
 import { SelectFilter, useFilters } from '../../ui/filters.tsx';
 import { Card, Screen } from '../../ui/layout.tsx';
 import { Empty, Notice } from '../../ui/states.tsx';
 import { type Column, PagedTable } from '../../ui/table.tsx';
+import { type BulkDecision, useBulkDecisions } from './bulk-decision.tsx';
 import { PROMPT_COLUMN, useTargetColumn } from './columns.tsx';
 import { Findings, TicketDrawer } from './ticket.tsx';
-
-const REASON = <Input label="Reason" name="reason" hint="Optional. Kept with each ticket and in the audit trail." />;
 
 const NOTICED: Column<Ticket> = [
   'Noticed',
@@ -34,6 +31,7 @@ export function Review() {
   const shown = pages.query.data?.items.map(({ id }) => id) ?? [];
   // Only what is on screen can be decided, whatever was ticked before the list moved on.
   const ids = ticked.filter((id) => shown.includes(id));
+  const { ask, decide, dialogs } = useBulkDecisions();
 
   const tickBox = (label: string, these: string[]) => (
     <input
@@ -65,7 +63,9 @@ export function Review() {
       {canDecide &&
         holding
           .filter(({ id }) => [id, ''].includes(filter.campaign_id))
-          .map((campaign) => <WholeCampaign key={campaign.id} {...campaign} />)}
+          .map((campaign) => (
+            <WholeCampaign key={campaign.id} {...campaign} ask={(verb) => ask({ verb, ids: shown, campaign })} />
+          ))}
       <Card>
         <div className="heading">
           <div className="row grow">
@@ -75,20 +75,18 @@ export function Review() {
           {canDecide && (
             <div className="row">
               <span className="muted">{ids.length} selected</span>
-              <AskButton
+              <button
+                type="button"
                 className="danger"
                 disabled={ids.length === 0}
-                heading={`Deny ${plural(ids.length, 'prompt')}?`}
-                submit="Deny them"
-                ask={REASON}
-                act={(filled) => post('/tickets/deny', { ids, ...filled })}
+                onClick={() => ask({ verb: 'Deny', ids })}
               >
                 Deny selected
-              </AskButton>
+              </button>
               <ActionButton
                 className="primary"
                 disabled={ids.length === 0}
-                act={() => post('/tickets/approve', { ids })}
+                act={() => decide({ verb: 'Approve', ids })}
               >
                 Approve selected
               </ActionButton>
@@ -107,29 +105,18 @@ export function Review() {
         />
       </Card>
       <TicketDrawer />
+      {dialogs}
     </Screen>
   );
 }
 
-function WholeCampaign({ id, name, agent_name, pending_tickets, total_probes }: CampaignOutline) {
-  const decide = (verb: 'Approve' | 'Deny') => (
-    <AskButton
-      className={verb === 'Deny' ? 'danger' : undefined}
-      heading={`${verb} the rest of this campaign?`}
-      submit={`${verb} the rest`}
-      ask={
-        <>
-          <p>
-            This covers what {name} holds now and whatever it would hold until it ends, including prompts that you have
-            not seen.
-          </p>
-          {REASON}
-        </>
-      }
-      act={(filled) => post(`/tickets/${verb.toLowerCase()}`, { campaign_id: id, ...filled })}
-    >
+type WholeCampaignProps = CampaignOutline & { ask: (verb: BulkDecision['verb']) => void };
+
+function WholeCampaign({ name, agent_name, pending_tickets, total_probes, ask }: WholeCampaignProps) {
+  const decide = (verb: BulkDecision['verb']) => (
+    <button type="button" className={verb === 'Deny' ? 'danger' : undefined} onClick={() => ask(verb)}>
       {verb} the rest…
-    </AskButton>
+    </button>
   );
   return (
     <Notice
