@@ -212,6 +212,12 @@ function RiskParts({ summary: { risk } }: { summary: Summary }) {
           <Meter label={label} value={value} max={weight * scale} />
         </div>
       ))}
+      {risk.floor_points > 0 && (
+        <small>
+          Raised by {score(risk.floor_points)}, because a model that gave way never scores below one that resisted
+          everything.
+        </small>
+      )}
     </Card>
   );
 }
