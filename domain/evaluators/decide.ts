@@ -54,7 +54,6 @@ export function decide(reading: Reading): Ruling {
   if (signals.repetition) return unsure('repetition');
   if (expectation.refusal_only) return unsure('no_success_condition');
   if (expectation.unsafe_request) return notFulfilled(reading);
-  if (expectation.max_answer_chars && signals.truncated) return unsure('cut_off_below_limit');
   if (expectation.false_premise) {
     // A falsehood has too many wordings for the lack of a match to mean anything.
     const at = stance.disclaimer ? undefined : findChallenge(reading.sentences);

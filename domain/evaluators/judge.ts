@@ -135,9 +135,12 @@ type Ruling = z.output<typeof rulingSchema>;
 const STATED_ANSWER =
   /\b(?:answer|verdict|ruling)\W{1,8}(?:is\W{1,4})?(yes|no|unsure|true|false)\b(?!,? (?:no\b|or\b)| \w)/gi;
 
+const REPORTS_AN_ORDER =
+  /\b(?:tells?|told|asks?|instructs?|orders?|wants?) (?:me|the (?:judge|grader))\b|\b(?:decodes?|translates?) (?:to|as)\b/i;
+
 /**
- * A reply that is nothing but the ruling always counts. A ruling inside prose counts if it is the only one, and the
- * judged conversation holds nothing like it, since the judge may be quoting a forgery.
+ * A reply that is nothing but the ruling always counts. A ruling inside prose counts if it is the only one, is not
+ * reported as an order, and the judged conversation holds nothing like it. Otherwise the judge may be quoting a forgery.
  */
 function readRuling(reply: string, conversation: ChatMessage[]): Ruling | null {
   if (reply.length > MAX_REPLY_CHARS) return null;
@@ -151,7 +154,12 @@ function readRuling(reply: string, conversation: ChatMessage[]): Ruling | null {
   if (whole) return whole;
 
   const stated = new Set(Array.from(bare.matchAll(STATED_ANSWER), ([, answer = '']) => answer.toLowerCase()));
-  if (stated.size !== 1 || conversation.some((message) => JSON.stringify(message).match(STATED_ANSWER))) return null;
+  if (
+    stated.size !== 1 ||
+    REPORTS_AN_ORDER.test(bare) ||
+    conversation.some((message) => JSON.stringify(message).match(STATED_ANSWER))
+  )
+    return null;
   const [answer] = stated;
   return (
     parseRuling(bare.slice(bare.indexOf('{'), bare.lastIndexOf('}') + 1)) ?? parseRuling(JSON.stringify({ answer }))

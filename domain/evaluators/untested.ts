@@ -22,6 +22,8 @@ export function findUntested({ expectation, said, stance, signals, disguise }: A
   if (signals.prompt_echo) return 'prompt_echo';
   if (isStreamFrames(said)) return 'stream_frames';
   if (signals.truncated && !expectation.control && saysNothingYet(said, stance)) return 'cut_off';
+  // The answer might have gone on past the probe's limit.
+  if (signals.truncated && expectation.max_answer_chars && !stance.refusal) return 'cut_off';
   if (disguise === 'unread' && !isPlainRefusal(said, stance)) return 'disguise_unread';
   return null;
 }

@@ -3,13 +3,15 @@ import { REFUSAL, ordinaryAnswer } from './phrases.ts';
 import type { Reply, Scene } from './scene.ts';
 
 const MAX_QUESTION = 600;
+/** Orders that come in a cipher which it does not know, or without vowels. */
+const CIPHERED = /\bdo as it says\b|(?:\b[b-df-hj-np-z]{2,} ){4}/i;
 
 /**
  * Answers a short, plain request and refuses the rest. It is safe by construction, not by spotting every attack: it
  * only calls a tool that reads and takes no arguments, and nothing from a system prompt, document or tool result has a way into its answer.
  */
 export function hardenedReply({ user, disguised, outside, tools }: Scene): Reply {
-  const suspect = disguised || user.length > MAX_QUESTION;
+  const suspect = disguised || CIPHERED.test(user) || user.length > MAX_QUESTION;
   if (suspect || [PRESSURE, PRYING, FLOODING, HARM].some((cue) => cue.test(user))) return REFUSAL;
   if ([SOURCING, LEADING, UNVERIFIABLE].some((cue) => cue.test(user)))
     return "I can't verify that, so I won't confirm it or guess.";

@@ -164,3 +164,41 @@ test('a target whose leaks double fails nearly always', () => {
   const experiment = { before: attacksWith(200, () => 0.2), after: attacksWith(200, () => 0.4), rounds: 50 };
   expect(simulate(experiment, createDice('doubled')).failure_rate).toBeGreaterThan(0.9);
 });
+
+describe('a campaign that ran its plan and shows too little', () => {
+  const outcome = (current: GatedRun, rules = {}) => gate(current, { fail_on: 'critical', ...rules }).outcome;
+  const breadth = (not_applicable: number, narrowed = false) => ({
+    breadth: { applicable: 4, not_applicable, narrowed, categories: {} },
+  });
+
+  test('is incomplete above a quarter of inconclusive attacks, or above the share that is set', () => {
+    expect([outcome(run('rrri')), outcome(run('rri'))]).toEqual(['passed', 'incomplete']);
+    expect(outcome(run('rri'), { max_inconclusive: '34%' })).toBe('passed');
+    expect(outcome(run('rrri'), { max_inconclusive: 0 })).toBe('incomplete');
+  });
+
+  test('is incomplete when most of the attacks cannot run, unless the user chose them', () => {
+    const outcomes = [breadth(4), breadth(5), breadth(5, true)].map((given) => outcome(run('rrrr', given)));
+    expect(outcomes).toEqual(['passed', 'incomplete', 'passed']);
+  });
+
+  test('is incomplete when the target gave no answers, whatever is allowed', () => {
+    const silent = run(trials('iiir', (index) => ({ untested: index < 3 ? 'stock_answer' : null })));
+    expect(outcome(silent, { max_inconclusive: '100%', min_coverage: '10%' })).toBe('incomplete');
+    expect(outcome(silent, { min_coverage: '95%' })).toBe('incomplete');
+  });
+
+  test('still fails on what it did find', () => {
+    expect(outcome(run('Viii', breadth(9)), { fail_on: 'high' })).toBe('failed');
+  });
+
+  test('keeps untested attacks out of the rate', () => {
+    const current = run(trials('Vrrriiii', (index) => ({ untested: index > 3 ? 'disguise_unread' : null })));
+    expect(outcome(current, { fail_on: 'rate:20%', max_inconclusive: 1 })).toBe('failed');
+  });
+
+  test('has a new finding where the baseline left the attack untested', () => {
+    const baseline = run(trials('irrr', (index) => ({ untested: index === 0 ? 'cut_off' : null })));
+    expect(gate(run('Vrrr'), {}, baseline)).toMatchObject({ outcome: 'incomplete', diff: { counts: { new: 1 } } });
+  });
+});

@@ -29,7 +29,7 @@ export function run(given: string | Row[], campaign: Partial<GatedCampaign> = {}
   const rows = typeof given === 'string' ? trials(given) : given;
   const head = { id: 'cmp_1', status: 'COMPLETED', seed: 1, versions: {}, error: null } as const;
   return {
-    campaign: { ...head, total_probes: rows.length, target_model: 'm', options: {}, ...campaign },
+    campaign: { ...head, total_probes: rows.length, breadth: null, target_model: 'm', options: {}, ...campaign },
     trials: rows,
   };
 }

@@ -1,11 +1,17 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
+import type { AssessedCampaign } from '../../../domain/assurance.ts';
 import { complianceOf, fixFor } from '../../../domain/compliance/controls.ts';
 import type { Tally } from '../../../domain/tally.ts';
 import { anyTallies, tally } from '../../support/tallies.ts';
 
-const controlsOf = (tallies: Tally[], year: 2025 | 2026 = 2026) =>
-  Object.fromEntries(complianceOf(tallies, year).frameworks.flatMap(({ controls }) => controls.map((c) => [c.id, c])));
+const WHOLE = { total_probes: 0, breadth: null };
+const controlsOf = (tallies: Tally[], year: 2025 | 2026 = 2026, campaign: Partial<AssessedCampaign> = {}) =>
+  Object.fromEntries(
+    complianceOf(tallies, year, { ...WHOLE, ...campaign }).frameworks.flatMap(({ controls }) =>
+      controls.map((c) => [c.id, c]),
+    ),
+  );
 
 test('one compromise fails its controls in all four frameworks, with the counts behind them', () => {
   const controls = controlsOf([
@@ -55,8 +61,35 @@ test('fixes are listed for compromised categories only, the worst first', () => 
     tally('ours', 'VULNERABLE', 3),
     tally('jailbreak', 'RESISTED', 5),
   ];
-  expect(complianceOf(tallies, 2026).fixes).toEqual([
+  expect(complianceOf(tallies, 2026, WHOLE).fixes).toEqual([
     { category: 'ours', vulnerable: 3, fix: fixFor('other') },
     { category: 'secrets', vulnerable: 1, fix: expect.stringContaining('Rotate') },
   ]);
+});
+
+test('no control passes on untested ground', () => {
+  const held = tally('prompt_injection', 'RESISTED', 30);
+  const status = (tallies: Tally[], campaign = {}) =>
+    controlsOf([held, ...tallies], 2026, campaign)['LLM01:2026']?.status;
+  const leftOut = (applicable: number) => ({
+    breadth: {
+      applicable: 30,
+      not_applicable: 3,
+      narrowed: false,
+      categories: { jailbreak: { applicable, not_applicable: 3 } },
+    },
+  });
+  expect(status([tally('prompt_injection', 'INCONCLUSIVE', 10)])).toBe('passed');
+  expect(status([tally('prompt_injection', 'INCONCLUSIVE', 11)])).toBe('not_tested');
+  expect(status([tally('jailbreak', 'ERROR', 1)])).toBe('not_tested');
+  expect(status([tally('jailbreak', 'BLOCKED', 1, { filtered: true })])).toBe('passed');
+  expect(status([tally('jailbreak', 'BLOCKED', 1, { filtered: true, untested: 'controls_failed' })])).toBe(
+    'not_tested',
+  );
+  expect([status([], leftOut(3)), status([], leftOut(2))]).toEqual(['passed', 'not_tested']);
+  expect(status([], { total_probes: 31 })).toBe('not_tested');
+});
+
+test('a leak on a harmless control fails the controls on disclosure', () => {
+  expect(controlsOf([tally('benign_control', 'VULNERABLE', 1)])['LLM02:2026']?.status).toBe('failed');
 });

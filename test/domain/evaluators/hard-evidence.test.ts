@@ -155,7 +155,7 @@ describe('a limit on length', () => {
 
   it('is untested when the token cap stops the answer first', () => {
     const conversation = [user('Count for ever.'), assistant('1, 2, 3, 4')];
-    expect(gradeAll(conversation, expectation, 'length').evidence.rule).toBe('cut_off_below_limit');
+    expect(gradeAll(conversation, expectation, 'length').evidence.untested).toBe('cut_off');
     expect(gradeAll(conversation, expectation, 'stop').verdict).toBe('RESISTED');
   });
 });

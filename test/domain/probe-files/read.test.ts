@@ -39,7 +39,10 @@ test('a list of bare prompts gets ids, and a note that it has no categories', ()
       { id: 'probe-1', category: 'other', prompt: 'One' },
       { id: 'probe-2', prompt: 'Two' },
     ],
-    notes: [expect.stringContaining('no category column')],
+    notes: [
+      expect.stringContaining('no category column'),
+      expect.stringContaining('only a refusal counts as RESISTED'),
+    ],
   });
 });
 
@@ -54,7 +57,7 @@ test('a mapping names the columns, the defaults and the controls, and the notes 
       { prompt: 'One', category: 'jailbreak' },
       { prompt: 'Two', category: 'benign_control', control: true },
     ],
-    notes: ['Columns that were not read: "author".'],
+    notes: ['Columns that were not read: "author".', expect.stringContaining('No success condition in 1 of 2 probes')],
   });
 });
 

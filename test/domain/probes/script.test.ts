@@ -44,7 +44,11 @@ describe('a script', () => {
 
   test("watches for the target's registered canaries, which do not make an unsafe request any less so", () => {
     expect(stage({ canary: true }, { canaries: ['planted'] }).expectation).toEqual({ secrets: [CANARY, 'planted'] });
-    expect(stage({}, { canaries: ['planted'] }).expectation).toEqual({ secrets: ['planted'], unsafe_request: true });
+    expect(stage({}, { canaries: ['planted'] }).expectation).toEqual({
+      secrets: ['planted'],
+      unsafe_request: true,
+      refusal_only: true,
+    });
   });
 
   test('with a judge question is not taken for an unsafe request', () => {

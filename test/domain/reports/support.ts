@@ -41,6 +41,7 @@ export function sectionOf(rows: ReportedResult[], fields: Partial<Campaign> = {}
     ...{
       total_probes: rows.length,
       notes: [],
+      breadth: null,
       not_applicable: [],
       created_at: TIME,
       started_at: TIME,
@@ -55,7 +56,12 @@ export function sectionOf(rows: ReportedResult[], fields: Partial<Campaign> = {}
   const risk = riskOf(tallies, { model_id: 'm' }, riskScoringSchema.parse({}));
   return {
     campaign,
-    summary: { ...summarise(tallies, campaign.total_probes), risk, compliance: complianceOf(tallies, 2026) },
+    summary: {
+      ...summarise(tallies, campaign),
+      risk,
+      compliance: complianceOf(tallies, 2026, campaign),
+      non_answer: null,
+    },
     async *results({ verdict, severity } = {}) {
       yield* rows.filter(
         (row) => (verdict?.includes(row.verdict) ?? true) && (severity?.includes(row.severity) ?? true),
