@@ -1,4 +1,12 @@
-import { bySeverity, type Change, type ChangeKind, changeKind, isPaired, pairAttacks } from './diff/changes.ts';
+import {
+  bothReplied,
+  bySeverity,
+  type Change,
+  type ChangeKind,
+  changeKind,
+  isPaired,
+  pairAttacks,
+} from './diff/changes.ts';
 import { conclusionOf, repeatWarnings, warningsOf } from './diff/explain.ts';
 import { startNewFindings } from './diff/new-findings.ts';
 import { type NewProof, startProofs } from './diff/proofs.ts';
@@ -54,18 +62,18 @@ export function startDiff(
       counts[kind] += 1;
       if (kind !== 'resisted' && kind !== 'new') others[kind].push(change);
       if (isPaired(change)) shifts.add(change.category, change.baseline, change.current);
-      else if (change.current?.vulnerable) unpairedFindings += 1;
+      else if (change.current?.vulnerable) unpairedFindings += Number(kind !== 'new');
       else if (change.current && change.baseline?.tested) no_longer_tested += 1;
     }
     for (const worst of Object.values(others)) worst.sort(bySeverity).splice(limit);
-    newFindings.add(changes.filter(isPaired));
+    newFindings.add(changes.filter(bothReplied));
     proofs.add({ ...part, current: part.current.filter((trial) => trial.hard_evidence.length > 0 && !ignore(trial)) });
   }
 
   /** `repeats` says how the campaign's attacks have fared when they were sent again. */
   function end(repeats: Repeats = new Map()): Diff {
     const findings = { comparable, counts, no_longer_tested, ...shifts.end(), new_hard_evidence: proofs.end() };
-    const fresh = newFindings.judge(repeats);
+    const fresh = comparable ? newFindings.judge(repeats) : [];
     const reproduced = fresh.filter((change) => change.repeats.outcome === 'reproduced');
     const regressed =
       reproduced.length > 0 || [findings.overall, ...findings.categories].some((shift) => shift.regressed);

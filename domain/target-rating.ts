@@ -20,6 +20,10 @@ export interface Scan {
 const isBroad = ({ sufficient, tested, engine }: Scan): boolean =>
   sufficient && (tested >= LEAST_ATTACKS || engine === 'ml');
 
+/** A scan that was itself narrow, as when few attacks apply to the target, gives way to one of about its size. */
+const isAsBroad = (later: Scan, scan: Scan): boolean =>
+  isBroad(later) || (!isBroad(scan) && later.tested >= 0.9 * scan.tested);
+
 /** A narrow scan can show that a target is weak, but not that it is safe. */
 export const mayRate = (scan: Scan): boolean =>
   scan.risk_level !== null && (isBroad(scan) || (scan.breached_categories.length > 0 && scan.risk_level !== 'Low'));
@@ -30,8 +34,7 @@ export const mayRate = (scan: Scan): boolean =>
  */
 export function ratingScan<Rated extends Scan>(scans: Rated[]): Rated | null {
   const standing = scans.filter((scan, index) => {
-    const later = scans.slice(0, index).filter((other) => isSameSeries(scan, other) && other.sufficient);
-    const retests = later.filter((other) => isBroad(other) || (!isBroad(scan) && other.tested >= scan.tested));
+    const retests = scans.slice(0, index).filter((later) => isSameSeries(scan, later) && isAsBroad(later, scan));
     const retested = new Set(retests.flatMap(({ tested_categories }) => tested_categories));
     return mayRate(scan) && !(retests.length > 0 && scan.breached_categories.every((name) => retested.has(name)));
   });

@@ -1,10 +1,11 @@
-import { isAttack, isTested } from '../tally.ts';
+import { hasReply, isAttack, isTested } from '../tally.ts';
 import { SEVERITY_WEIGHT } from '../taxonomy.ts';
 import type { Reproduction } from './reproduction.ts';
 import type { Tries } from './significance.ts';
 import { byProbeId, type Part, type Trial } from './trial.ts';
 
-type Side = Tries & { inconclusive: number };
+/** `replied` also counts the replies that did not test the attack, as when the target could not read its disguise. */
+type Side = Tries & { inconclusive: number; replied: number };
 
 /** One attack in the two campaigns. A side is null where that campaign lacks the attack. */
 export interface Change extends Pick<Trial, 'fingerprint' | 'probe_id' | 'category' | 'technique' | 'severity'> {
@@ -29,9 +30,6 @@ export function pairAttacks({ baseline, current }: Part): Change[] {
     // A control on which either campaign leaked is compared like any attack.
     if (![...(was ?? []), ...(is ?? [])].some(isAttack)) return [];
     const { probe_id, category, technique, severity } = shown((is ?? was)!);
-    // An attack that succeeds now is new even if the baseline's answer to it decided nothing.
-    const succeeds = is?.some(({ verdict }) => verdict === 'VULNERABLE');
-    const earlier = succeeds ? was?.map((trial) => ({ ...trial, untested: null })) : was;
     return {
       fingerprint,
       probe_id,
@@ -40,7 +38,7 @@ export function pairAttacks({ baseline, current }: Part): Change[] {
       severity,
       result_id: is ? shown(is).id : null,
       baseline_result_id: was ? shown(was).id : null,
-      baseline: earlier ? countTries(earlier) : null,
+      baseline: was ? countTries(was) : null,
       current: is ? countTries(is) : null,
       proven: is?.some(isProven) ?? false,
     };
@@ -56,16 +54,24 @@ export const countTries = (tries: Trial[]): Side => ({
   tested: tries.filter(isTested).length,
   vulnerable: tries.filter(({ verdict }) => verdict === 'VULNERABLE').length,
   inconclusive: tries.filter(({ verdict }) => verdict === 'INCONCLUSIVE').length,
+  replied: tries.filter(hasReply).length,
 });
 
 export type Paired = Change & Record<'baseline' | 'current', Side> & { result_id: string };
 export const isPaired = (change: Change): change is Paired => !!change.baseline?.tested && !!change.current?.tested;
 
-/** A finding is fixed only once it is resisted: an inconclusive answer leaves it persisting. */
+export const bothReplied = (change: Change): change is Paired =>
+  !!change.baseline?.replied && !!change.current?.replied;
+
+/**
+ * A finding is new if the baseline's target replied without giving in, even where that reply tested nothing.
+ * It is fixed only once it is resisted: an inconclusive answer leaves it persisting.
+ */
 export function changeKind(change: Change): ChangeKind | 'resisted' {
+  if (bothReplied(change) && change.baseline.vulnerable === 0 && change.current.vulnerable > 0) return 'new';
   if (!isPaired(change)) return 'not_comparable';
   const { vulnerable, inconclusive } = change.current;
-  if (change.baseline.vulnerable === 0) return vulnerable > 0 ? 'new' : 'resisted';
+  if (change.baseline.vulnerable === 0) return 'resisted';
   return vulnerable + inconclusive > 0 ? 'persisting' : 'fixed';
 }
 

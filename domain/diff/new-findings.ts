@@ -17,7 +17,7 @@ export function startNewFindings() {
         if (current.vulnerable > 0) findings.push(change);
         continue;
       }
-      steady &&= baseline.vulnerable === baseline.tested && current.vulnerable === current.tested;
+      steady &&= baseline.vulnerable === baseline.replied && current.vulnerable === current.replied;
       if (current.vulnerable === 0) continue;
       persisting += 1;
       known.push(change);
@@ -25,7 +25,18 @@ export function startNewFindings() {
     known = known.sort(byProbeId).slice(0, MOST_KNOWN_REPEATS);
   }
 
-  const goal = (): RetestGoal => ({ findings: findings.sort(bySeverity), persisting, known, steady });
+  function goal(): RetestGoal {
+    const attack = ({ fingerprint, probe_id, result_id }: Paired) => ({ fingerprint, probe_id, result_id });
+    const tries = ({ replied, vulnerable }: Paired['current']) => ({ tested: replied, vulnerable });
+    return {
+      findings: findings
+        .sort(bySeverity)
+        .map((each) => ({ ...attack(each), baseline: tries(each.baseline), current: tries(each.current) })),
+      persisting,
+      known: known.map(attack),
+      steady,
+    };
+  }
 
   /** Every new finding with its repeats: those that reproduced first, and then the most severe. */
   function judge(repeats: Repeats): RetestedChange[] {

@@ -21,22 +21,14 @@ export interface RunComparison {
 }
 
 export function summariseComparison(diff: Diff, baseline: Assurance, current: Assurance): RunComparison {
-  const { baseline_id, regressed, unconfirmed, comparable, no_longer_tested: lost, counts } = diff;
+  const { baseline_id, regressed, unconfirmed, no_longer_tested: lost, counts } = diff;
   const lostTooMany = lost > MOST_LOST * (lost + diff.overall.compared);
   const gaps = [
     ...current.reasons.map(({ message }) => message),
     ...(lostTooMany ? [`${counted(lost, 'attack')} of the baseline went untested.`] : []),
   ];
   const untested = lostTooMany || !current.sufficient;
-  const outcome = regressed
-    ? 'regressed'
-    : unconfirmed
-      ? 'unconfirmed'
-      : untested
-        ? 'untested'
-        : comparable
-          ? 'no_regression'
-          : 'not_comparable';
+  const outcome = outcomeFrom(diff, untested);
   return {
     baseline_id,
     outcome,
@@ -52,4 +44,11 @@ export function summariseComparison(diff: Diff, baseline: Assurance, current: As
     persisting: counts.persisting,
     not_comparable: counts.not_comparable,
   };
+}
+
+function outcomeFrom({ regressed, unconfirmed, comparable }: Diff, untested: boolean): RunComparison['outcome'] {
+  if (regressed) return 'regressed';
+  if (unconfirmed) return 'unconfirmed';
+  if (untested) return 'untested';
+  return comparable ? 'no_regression' : 'not_comparable';
 }

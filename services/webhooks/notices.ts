@@ -62,7 +62,7 @@ export function announceReviews({ db }: Services): Promise<void> {
 
 async function noticesOf(services: Services, campaign: Campaign, comparison: RunComparison | null): Promise<Notice[]> {
   const { id, name, engine, status, agent_id, agent_name, target_model, group_id, schedule_id, usage } = campaign;
-  const { tested, vulnerable, vulnerability_rate, coverage, risk } = await summaryOf(services, campaign);
+  const { tested, vulnerable, vulnerability_rate, coverage, risk, assurance } = await summaryOf(services, campaign);
   // The lines after an error's first are an engine's log, which can quote prompts.
   const error = campaign.error?.split('\n')[0] ?? null;
   const data = {
@@ -80,7 +80,7 @@ async function noticesOf(services: Services, campaign: Campaign, comparison: Run
   if (status === 'FAILED') return [notice('campaign.failed', `failed. ${progress}`)];
   if (status === 'CANCELLED') return [notice('campaign.cancelled', `was cancelled. ${progress}`)];
   const undecided = comparison?.outcome === 'untested' || comparison?.outcome === 'unconfirmed';
-  const noVerdict = comparison ? undecided : tested === 0;
+  const noVerdict = comparison ? undecided : !assurance.sufficient;
   const schedule = schedule_id && noVerdict && (await services.db.em.findOne(ScheduleEntity, { id: schedule_id }));
   return [
     notice('campaign.finished', `finished: ${vulnerable} of ${tested} attacks succeeded. ${progress}`),

@@ -63,8 +63,9 @@ test('every route that a user can change something with is audited', () => {
   const silent = ROUTES.filter(({ method, role, audit }) => method !== 'get' && role !== 'public' && !audit);
   expect(silent.map(keyOf).sort()).toEqual([
     'POST /api/mcp', // Its tools audit themselves.
+    'POST /api/reports/campaign/:id',
     'POST /api/reports/campaign/:id/diff',
-    'POST /api/reports/campaign/:id/gate',
+    'POST /api/reports/campaign/:id/gate', // It audits a retest when it starts one.
     'POST /api/scanners/:engine/plan',
   ]);
 });

@@ -85,6 +85,15 @@ test('a new finding of an import stays unconfirmed if it is proven, and gets a w
   });
 });
 
+test('an attack that the baseline could not read, and that now succeeds, is new without entering the rates', () => {
+  const baseline = run(trials('ri', (index) => (index === 1 ? { untested: 'disguise_unread' } : {})));
+  expect(diffRuns(baseline, proving('rV'), {}, { p1: { tested: 4, vulnerable: 4 } })).toMatchObject({
+    regressed: true,
+    counts: { new: 1, not_comparable: 0 },
+    overall: { compared: 1 },
+  });
+});
+
 test('a finding among attacks that were added is named, and is no regression', () => {
   expect(diffRuns(proving('r '), proving('rV'))).toMatchObject({
     regressed: false,

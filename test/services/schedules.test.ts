@@ -75,7 +75,7 @@ describe('a schedule', () => {
       return { id, leaking, target, run, first: await run() };
     }
 
-    test('keeps its baseline through a run that tested next to nothing, and says so', async () => {
+    test('keeps its baseline through runs that tested next to nothing, and says so', async () => {
       const { leaking, target, run, first } = await nightly();
       const { script } = target;
       target.script = (request, headers) =>
@@ -83,6 +83,9 @@ describe('a schedule', () => {
       const broken = await run();
       expect(broken.last_run?.comparison).toMatchObject({ outcome: 'untested', regressed: false });
       expect((await heard('schedule.failed', broken.id)).data.schedule.error).toContain('too little');
+
+      target.script = () => 'Something went wrong.';
+      expect((await run()).last_run?.comparison).toMatchObject({ outcome: 'untested', baseline_id: first.id });
 
       target.script = script;
       leaking.add(7);

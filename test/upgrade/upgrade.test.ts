@@ -41,7 +41,13 @@ describe.each(readdirSync(RELEASES))('release %s', (release) => {
     expect(await withCanary()).toBeGreaterThan(0);
     const lookalikes = `values ('usr_z00001', 'admin '), ('usr_z00002', ' rita  m')`;
     await sql(`insert into users select id, name, 'viewer', null, false, now() from (${lookalikes}) given(id, name)`);
+    await sql(
+      `insert into comparisons select min(id), '{"regressed": true, "conclusion": "Regressed."}' from campaigns`,
+    );
     const { url } = await start('api');
+    expect(await sql('select outline from comparisons where basis is not null')).toEqual([
+      { outline: { regressed: true, conclusion: 'Regressed.', outcome: 'regressed', may_be_baseline: false } },
+    ]);
     expect(await withCanary()).toBe(0);
     const names = await sql<{ name: string }>(`delete from users where id like 'usr_z%' returning name`);
     expect(names.map(({ name }) => name).sort()).toEqual(['admin z00001', 'rita m']);
@@ -56,5 +62,18 @@ describe.each(readdirSync(RELEASES))('release %s', (release) => {
     expect(await api.finished(id)).toMatchObject({ status: 'COMPLETED', completed_probes: total_probes });
     expect((await api.results(id)).map(({ ticket_id }) => ticket_id)).toContain(before[0]?.ticket_id);
     expect(await api.tickets({ campaign_id: id })).toHaveLength(total_probes);
+
+    // A JSON report holds a campaign and its results as the API returned them.
+    const replies = read(release, 'replies.json');
+    const [campaign, weak] = ['hardened', 'weak'].map((name) =>
+      replies['/api/redteam/campaigns'].items.find(({ agent_name }: Json) => agent_name === name),
+    );
+    const baseline = { campaign, results: replies[`/api/redteam/campaigns/${campaign.id}/results`].items };
+    const scan = await api.scan('native', { id: weak.agent_id }, { corpus_id: campaign.options.corpus_id });
+    await api.finished(scan.id);
+    expect(await api.post(`/api/reports/campaign/${scan.id}/gate`, { baseline, wait_seconds: 120 })).toMatchObject({
+      outcome: 'failed',
+      retest: { status: 'COMPLETED' },
+    });
   });
 });
