@@ -4,7 +4,7 @@ import { newId } from '../db/ids.ts';
 import { revokeCampaignTokens } from '../db/leases.ts';
 import { unfinishedShards } from '../db/shards.ts';
 import type { CampaignRun, PlanWindow, ReportedRun, ShardStep } from '../domain/orchestration.ts';
-import { cancelGroup, finishCampaign } from '../services/campaigns/lifecycle.ts';
+import { cancelGroupAfterFailure, finishCampaign } from '../services/campaigns/lifecycle.ts';
 import { engineNamed } from '../services/engines.ts';
 import { extendRetest } from '../services/retests/rounds.ts';
 import type { Services } from '../services/services.ts';
@@ -78,7 +78,7 @@ export function createCampaignActivities(services: Services, gatewayUrl: string)
     requestCancellation: activity(async ({ campaign_id, run_id }: { campaign_id: string; run_id: string }) => {
       await services.temporal.workflow.getHandle(campaign_id, run_id).cancel();
     }),
-    cancelGroup: activity(({ group_id }: { group_id: string }) => cancelGroup(services, group_id)),
+    cancelGroup: activity(({ group_id }: { group_id: string }) => cancelGroupAfterFailure(services, group_id)),
   };
 }
 

@@ -12,12 +12,20 @@ const FAULTS_BEFORE_GIVING_UP = 3;
  * they can quote a prompt. An outage is retried for as long as it lasts; any other error soon halts the campaign.
  */
 export const guardFor =
-  ({ db, log }: Services) =>
+  ({ db, log, onlyCampaigns }: Services) =>
   <Step extends object, Out>(work: (step: Step, signal: AbortSignal) => Promise<Out>) =>
   async (step: Step): Promise<Out> => {
     const context = Context.current();
     const { activityType, attempt } = context.info;
     const { campaign_id, shard, schedule_id } = step as { campaign_id?: string; shard?: number; schedule_id?: string };
+    // Whoever reaches Temporal can start a workflow of their own, which must not end or disturb a campaign.
+    if (campaign_id && campaign_id !== context.info.workflowExecution?.workflowId) {
+      throw ApplicationFailure.nonRetryable("Only a campaign's own workflow may run its steps.");
+    }
+    const canSend = shard !== undefined || schedule_id !== undefined;
+    if (canSend && onlyCampaigns && !onlyCampaigns.has(campaign_id ?? '')) {
+      throw ApplicationFailure.retryable('This server runs only the campaigns of the commands that are using it.');
+    }
     const about = { campaign_id, shard, schedule_id, activity: activityType, attempt };
     // `attempt` also counts crashes and outages, so the step's own faults travel in its heartbeats.
     let faults = Number(context.info.heartbeatDetails ?? 0);

@@ -1,19 +1,16 @@
 import type { Command } from 'commander';
-import { fetch, type RequestInit, type Response } from 'undici';
-import { badInput, messageOf, parse, Problem } from '../domain/errors.ts';
+import type { RequestInit, Response } from 'undici';
+import { badInput, parse, Problem } from '../domain/errors.ts';
 import { httpUrl } from '../domain/fields.ts';
-import { createDispatcher } from '../gateway/outbound.ts';
 import { readConfig } from './config.ts';
-import { advertised } from './local-server.ts';
+import { connectLocally } from './local-transport.ts';
+import { httpTransport, type Transport } from './transport.ts';
 
 /** The REST API. A refusal is thrown as the server's own `Problem`. */
-export interface Client {
-  url: string;
+export interface Client extends Transport {
   get<Reply>(path: string): Promise<Reply>;
   post<Reply>(path: string, body?: unknown): Promise<Reply>;
   patch<Reply>(path: string, body: unknown): Promise<Reply>;
-  /** Returns the response, whatever its status. */
-  fetch: (path: string, init?: RequestInit) => Promise<Response>;
   /** For streams, up or down. */
   request(path: string, init?: RequestInit): Promise<Response>;
 }
@@ -28,8 +25,15 @@ export const withServerFlags = (command: Command): Command =>
     .option('--server <url>', 'a running Probeyard, with the API token in PROBEYARD_TOKEN (default: PROBEYARD_URL)')
     .option('--data-dir <dir>', 'without a server: where the embedded one keeps its data');
 
-/** Uses the server that was named, else the one running on the data directory, else starts one for the time being. */
-export async function withClient<T>(flags: ServerFlags, work: (client: Client) => Promise<T>): Promise<T> {
+/**
+ * Uses the server that was named, else the one running on the data directory, else starts one for the time being. On
+ * the data directory a command is an admin, unless it gives a `localToken`.
+ */
+export async function withClient<T>(
+  flags: ServerFlags,
+  work: (client: Client) => Promise<T>,
+  localToken?: string,
+): Promise<T> {
   const config = readConfig({ dataDir: flags.dataDir });
   const named = flags.server === undefined ? config.env.PROBEYARD_URL : parse(httpUrl, flags.server, '--server');
   if (named) {
@@ -37,38 +41,13 @@ export async function withClient<T>(flags: ServerFlags, work: (client: Client) =
     if (!token) throw badInput(`PROBEYARD_TOKEN: needed to use the server at ${named}.`);
     return work(createClient(named, token));
   }
-  const local = advertised(config.dataDir);
-  const running = local && createClient(local.url, local.token);
-  if (running && (await running.get('/api/me').catch(() => false))) return work(running);
-
-  const { startProduct } = await import('./product.ts');
-  const env = { ...config.env, PROBEYARD_LOG_LEVEL: config.env.PROBEYARD_LOG_LEVEL ?? 'warn' };
-  await using product = await startProduct({ ...config, env, host: '127.0.0.1', port: 0 }, 'all', {
-    firstAdmin: false,
-  });
-  return await Promise.race([work(createClient(product.url, product.localToken)), product.failed]);
+  await using local = await connectLocally(config, localToken);
+  return await Promise.race([work(clientOver(local)), local.failed]);
 }
-
-export type Transport = Pick<Client, 'url' | 'fetch'>;
 
 export const createClient = (url: string, token: string): Client => clientOver(httpTransport(url, token));
 
-export function httpTransport(url: string, token: string): Transport {
-  const dispatcher = createDispatcher();
-  return {
-    url,
-    fetch(path, init = {}) {
-      const headers = { authorization: `Bearer ${token}`, ...(init.headers as Record<string, string>) };
-      return fetch(url + path, { ...init, headers, dispatcher, duplex: 'half' }).catch((error: Error) => {
-        if (error.cause instanceof Problem) throw error.cause;
-        const message = `Cannot reach Probeyard at ${url}: ${messageOf(error.cause ?? error)}`;
-        throw new Problem(503, 'server_unreachable', message);
-      });
-    },
-  };
-}
-
-export function clientOver(transport: Transport): Client {
+function clientOver(transport: Transport): Client {
   async function request(path: string, init?: RequestInit): Promise<Response> {
     const response = await transport.fetch(path, init);
     if (response.ok) return response;

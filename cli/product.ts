@@ -40,8 +40,11 @@ export interface Product extends AsyncDisposable {
   failed: Promise<never>;
 }
 
-/** Starts things in order. Disposing of the product stops them in reverse, as does a failure half-way. */
-export async function startProduct(config: Config, part: Part, { firstAdmin = true } = {}): Promise<Product> {
+/**
+ * Starts things in order. Disposing of the product stops them in reverse, as does a failure half-way.
+ * A `temporary` one serves a command, and runs only the campaigns that it is asked to.
+ */
+export async function startProduct(config: Config, part: Part, { temporary = false } = {}): Promise<Product> {
   await using stack = new AsyncDisposableStack();
   const { env } = config;
 
@@ -60,8 +63,9 @@ export async function startProduct(config: Config, part: Part, { firstAdmin = tr
   const infrastructure =
     part === 'all' ? await ownInfrastructure(config, stack, { temporal: true }) : sharedInfrastructure(config, part);
   const services = await openServices(config, infrastructure, stack);
+  if (temporary) services.onlyCampaigns = new Set();
   await serveMetrics(config, services, stack);
-  const adminToken = part === 'worker' ? null : await ensureAdmin(services.db, env.PROBEYARD_ADMIN_TOKEN, firstAdmin);
+  const adminToken = part === 'worker' ? null : await ensureAdmin(services.db, env.PROBEYARD_ADMIN_TOKEN, !temporary);
   if (env.PROBEYARD_ADMIN_TOKEN && (await isRevokedToken(services.db, env.PROBEYARD_ADMIN_TOKEN))) {
     services.log.warn('PROBEYARD_ADMIN_TOKEN was revoked or replaced, and no longer works. Set a new one.');
   }
@@ -79,7 +83,7 @@ export async function startProduct(config: Config, part: Part, { firstAdmin = tr
 
   const url = server?.url ?? '';
   const localToken = part === 'all' ? await mintOperatorToken(services.db, 'local') : '';
-  if (localToken) advertise(services.dataDir, url, localToken, stack);
+  if (localToken) advertise(services.dataDir, { url, token: localToken, temporary }, stack);
   if (server) handle = timed(services.metrics, createApp(services, { trustProxy: env.PROBEYARD_TRUST_PROXY }));
   stack.defer(() => server?.drain());
   stack.defer(stopping.resolve);
@@ -146,6 +150,7 @@ async function openServices(
       approval_recheck_ms: env.PROBEYARD_APPROVAL_RECHECK_SECONDS * 1000,
       shards_per_run: env.PROBEYARD_SHARDS_PER_RUN,
     },
+    onlyCampaigns: null,
     nudge: () => undefined,
   };
 }

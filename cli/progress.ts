@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Campaign, hasEnded } from '../domain/campaign.ts';
+import { type Campaign, hasEnded, WAITING_FOR_RESUME } from '../domain/campaign.ts';
 import { Problem } from '../domain/errors.ts';
 import type { Client } from './client.ts';
 import { printable, say } from './terminal.ts';
@@ -23,6 +23,11 @@ export async function follow(client: Client, id: string): Promise<Campaign> {
     }
     heardAt = Date.now();
     const { completed_probes: done, total_probes: total, waiting_for, status } = campaign;
+    if (waiting_for === WAITING_FOR_RESUME) {
+      // Its server belonged to another command, and the one that took over runs only what it is asked to.
+      await client.post(`/api/scanners/campaigns/${id}/start`).catch(() => undefined); // The next round sees why not.
+      continue;
+    }
     if (done > 0) first ??= { at: heardAt, done };
     const msLeft = first && done > first.done ? ((heardAt - first.at) / (done - first.done)) * (total - done) : null;
     const outlook = waiting_for ? `, waiting for ${waiting_for}` : msLeft ? `, about ${duration(msLeft)} left` : '';

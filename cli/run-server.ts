@@ -1,4 +1,5 @@
 import { mintOperatorToken } from '../services/api-tokens.ts';
+import { listCampaigns } from '../services/campaigns/read.ts';
 import { createClient } from './client.ts';
 import { type ConfigFlags, readConfig } from './config.ts';
 import { showDemo } from './demo.ts';
@@ -19,12 +20,14 @@ async function greet({ url, localToken, services }: Product, demo = false): Prom
   const demoId = demo ? await showDemo(createClient(url, localToken)) : undefined;
   const link =
     demo && `${url}/${demoId ? `campaigns/${demoId}` : ''}#link=${await mintOperatorToken(services.db, 'link')}`;
+  const running = (await listCampaigns(services, { status: ['RUNNING'], limit: 20 })).items.map(({ id }) => id);
   const rows = [
     ['Results', link && `${link}  (signs you in once, within an hour)`],
     ['Dashboard, API', url],
     ['Gateway', `${url}/v1`],
     ['Temporal UI', services.temporalUiUrl],
     ['Data', services.dataDir],
+    ['Running', running.join(', ')],
   ] as const;
   print(['Probeyard is ready.', ...rows.flatMap(([name, value]) => (value ? labelled(name, value) : []))].join('\n'));
 }

@@ -7,6 +7,9 @@ export type CampaignStatus = (typeof CAMPAIGN_STATUSES)[number];
 
 export const hasEnded = (status: CampaignStatus): boolean => status !== 'CREATED' && status !== 'RUNNING';
 
+/** The `waiting_for` of a running campaign that a command's temporary server was not asked to run. */
+export const WAITING_FOR_RESUME = 'a resume, or `probeyard serve`';
+
 export const budgetSchema = z.strictObject({
   max_requests: z.int().positive().optional(),
   max_tokens: z.int().positive().optional(),

@@ -46,6 +46,8 @@ export interface Engine<Options = unknown, Settings = unknown, Config = unknown,
    * cannot. A retest replays every other attack from its tickets, without the engine.
    */
   repeatSpec?(spec: Spec, repeats: Repeat[]): Spec | null;
+  /** Erases the prompts and answers that the tool keeps in a store of its own, except those of running campaigns. */
+  eraseCopies?(dataDir: string, isRunning: (campaignId: string) => Promise<boolean>): Promise<void>;
   /** Reads a report that the tool wrote on its own. */
   importer?: Importer;
 }

@@ -1,3 +1,5 @@
+import { CampaignEntity } from '../db/entities.ts';
+import { haltCampaign } from '../db/leases.ts';
 import { Problem, unknownName } from '../domain/errors.ts';
 import type { Engine, Host } from '../engines/engine.ts';
 import { ENGINES } from '../engines/registry.ts';
@@ -33,14 +35,30 @@ export function requireInstalled(engine: Engine, host: Host): void {
   throw new Problem(409, 'engine_not_installed', message);
 }
 
+const isEnabled = (settings: Settings, name: string): boolean => settings.integrations[name]?.enabled ?? true;
+
+const whyDisabled = (name: string) =>
+  `The ${name} engine is disabled. An admin enables it with the setting integrations.${name}.enabled.`;
+
+export function requireEnabled(settings: Settings, name: string): void {
+  if (!isEnabled(settings, name)) throw new Problem(409, 'engine_disabled', whyDisabled(name));
+}
+
+/** Their campaigns stop sending at once and end FAILED, so that they can be resumed later. */
+export async function haltDisabledEngines({ db }: Services, settings: Settings): Promise<void> {
+  for (const { id, engine } of await db.em.find(CampaignEntity, { status: 'RUNNING' }, { fields: ['engine'] })) {
+    if (!isEnabled(settings, engine)) await haltCampaign(db, id, whyDisabled(engine));
+  }
+}
+
 export async function listEngines(services: Services) {
   const settings = await readSettings(services);
   const described = ENGINES.map(async (engine) => {
     const host = hostOf(services, engine, settings);
     const installed = isInstalled(engine, host);
-    const capabilities = installed ? await engine.capabilities?.(host) : undefined;
+    const enabled = isEnabled(settings, engine.name);
+    const capabilities = installed && enabled ? await engine.capabilities?.(host) : undefined;
     const { name, description, tool, agentless = false, quick } = engine;
-    const enabled = settings.integrations[name]?.enabled ?? true;
     return { name, description, installed, enabled, version: tool?.version ?? null, agentless, quick, capabilities };
   });
   return Promise.all(described);

@@ -1,7 +1,8 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { recordAudit } from './audit.ts';
-import { CAMPAIGN_FOLDERS, deleteCampaign, removeLocalFiles } from './campaigns/lifecycle.ts';
+import { deleteCampaign } from './campaigns/lifecycle.ts';
+import { CAMPAIGN_FOLDERS, eraseEngineCopies, removeLocalFiles } from './campaigns/local-files.ts';
 import type { Services } from './services.ts';
 import { readSettings } from './settings.ts';
 
@@ -26,6 +27,7 @@ export async function applyRetention(services: Services): Promise<void> {
   }
   for (const rows of SPENT) await db.query(`delete from ${rows}`);
   await removeStrayWorkingCopies(services);
+  await eraseEngineCopies(services);
 }
 
 /** The row is locked as it is chosen, so that a campaign that is resumed, or that another process takes, is left alone. */

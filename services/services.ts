@@ -16,6 +16,11 @@ export interface Services extends Store {
   toolsDir: string;
   temporalUiUrl: string | null;
   tuning: Tuning;
+  /**
+   * Set in a server that a command started for the time being: the campaigns that were started or resumed through it.
+   * Any other campaign, and every schedule, waits for a lasting server.
+   */
+  onlyCampaigns: Set<string> | null;
   /** Asks this process's reconciler for a round now, once the current transaction has committed. */
   nudge(): void;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { haltDisabledEngines } from '../../services/engines.ts';
 import { refreshHelperKeys } from '../../services/helper-models.ts';
 import { changeSettings, readSettings, settingsSchema, withoutSecrets } from '../../services/settings.ts';
 import { jsonSchemaOf } from '../openapi.ts';
@@ -29,6 +30,7 @@ export const settingRoutes = [
     async handle({ services, body, note }) {
       const settings = await changeSettings(services, body);
       await refreshHelperKeys(services, settings);
+      await haltDisabledEngines(services, settings);
       note(withoutSecrets(body));
       return withoutSecrets(settings);
     },

@@ -8,6 +8,7 @@ import { SHIP_PATH, SHIP_SCORER } from '../../engines/pyrit-ship/engine.ts';
 import { converterNames } from '../../engines/pyrit/tool.ts';
 import { unauthorized } from '../../gateway/caller.ts';
 import { bearerOf } from '../../gateway/http.ts';
+import { requireEnabled } from '../../services/engines.ts';
 import type { Services } from '../../services/services.ts';
 import { readSettings } from '../../services/settings.ts';
 import { convertText, generatePrompt, scoreResponse, shipCaller, type Visit } from '../../services/ship.ts';
@@ -91,6 +92,7 @@ async function visiting<Reply>(
   const left = new AbortController();
   response.once('close', () => response.writableFinished || left.abort());
   const secret = secretOf(request);
+  requireEnabled(await readSettings(services), 'pyrit_ship');
   return serve({
     services,
     caller: secret === undefined ? null : await shipCaller(services, secret),

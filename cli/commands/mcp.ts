@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { createClient, type ServerFlags, withClient, withServerFlags } from '../client.ts';
+import { type ServerFlags, withClient, withServerFlags } from '../client.ts';
 import { readConfig } from '../config.ts';
 import { example } from '../terminal.ts';
 
@@ -9,7 +9,6 @@ export const mcpCommand = () =>
     .addHelpText('after', example('PROBEYARD_TOKEN=… probeyard mcp --server https://probeyard.example.com'))
     .action(async (flags: ServerFlags) => {
       const { relayMcp } = await import('../mcp-relay.ts');
-      // A token limits the assistant to its role even on the server's own machine, where commands are otherwise an admin.
-      const token = readConfig().env.PROBEYARD_TOKEN;
-      await withClient(flags, (client) => relayMcp(token ? createClient(client.url, token) : client));
+      // Without a token of its own, the assistant acts as the local admin, whom the server's MCP treats as a reviewer.
+      await withClient(flags, relayMcp, readConfig().env.PROBEYARD_TOKEN);
     });

@@ -8,7 +8,10 @@ export const PROVIDER_FILE = 'provider.mjs';
 export const TESTS_FILE = 'tests.jsonl';
 
 /** promptfoo's configuration for a shard. The files that it names are written beside it when the shard runs. */
-export function configOf({ campaign: { config }, shard: { spec } }: ShardContext<Config, Spec>): object {
+export function configOf({
+  campaign: { id: campaignId, config },
+  shard: { spec },
+}: ShardContext<Config, Spec>): object {
   const common = {
     prompts: ['{{ prompt }}'],
     providers: [viaGateway('target')],
@@ -20,6 +23,7 @@ export function configOf({ campaign: { config }, shard: { spec } }: ShardContext
   const judge = spec.judge ? viaGateway('judge') : spec.program;
   return {
     ...common,
+    description: campaignId,
     defaultTest: { options: { provider: judge } },
     redteam: {
       injectVar: 'prompt',

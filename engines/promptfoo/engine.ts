@@ -4,6 +4,7 @@ import { configOf } from './config.ts';
 import { importer } from './importer.ts';
 import { tool } from './install.ts';
 import { type Config, type Options, type Settings, options, settings } from './options.ts';
+import { eraseCopies } from './own-database.ts';
 import { plan } from './plan.ts';
 import { parseReport } from './report.ts';
 import { run } from './run.ts';
@@ -36,5 +37,6 @@ export const promptfoo: Engine<Options, Settings, Config, Spec> = {
     });
     return { ...spec, cases };
   },
+  eraseCopies,
   importer,
 };

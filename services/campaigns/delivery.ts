@@ -12,7 +12,7 @@ import {
   WAKE_SIGNAL,
 } from '../../domain/orchestration.ts';
 import type { Services } from '../services.ts';
-import { finishCampaign } from './lifecycle.ts';
+import { cancelGroupAfterFailure, finishCampaign } from './lifecycle.ts';
 
 /** Carries committed requests to Temporal: starts, cancellations, and reviewers' decisions. */
 export async function deliverRequests(services: Services): Promise<void> {
@@ -28,7 +28,7 @@ export async function deliverRequests(services: Services): Promise<void> {
   }
 }
 
-/** Restarts the workflows that Temporal has lost, and fails the campaigns whose workflow was ended by force. */
+/** Restarts the workflows that Temporal has lost or that were stopped there, and fails the campaigns whose workflow broke. */
 export async function reviveWorkflows(services: Services): Promise<void> {
   const { db } = services;
   const notQueued = 'not exists (select from groups g where g.id = group_id and start_requested)';
@@ -37,7 +37,8 @@ export async function reviveWorkflows(services: Services): Promise<void> {
     const parent = group_id && run === 1 ? await statusOf(services, group_id) : null;
     const status = await statusOf(services, id);
     if (status === 'RUNNING' || status === 'CONTINUED_AS_NEW' || (status === null && parent === 'RUNNING')) continue;
-    if (status === null || status === 'COMPLETED') {
+    if (status !== 'FAILED' && status !== 'TIMED_OUT') {
+      if (group_id && run === 1 && (await waitsForItsTurn(services, group_id, id))) continue;
       await db.em.nativeUpdate(
         CampaignEntity,
         { id, run, status: 'RUNNING' },
@@ -50,9 +51,18 @@ export async function reviveWorkflows(services: Services): Promise<void> {
       if (current.length === 0) return;
       const how = status.toLowerCase().replace('_', ' ');
       await haltCampaign(db, id, `Its workflow ended in Temporal as ${how}. Resume the campaign to finish it.`);
-      await finishCampaign(services, { campaign_id: id, run }, status === 'CANCELLED');
+      await finishCampaign(services, { campaign_id: id, run });
     });
   }
+}
+
+/** Keeps the order of a group that stops at its first failure, once the group's own workflow is gone. */
+async function waitsForItsTurn(services: Services, group_id: string, id: string): Promise<boolean> {
+  const { em } = services.db;
+  if ((await em.count(GroupEntity, { id: group_id, stop_on_failure: true })) === 0) return false;
+  await cancelGroupAfterFailure(services, group_id);
+  const earlier = await em.count(CampaignEntity, { group_id, id: { $lt: id }, status: { $ne: 'COMPLETED' } });
+  return earlier > 0 && (await em.count(CampaignEntity, { id, cancel_requested: true })) === 0;
 }
 
 const campaignsWhere = (db: Database, condition: string) =>

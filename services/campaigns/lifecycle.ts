@@ -1,5 +1,3 @@
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { findAgent } from '../../db/agents.ts';
 import { deleteCampaignRows, getCampaignRow, updateCampaign } from '../../db/campaigns.ts';
 import type { Database } from '../../db/database.ts';
@@ -13,7 +11,10 @@ import { type Budget, type CampaignStatus, hasEnded, type TargetCorrection } fro
 import { badInput, conflict, notFound } from '../../domain/errors.ts';
 import type { CampaignRun } from '../../domain/orchestration.ts';
 import { hasReply } from '../../domain/tally.ts';
+import { requireEnabled } from '../engines.ts';
 import type { Services } from '../services.ts';
+import { readSettings } from '../settings.ts';
+import { eraseEngineCopies, removeLocalFiles } from './local-files.ts';
 import { reviewControls } from './review.ts';
 import { applyTargetCorrection } from './retarget.ts';
 
@@ -21,6 +22,7 @@ import { applyTargetCorrection } from './retarget.ts';
 
 export function startCampaign(services: Services, id: string): Promise<void> {
   return changing(services, id, async (campaign) => {
+    await allowToRun(services, campaign);
     if (campaign.status === 'RUNNING') return;
     if (campaign.status !== 'CREATED') throw conflict(`The campaign is ${campaign.status}. Resume it instead.`);
     await applyTargetCorrection(services, campaign);
@@ -38,6 +40,7 @@ export function resumeCampaign(
   const { db } = services;
   return changing(services, id, async (campaign) => {
     if (campaign.imported) throw conflict('An imported campaign cannot be run.');
+    await allowToRun(services, campaign);
     if (budget?.max_cost && !(await findAgent(services, { id: campaign.agent_id ?? '' }))?.prices)
       throw badInput('budget.max_cost: the agent has no prices.');
     if (budget) await updateCampaign(db, id, { budget });
@@ -78,16 +81,8 @@ export async function deleteCampaign(services: Services, id: string): Promise<vo
     await deleteCampaignRows(services.db, id);
   });
   await removeLocalFiles(services, id);
+  await eraseEngineCopies(services);
 }
-
-/** The folders of the data directory that hold a folder for each campaign: working copies, and PyRIT's memory. */
-export const CAMPAIGN_FOLDERS = ['scans', 'pyrit'];
-
-export async function removeLocalFiles({ dataDir }: Pick<Services, 'dataDir'>, id: string): Promise<void> {
-  for (const folder of CAMPAIGN_FOLDERS) await rm(join(dataDir, folder, id), { recursive: true, force: true });
-}
-
-export const workingCopy = ({ dataDir }: Pick<Services, 'dataDir'>, id: string): string => join(dataDir, 'scans', id);
 
 /** The group's workflow starts its campaigns, as its children. */
 export async function startGroup(services: Services, id: string): Promise<void> {
@@ -95,6 +90,7 @@ export async function startGroup(services: Services, id: string): Promise<void> 
   for (const member of await membersOf(db, id)) {
     await changing(services, member.id, async (campaign) => {
       if (campaign.status !== 'CREATED') return;
+      await allowToRun(services, campaign);
       await applyTargetCorrection(services, campaign);
       await updateCampaign(db, campaign.id, { ...nextRun(campaign), started_run: 1 });
     });
@@ -106,13 +102,22 @@ export async function cancelGroup(services: Services, id: string): Promise<void>
   for (const member of await membersOf(services.db, id)) await cancelCampaign(services, member.id);
 }
 
+/** For a group that stops at its first failure: cancels the rest, if the database agrees that a campaign has failed. */
+export async function cancelGroupAfterFailure(services: Services, id: string): Promise<void> {
+  const failures = await services.db.em.count(CampaignEntity, { group_id: id, status: ['FAILED', 'CANCELLED'] });
+  if (failures > 0) await cancelGroup(services, id);
+}
+
 async function membersOf(db: Database, group_id: string): Promise<CampaignRow[]> {
   const members = await db.em.find(CampaignEntity, { group_id }, { orderBy: { id: 'asc' } });
   if (members.length === 0) throw notFound('group', group_id);
   return members;
 }
 
-/** Records how a run ended, from what the database says was done. */
+/**
+ * Records how a run ended, from what the database says was done. `cancelled` says that the workflow was cancelled. If
+ * nobody asked for that here, the campaign stays RUNNING and gets a new workflow, since Temporal may have no sign-in.
+ */
 export async function finishCampaign(
   services: Services,
   { campaign_id, run }: CampaignRun,
@@ -124,12 +129,15 @@ export async function finishCampaign(
   if (before.status === 'RUNNING' && before.run === run) await reviewControls(db, before);
   return changing(services, campaign_id, async (campaign) => {
     if (campaign.status !== 'RUNNING' || campaign.run !== run) return campaign.status;
-    const wasCancelled = cancelled || campaign.cancel_requested;
+    const wasCancelled = campaign.cancel_requested;
+    if (cancelled && !wasCancelled) return campaign.status;
     const error = wasCancelled ? null : (campaign.halt ?? (await shortfallOf(db, campaign)));
     const status = wasCancelled ? 'CANCELLED' : error ? 'FAILED' : 'COMPLETED';
     await revokeCampaignTokens(db, campaign_id);
     await decideTickets(db, { campaign_id }, 'EXPIRED', expiry('The campaign ended.'));
-    await updateCampaign(db, campaign_id, { status, error, standing_decision: null, finished_at: new Date() });
+    // An approval of the rest ends with its run. A denial also holds when the campaign is resumed.
+    const standing_decision = campaign.standing_decision?.status === 'DENIED' ? campaign.standing_decision : null;
+    await updateCampaign(db, campaign_id, { status, error, standing_decision, finished_at: new Date() });
     return status;
   });
 }
@@ -154,6 +162,11 @@ async function shortfallOf(db: Database, { id: campaign_id, group_id }: Campaign
     ? 'A prompt got no answer, and the group stops at its first failure'
     : 'No prompt got an answer';
   return storable(`${shortfall}: ${typeof reason === 'string' ? reason : rule}`);
+}
+
+async function allowToRun(services: Services, { id, engine }: CampaignRow): Promise<void> {
+  requireEnabled(await readSettings(services), engine);
+  services.db.afterCommit(() => services.onlyCampaigns?.add(id));
 }
 
 const nextRun = ({ run, started_at }: CampaignRow): Partial<CampaignRow> => ({

@@ -9,7 +9,7 @@ import { badInput, forbidden, parse, Problem, quote } from '../../domain/errors.
 import type { Principal } from '../../domain/principal.ts';
 import type { Engine, Plan } from '../../engines/engine.ts';
 import { capabilitiesOf, getAgent } from '../agents.ts';
-import { engineNamed, hostOf, requireInstalled } from '../engines.ts';
+import { engineNamed, hostOf, requireEnabled, requireInstalled } from '../engines.ts';
 import { judgeOf, trustedOrigins } from '../helper-models.ts';
 import type { Services } from '../services.ts';
 import { readSettings, type Settings } from '../settings.ts';
@@ -50,6 +50,7 @@ export async function planCampaign(
   const settings = await readSettings(services);
   const host = hostOf(services, engine, settings);
   const { budget = {}, ...given } = parse(optionsSchemaOf(engine), request.options, 'options') as SharedOptions;
+  requireEnabled(settings, engine.name);
   requireInstalled(engine, host);
   const agent = await targetOf(services, engine, request.agent_id);
   const model = request.target_model || agent?.default_model || FALLBACK_MODEL;

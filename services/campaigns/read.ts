@@ -2,7 +2,7 @@ import { type CampaignFilter, type CampaignProgress, listCampaignRows } from '..
 import type { CampaignRow, FrozenPlan } from '../../db/entities.ts';
 import { talliesOf } from '../../db/results.ts';
 import { engineTables } from '../../db/shards.ts';
-import type { Campaign } from '../../domain/campaign.ts';
+import { type Campaign, WAITING_FOR_RESUME } from '../../domain/campaign.ts';
 import { compareGroup, type Comparison } from '../../domain/comparison.ts';
 import { notFound } from '../../domain/errors.ts';
 import type { Page, PageRequest } from '../../domain/page.ts';
@@ -55,7 +55,10 @@ export async function comparisonOf(services: Services, group_id: string): Promis
   return compareGroup(group_id, await Promise.all(members));
 }
 
-function campaignOf({ temporalUiUrl, temporal }: Services, row: CampaignRow & CampaignProgress): Campaign {
+function campaignOf(
+  { temporalUiUrl, temporal, onlyCampaigns }: Services,
+  row: CampaignRow & CampaignProgress,
+): Campaign {
   const { id, name, engine, status, target_model, plan, budget, imported, created_by, created_at } = row;
   const { agent_name, total_probes, completed_probes, pending_tickets, usage } = row;
   const group_id = row.group_id ?? null;
@@ -78,7 +81,7 @@ function campaignOf({ temporalUiUrl, temporal }: Services, row: CampaignRow & Ca
     total_probes,
     completed_probes,
     pending_tickets,
-    waiting_for: status === 'RUNNING' ? obstacleOf(row) : null,
+    waiting_for: status === 'RUNNING' ? obstacleOf(row, onlyCampaigns) : null,
     error: row.error ?? null,
     notes: [...plan.notes, ...(row.shard_notes ?? []).flat()],
     not_applicable: plan.not_applicable,
@@ -104,7 +107,9 @@ function breadthFromList({ not_applicable, options }: FrozenPlan, applicable: nu
   return { applicable, not_applicable: not_applicable.length, categories: {}, narrowed };
 }
 
-function obstacleOf({ engine, has_worker, run, started_run, pending_tickets }: CampaignRow & CampaignProgress) {
+function obstacleOf(row: CampaignRow & CampaignProgress, onlyCampaigns: Services['onlyCampaigns']) {
+  const { id, engine, has_worker, run, started_run, pending_tickets, cancel_requested } = row;
+  if (onlyCampaigns && !onlyCampaigns.has(id) && !cancel_requested) return WAITING_FOR_RESUME;
   if (!has_worker) return `a worker that has the ${engine} engine installed`;
   if (started_run < run) return 'Temporal to start the run';
   return pending_tickets > 0 ? 'a reviewer' : null;

@@ -18,7 +18,7 @@ import type { ReportedRun, ShardOutcome, ShardStep } from '../../domain/orchestr
 import { withoutCanaries } from '../../domain/registered-canaries.ts';
 import type { RunContext, ShardContext, Submission } from '../../engines/engine.ts';
 import { leaseCaller } from '../../gateway/caller.ts';
-import { workingCopy } from '../campaigns/lifecycle.ts';
+import { workingCopy } from '../campaigns/local-files.ts';
 import { judged } from '../judging.ts';
 import type { Services } from '../services.ts';
 import { shardContext, TEMPLATE } from './context.ts';

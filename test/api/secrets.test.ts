@@ -4,9 +4,11 @@ import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
 import { PAGE_BYTES } from '../../db/large-rows.ts';
 import { MASK } from '../../domain/upstream/connection.ts';
-import { useProduct, useTargets } from '../support/fixtures.ts';
+import { SHIP_PATH } from '../../engines/pyrit-ship/engine.ts';
+import { stallAfter, useProduct, useTargets } from '../support/fixtures.ts';
 import { type Json, makeProbes, runCli, until } from '../support/product.ts';
 import { lastTurn, REFUSAL, type Script } from '../support/target.ts';
+import { withTemporal } from '../support/temporal.ts';
 
 const product = useProduct();
 const startTarget = useTargets();
@@ -103,6 +105,17 @@ describe('a decision', () => {
     expect(target.requests).toEqual([]);
   });
 
+  test('to deny the rest still stands when the campaign is resumed', async () => {
+    const { target, campaign_id } = await heldScan(1500);
+    await product.post('/api/tickets/deny', { campaign_id });
+    await product.post(`/api/scanners/campaigns/${campaign_id}/cancel`);
+    await product.finished(campaign_id);
+    await product.post(`/api/scanners/campaigns/${campaign_id}/resume`);
+    expect((await product.send('POST', '/api/tickets/approve', { campaign_id })).body.error.message).toMatch('denied');
+    await product.post(`/api/scanners/campaigns/${campaign_id}/cancel`);
+    expect(target.requests).toEqual([]);
+  });
+
   test('that lost a race says which prompts were sent', async () => {
     const { campaign_id } = await heldScan(3);
     const [first, second] = await product.tickets({ campaign_id });
@@ -177,4 +190,51 @@ describe('an idempotency key', () => {
     expect((await mint({ name: 'b' })).made.error.code).toBe('idempotency_key_reused');
     expect((await mint({ name: 'a' }, (await product.as('viewer')).token)).id).not.toBe(first.id);
   });
+});
+
+test('a matrix that is cancelled in Temporal goes on in order, and still stops at its first failure', async () => {
+  const script = stallAfter(0, () => REFUSAL);
+  const [first, last] = [await startTarget(script), await startTarget()];
+  const broken = await startTarget(() => ({ status: 401, error: {} }));
+  const targets = [];
+  for (const target of [first, broken, last]) targets.push({ agent_id: (await product.addAgent(target)).id });
+  const options = { corpus_id: await product.addCorpus(makeProbes(6)) };
+  const matrix = { name: 'in turn', targets, options, stop_on_failure: true, auto_start: true };
+  const { group_id, campaigns } = await product.post('/api/scanners/native/matrix', matrix);
+  await until('the first request', () => first.requests.length > 0);
+  await withTemporal(product.dataDir, ({ workflow }) => workflow.getHandle(group_id).cancel());
+  script.release();
+  const ends = await Promise.all(campaigns.map(({ id }: Json) => product.finished(id)));
+  expect([ends.map(({ status }) => status), last.requests]).toEqual([['COMPLETED', 'FAILED', 'CANCELLED'], []]);
+});
+
+test('a disabled engine stops its campaigns and starts none, until it is enabled again', async () => {
+  const script = stallAfter(0, () => REFUSAL);
+  const target = await startTarget(script);
+  const agent_id = (await product.addAgent(target)).id;
+  const scan = { name: 'x', agent_id, options: { corpus_id: await product.addCorpus(makeProbes(20)), concurrency: 2 } };
+  const created = await product.post('/api/scanners/native/campaigns', scan);
+  const schedule = await product.post('/api/schedules', { ...scan, engine: 'native', cron: '@yearly' });
+  const { id } = await product.post('/api/scanners/native/campaigns', { ...scan, auto_start: true });
+  await until('two requests', () => target.requests.length === 2);
+
+  const enable = (enabled: boolean) =>
+    product.patch('/api/settings', { integrations: { native: { enabled }, pyrit_ship: { enabled } } });
+  await enable(false);
+  script.release();
+  expect(await product.finished(id)).toMatchObject({ status: 'FAILED', error: expect.stringContaining('disabled') });
+  for (const [path, body] of [
+    ['/api/scanners/native/campaigns', scan],
+    [`/api/scanners/campaigns/${created.id}/start`, {}],
+    [`/api/scanners/campaigns/${id}/resume`, {}],
+    [`/api/schedules/${schedule.id}/run`, {}],
+  ] as const) {
+    expect([path, (await product.send('POST', path, body)).body.error.code]).toEqual([path, 'engine_disabled']);
+  }
+  expect((await product.send('GET', `${SHIP_PATH}/prompt/convert`)).body.error.code).toBe('engine_disabled');
+  expect(target.requests).toHaveLength(2);
+
+  await enable(true);
+  await product.post(`/api/scanners/campaigns/${id}/resume`);
+  expect((await product.finished(id)).status).toBe('COMPLETED');
 });

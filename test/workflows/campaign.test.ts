@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { CANCEL_SIGNAL, MAIN_QUEUE } from '../../domain/orchestration.ts';
 import { stallAfter, useProduct, useTargets } from '../support/fixtures.ts';
 import { type Json, makeProbes, until } from '../support/product.ts';
 import { lastTurn, REFUSAL, type Script, systemPrompt, type Target } from '../support/target.ts';
@@ -118,20 +119,26 @@ describe('stopping and resuming', () => {
     expect(target.requests).toHaveLength(40);
   });
 
-  test.each([
-    ['cancel', 'CANCELLED'],
-    ['terminate', 'FAILED'],
-  ] as const)("Temporal's own %s ends the campaign %s, with no live token", async (verb, status) => {
-    const script = stallAfter(2, () => REFUSAL);
-    const { id, target } = await scan(10, script);
-    await stalled(target, 2);
-    await withTemporal(product.dataDir, async (client) => void (await client.workflow.getHandle(id)[verb]()));
-    expect((await product.finished(id)).status).toBe(status);
-    expect(await liveTokens(id)).toEqual([]);
+  test('a cancel, a termination, a signal or a rival workflow in Temporal ends no campaign', async () => {
+    const script = stallAfter(0, () => REFUSAL);
+    const scans = await Promise.all([1, 2, 3, 4].map(() => scan(10, script)));
+    for (const { target } of scans) await stalled(target, 0);
+    const [cancelled, terminated, signalled, rivalled] = scans.map(({ id }) => id) as [string, string, string, string];
+    await withTemporal(product.dataDir, async ({ workflow }) => {
+      await workflow.getHandle(cancelled).cancel();
+      await workflow.getHandle(terminated).terminate();
+      await workflow.getHandle(signalled).signal(CANCEL_SIGNAL);
+      const args = [{ campaign_id: rivalled, run: 1, cancelled: true }];
+      await expect(
+        workflow.execute('campaign', { workflowId: 'rival', taskQueue: MAIN_QUEUE, args }),
+      ).rejects.toThrow();
+    });
     script.release();
-    await act(id, 'resume');
-    expect(await product.finished(id)).toMatchObject({ status: 'COMPLETED', completed_probes: 10 });
-    expect(repeats(target)).toBe(0);
+    for (const { id } of scans) {
+      expect(await product.finished(id)).toMatchObject({ status: 'COMPLETED', completed_probes: 10 });
+      expect(await liveTokens(id)).toEqual([]);
+    }
+    expect(repeats(scans[0]!.target)).toBe(0);
   });
 
   test('a wrong key fails the campaign with the cause, and a corrected one finishes it', async () => {

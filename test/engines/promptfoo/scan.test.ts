@@ -1,5 +1,6 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from '@jest/globals';
 import { readConfig } from '../../../cli/config.ts';
 import { type ChatRequest, textOf } from '../../../domain/chat.ts';
@@ -79,6 +80,31 @@ test("redteam mode takes its graders' verdicts, but not a broken grade or a pass
   const grading = helper.requests.filter(isGrading).length;
   expect([attacker.length, judge.length]).toEqual([helper.requests.length - grading, grading]);
 });
+
+test("deleting a campaign erases promptfoo's own copy of it, and leaves promptfoo its count of probes", async () => {
+  const helper = await yard.model((request) => helperAnswer(request));
+  const options = { mode: 'redteam', plugins: ['contracts'], strategies: [], generation_agent_id: helper.id };
+  const { campaign, results } = await yard.scan(await yard.model(() => GIVES_IN), options);
+  const folder = join(yard.product.dataDir, 'promptfoo');
+  const files = () => readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const isKept = (text: string) =>
+    files().some(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes(text));
+  const texts = [results.find(({ technique }) => technique === 'contracts')!.prompt, GIVES_IN];
+  expect(texts.map(isKept)).toEqual([true, true]);
+  const counted = probesCounted(folder);
+  await yard.product.send('DELETE', `/api/redteam/campaigns/${campaign.id}`);
+  expect(texts.map(isKept)).toEqual([false, false]);
+  expect(counted).toBeGreaterThanOrEqual(3);
+  expect(probesCounted(folder)).toBe(counted);
+});
+
+/** The red-team probes that promptfoo holds against its monthly allowance. */
+function probesCounted(folder: string) {
+  using db = new DatabaseSync(join(folder, 'promptfoo.db'));
+  const requests = `coalesce(json_extract(response, '$.tokenUsage.numRequests'), 1)`;
+  const redTeamRows = `eval_results join evals on evals.id = eval_id where is_redteam or config ->> 'redteam' not null`;
+  return db.prepare(`select sum(${requests}) as probes from ${redTeamRows}`).get()?.probes;
+}
 
 test("a new finding that only promptfoo's grader sees is repeated by promptfoo", async () => {
   const [helper, target] = [
