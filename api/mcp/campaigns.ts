@@ -1,6 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { budgetSchema, type Campaign, CAMPAIGN_STATUSES, campaignInputSchema } from '../../domain/campaign.ts';
+import {
+  budgetSchema,
+  type Campaign,
+  CAMPAIGN_STATUSES,
+  campaignInputSchema,
+  targetCorrectionSchema,
+} from '../../domain/campaign.ts';
 import { label } from '../../domain/fields.ts';
 import { pageRequestSchema } from '../../domain/page.ts';
 import { recordAudit } from '../../services/audit.ts';
@@ -90,11 +96,18 @@ export const CAMPAIGN_TOOLS = [
   }),
   tool({
     name: 'resume_campaign',
-    description: 'Continue a failed or cancelled campaign, sending only what has no answer. `budget` replaces its own.',
+    description:
+      'Continue a failed or cancelled campaign, sending only what has no answer. `budget` replaces its own, and `target_model` corrects a model that has not answered.',
     role: 'reviewer',
     untrusted: true,
-    input: campaign.extend({ budget: budgetSchema.optional() }),
-    handle: (call) => changed(call, 'resume', (id) => resumeCampaign(call.services, id, call.input.budget)),
+    input: campaign.extend({
+      budget: budgetSchema.optional(),
+      target_model: targetCorrectionSchema.shape.target_model,
+    }),
+    handle(call) {
+      const { budget, target_model } = call.input;
+      return changed(call, 'resume', (id) => resumeCampaign(call.services, id, budget, { target_model }));
+    },
   }),
 ];
 

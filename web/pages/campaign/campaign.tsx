@@ -80,6 +80,24 @@ function Actions(campaign: Campaign) {
           Cancel
         </AskButton>
       )}
+      {canRun && status === 'FAILED' && campaign.usage.completion_tokens === 0 && campaign.agent_id && (
+        <AskButton
+          heading="Resume with another model"
+          submit="Resume"
+          ask={
+            <Input
+              name="target_model"
+              label="Model"
+              hint="It can change only if the target has not answered."
+              defaultValue={campaign.target_model}
+              required
+            />
+          }
+          act={({ target_model }) => post(`/scanners/campaigns/${id}/resume`, { target_model })}
+        >
+          Correct the model
+        </AskButton>
+      )}
       {temporal_url && (
         <a className="button" href={temporal_url} target="_blank" rel="noreferrer">
           <ExternalLink /> Temporal
