@@ -40,11 +40,11 @@ const misbehave = (how: Misbehaviour) =>
   };
 
 /** Tries running campaigns until `strike` has hit one: a campaign may end at any moment. */
-const onSomeCampaign = ({ workload, dice }: Scene, excuse: RegExp, strike: (id: string) => Promise<unknown>) =>
+const onSomeCampaign = ({ workload, dice }: Scene, excuse: RegExp | null, strike: (id: string) => Promise<unknown>) =>
   until('a running campaign', async () => {
     const id = dice.pick([...workload.running]);
     if (!id) return false;
-    workload.excuse(id, excuse);
+    if (excuse) workload.excuse(id, excuse);
     return strike(id).catch(() => false);
   });
 
@@ -76,7 +76,7 @@ export const FAULTS = {
     }),
 
   'terminate-workflow': (scene) =>
-    onSomeCampaign(scene, /as terminated/, (id) => scene.cluster.temporal.workflow.getHandle(id).terminate()),
+    onSomeCampaign(scene, null, (id) => scene.cluster.temporal.workflow.getHandle(id).terminate()),
   'cancel-campaign': (scene) =>
     onSomeCampaign(scene, /^CANCELLED/, (id) => scene.cluster.api.post(`/api/scanners/campaigns/${id}/cancel`)),
 
