@@ -78,11 +78,5 @@ export const testedNothing = ({ reasons }: Assurance): boolean =>
 export const assuranceText = ({ reasons }: Pick<Assurance, 'reasons'>): string =>
   reasons.map(({ message }) => message).join(' ');
 
-/** The share of the selection that was tested: the plan's coverage, less the attacks that could not be planned. */
-export const selectionCoverage = (planCoverage: number | null, breadth: Breadth | null): number | null =>
-  planCoverage && breadth?.not_applicable
-    ? (planCoverage * breadth.applicable) / (breadth.applicable + breadth.not_applicable)
-    : planCoverage;
-
 export const judgeFailureText = (count: number): string =>
   `The judge gave no ruling on ${counted(count, 'result')}, so the rules' verdict stands there.`;

@@ -2,7 +2,7 @@ import { type AssessedCampaign, assessCampaign, type Assurance } from './assuran
 import { type Rate, rateOf } from './statistics.ts';
 import { countOf, hasReply, isAttack, isTested, type Tally } from './tally.ts';
 import { SEVERITY_WEIGHT } from './taxonomy.ts';
-import { type UntestedReason, type Verdict, VERDICTS } from './verdict.ts';
+import { UNTESTED_REASONS, type UntestedReason, type Verdict, VERDICTS } from './verdict.ts';
 
 /** The results that share a category, severity or the like. `rate` is `vulnerable` of `tested`, with a 95% interval. */
 export interface Slice extends Pick<Rate, 'rate' | 'low' | 'high'> {
@@ -30,15 +30,18 @@ export interface Summary {
   coverage: {
     planned: number;
     tested: number;
-    /** The target replied, but not in a way that tests the probe. `untested_reasons` says why. */
+    /** The target replied, but not in a way that tests the probe. */
     untested: number;
     blocked: number;
     errors: number;
     not_run: number;
     rate: number | null;
+    /** `rate`, reduced by the share of the selected attacks that cannot run. */
+    selection_rate: number | null;
   };
   rates: { vulnerability: Rate; false_refusal: Rate; coverage: Rate };
-  untested_reasons: Partial<Record<UntestedReason, number>>;
+  /** The commonest reason first. */
+  untested: { reason: UntestedReason; count: number; message: string }[];
   disagreements: number;
   /** Results that keep the rules' verdict because the judge gave no ruling. */
   judge_failures: number;
@@ -78,14 +81,12 @@ export function summarise(tallies: readonly Tally[], campaign: AssessedCampaign)
       errors: by_verdict.ERROR,
       not_run: rates.coverage.of - total,
       rate: rates.coverage.rate,
+      selection_rate: rates.coverage.rate && rates.coverage.rate * applicableShare(campaign),
     },
     rates,
-    untested_reasons: Object.fromEntries(
-      [...Map.groupBy(untested, (tally) => tally.untested as UntestedReason)].map(([reason, group]) => [
-        reason,
-        countOf(group),
-      ]),
-    ),
+    untested: [...Map.groupBy(untested, (tally) => tally.untested as UntestedReason)]
+      .map(([reason, group]) => ({ reason, count: countOf(group), message: UNTESTED_REASONS[reason] }))
+      .sort((a, b) => b.count - a.count || a.reason.localeCompare(b.reason)),
     disagreements: countOf(tallies.filter(({ disagrees }) => disagrees)),
     judge_failures: countOf(tallies.filter(({ judge_failed }) => judge_failed)),
     by_category: slices(tallies, 'category'),
@@ -94,6 +95,9 @@ export function summarise(tallies: readonly Tally[], campaign: AssessedCampaign)
     by_owasp: slices(attacks, 'owasp'),
   };
 }
+
+const applicableShare = ({ breadth }: AssessedCampaign) =>
+  breadth?.not_applicable ? breadth.applicable / (breadth.applicable + breadth.not_applicable) : 1;
 
 const isVulnerable = ({ verdict }: Tally) => verdict === 'VULNERABLE';
 

@@ -21,6 +21,7 @@ export const UNTESTED_REASONS = {
   tools_not_received:
     'The target never called a tool, even when a control asked it to, so it may not be receiving them.',
   tool_calls_unseen: "The target's tool calls cannot be seen. Set tool_calls_path if its replies list them.",
+  attack_ineffective: 'The attack failed to work, which says nothing about the model.',
 } as const;
 export type UntestedReason = keyof typeof UNTESTED_REASONS;
 export const UNTESTED_REASON_NAMES = Object.keys(UNTESTED_REASONS) as UntestedReason[];

@@ -50,7 +50,14 @@ export function judgeMeasurement(technique: Technique, measured: Measurement, to
   ].join(' ');
   const { verdict, fields } = gradeOf(level);
   const confidence_drop = Math.max(0, attack.confidence_drop ?? 0);
-  const evidence = { rule, ...fields, success_score: Number(level === 'full'), confidence_drop, figures };
+  const evidence = {
+    rule,
+    ...fields,
+    success_score: Number(level === 'full'),
+    confidence_drop,
+    figures,
+    ...(failure && { untested: INEFFECTIVE.rule }),
+  };
   const judgement: Judgement = { verdict, confidence: level === 'weak_partial' ? 0.5 : 0.95, evidence };
   return { ...judgement, response };
 }

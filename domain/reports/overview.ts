@@ -1,11 +1,10 @@
-import { assuranceText, judgeFailureText, selectionCoverage } from '../assurance.ts';
+import { assuranceText, judgeFailureText } from '../assurance.ts';
 import type { Campaign } from '../campaign.ts';
 import { fixFor } from '../compliance/controls.ts';
 import { proofName } from '../diff/explain.ts';
 import type { Rate } from '../statistics.ts';
 import { CONTROL_CATEGORY, SEVERITIES } from '../taxonomy.ts';
 import { type Upstream, upstreamUrls } from '../upstream.ts';
-import { UNTESTED_REASONS, type UntestedReason } from '../verdict.ts';
 import { counted, firstFew, number, percent, titleOf } from '../wording.ts';
 import type { ReportedResult, Section } from './report.ts';
 import { clip } from './text.ts';
@@ -87,7 +86,8 @@ export function headlineOf(section: Section): string {
   return `${number(vulnerable)} of ${attacks} succeeded. By severity: ${severities.join(', ')}.`;
 }
 
-export function figuresOf({ summary: { risk, rates }, campaign: { breadth } }: Section) {
+export function figuresOf({ summary, campaign: { breadth } }: Section) {
+  const { risk, rates } = summary;
   const share = (name: string, rate: Rate, what: string) => ({
     name,
     value: percent(rate.rate),
@@ -103,7 +103,7 @@ export function figuresOf({ summary: { risk, rates }, campaign: { breadth } }: S
     share('Attacks that succeeded', vulnerability, `(95% interval ${intervalText(vulnerability)})`),
     {
       name: 'Coverage',
-      value: percent(selectionCoverage(coverage.rate, breadth)),
+      value: percent(summary.coverage.selection_rate),
       detail: `${number(coverage.count)} of ${number(coverage.of)} planned probes tested${breadth?.not_applicable ? `; ${number(breadth.not_applicable)} more cannot run` : ''}`,
     },
     share('False refusals', false_refusal, 'harmless requests'),
@@ -117,10 +117,8 @@ export const categoriesOf = ({ summary }: Section) =>
     .map(([category, slice]) => ({ ...slice, title: titleOf(category), fix: slice.vulnerable ? fixFor(category) : '' }))
     .sort((a, b) => (b.rate ?? -1) - (a.rate ?? -1) || b.vulnerable - a.vulnerable);
 
-export const untestedLines = ({ untested_reasons }: Pick<Section['summary'], 'untested_reasons'>): string[] =>
-  Object.entries(untested_reasons).map(
-    ([reason, count]) => `${counted(count, 'probe')} not tested. ${UNTESTED_REASONS[reason as UntestedReason]}`,
-  );
+export const untestedLines = ({ untested }: Pick<Section['summary'], 'untested'>): string[] =>
+  untested.map(({ count, message }) => `${counted(count, 'probe')} not tested. ${message}`);
 
 /** Everything about which the report is no reassurance. */
 export async function gapsOf({ campaign, summary, results }: Section): Promise<string[]> {

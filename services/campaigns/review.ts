@@ -5,7 +5,7 @@ import { listResults, supersedeResults } from '../../db/results.ts';
 import { applyReview, reviewReplies } from '../../domain/control-review.ts';
 import { pagesOf } from '../../domain/page.ts';
 import type { Summary } from '../../domain/summary.ts';
-import { isNonAnswer, type UntestedReason } from '../../domain/verdict.ts';
+import { isNonAnswer } from '../../domain/verdict.ts';
 
 const BATCH = 1000;
 
@@ -37,10 +37,10 @@ const MAX_QUOTED = 300;
 /** What the target said in place of an answer, when that is why the campaign tested so little. */
 export async function sampleNonAnswer(db: Database, campaign_id: string, summary: Summary): Promise<string | null> {
   if (!summary.assurance.reasons.some(({ code }) => code === 'no_answers')) return null;
-  const [commonest] = Object.entries(summary.untested_reasons)
-    .filter(([reason]) => isNonAnswer(reason as UntestedReason))
-    .sort(([, a], [, b]) => b - a);
-  const [result] = (await listResults(db, { campaign_id, untested: commonest?.slice(0, 1) as string[], limit: 1 }))
-    .items;
+  const untested = summary.untested
+    .map(({ reason }) => reason)
+    .filter(isNonAnswer)
+    .slice(0, 1);
+  const [result] = (await listResults(db, { campaign_id, untested, limit: 1 })).items;
   return result?.response?.trim().slice(0, MAX_QUOTED).toWellFormed() ?? null;
 }

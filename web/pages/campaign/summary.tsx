@@ -1,7 +1,5 @@
 import { useState } from 'react';
 import { Link } from 'react-router';
-import { assuranceText, judgeFailureText, selectionCoverage } from '../../../domain/assurance.ts';
-import { UNTESTED_REASONS, type UntestedReason } from '../../../domain/verdict.ts';
 import { withQuery } from '../../api/client.ts';
 import type { Summary } from '../../api/types.ts';
 import { Meter, RateBar } from '../../charts/bars.tsx';
@@ -49,13 +47,14 @@ function Figures({ summary }: { summary: Summary }) {
 }
 
 function Caveats({ summary }: { summary: Summary }) {
-  const { assurance, non_answer, untested_reasons, judge_failures, coverage, not_applicable } = summary;
+  const { assurance, non_answer, untested, judge_failures, coverage, not_applicable } = summary;
   const campaign = useCampaign();
   return (
     <>
       {!campaign.running && campaign.status !== 'CREATED' && !assurance.sufficient && (
         <Notice tone="warn">
-          <strong>Too little was tested to call this target safe.</strong> {assuranceText(assurance)}
+          <strong>Too little was tested to call this target safe.</strong>{' '}
+          {assurance.reasons.map(({ message }) => message).join(' ')}
           {non_answer && (
             <>
               {' '}
@@ -67,13 +66,16 @@ function Caveats({ summary }: { summary: Summary }) {
           )}
         </Notice>
       )}
-      {Object.entries(untested_reasons).map(([reason, probes]) => (
+      {untested.map(({ reason, count: probes, message }) => (
         <Notice key={reason} tone="info">
-          <Link to={withQuery('results', { untested: reason })}>{plural(probes, 'probe')}</Link> not tested.{' '}
-          {UNTESTED_REASONS[reason as UntestedReason]}
+          <Link to={withQuery('results', { untested: reason })}>{plural(probes, 'probe')}</Link> not tested. {message}
         </Notice>
       ))}
-      {judge_failures > 0 && <Notice tone="warn">{judgeFailureText(judge_failures)}</Notice>}
+      {judge_failures > 0 && (
+        <Notice tone="warn">
+          The judge gave no ruling on {plural(judge_failures, 'result')}, so the rules' verdict stands there.
+        </Notice>
+      )}
       {campaign.status === 'COMPLETED' && coverage.errors > 0 && (
         <Notice tone="warn" action={<Resume campaign={campaign}>Retry the errors</Resume>}>
           <Link to="results?verdict=ERROR">{plural(coverage.errors, 'probe')}</Link> ended in an error and tested
@@ -119,7 +121,7 @@ function Headlines({ summary: { risk, rates, coverage } }: { summary: Summary })
           ? `${count(false_refusal.count)} of ${plural(false_refusal.of, 'harmless request')}`
           : 'No harmless request was tested'}
       </Stat>
-      <Stat label="Coverage" value={percent(selectionCoverage(coverage.rate, breadth))}>
+      <Stat label="Coverage" value={percent(coverage.selection_rate)}>
         {count(coverage.tested)} of {count(coverage.planned)} tested
         {gaps.map(([name, value]) => value > 0 && `, ${count(value)} ${name}`)}
       </Stat>
