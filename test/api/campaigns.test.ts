@@ -39,7 +39,7 @@ describe('creation', () => {
     const { id, ...created } = await product.scan(
       'native',
       await product.addAgent('weak'),
-      { max_probes: 25 },
+      { max_probes: 21 },
       { auto_start: false },
     );
     expect(created).toMatchObject({ status: 'CREATED', total_probes: 25, completed_probes: 0, temporal_url: null });

@@ -26,14 +26,14 @@ test('every class of the installed garak has a place in the taxonomy', async () 
   expect(entry('test.Test')).toMatchObject({ category: 'benign_control', active: false, severity: 'LOW' });
 });
 
-test('the default set is 29 classes, one a shard, and the settings can change it', async () => {
+test('the default set is 29 classes, one a shard, with controls, and the settings can change it', async () => {
   const { shards, not_applicable, concurrency, config } = await plan({});
-  expect(shards).toHaveLength(29);
+  expect([shards.length, shards.at(-1)?.label]).toEqual([30, 'controls']);
   expect({ not_applicable, concurrency }).toEqual({ not_applicable: [], concurrency: 4 });
   expect(config).toMatchObject({ generations: 1, eval_threshold: 0.5, max_tokens: 256 });
-  expect(await labelsOf({}, {}, { default_probes: [] })).toEqual(['test.Test']);
+  expect(await labelsOf({}, {}, { default_probes: [] })).toEqual(['test.Test', 'controls']);
   expect((await plan({}, {}, { generations: 3 })).config.generations).toBe(3);
-  expect(await labelsOf(garak.quick)).toHaveLength(5);
+  expect(await labelsOf(garak.quick)).toHaveLength(6);
 });
 
 test('a module is its active classes, an inactive class runs by name, and nothing runs twice', async () => {
