@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { budgetSchema, campaignInputSchema, matrixInputSchema, targetCorrectionSchema } from '../../domain/campaign.ts';
 import { sliceOf, slicingSchema } from '../../domain/page.ts';
 import { createCampaign, createMatrix, planMatrix } from '../../services/campaigns/create.ts';

@@ -16,7 +16,7 @@ const PROOFS: Record<HardEvidence, string> = {
 export const proofName = (kind: string): string => (Object.hasOwn(PROOFS, kind) ? PROOFS[kind as HardEvidence] : kind);
 
 /** The corrected p-value of the test in the direction that the attacks moved. */
-export const shiftPValue = (shift: Shift): number => Math.min(shift.adjusted_p_value, shift.improvement_p_value);
+const shiftPValue = (shift: Shift): number => Math.min(shift.adjusted_p_value, shift.improvement_p_value);
 
 export function pText(shift: Shift): string {
   const p = shiftPValue(shift);

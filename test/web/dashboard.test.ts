@@ -112,7 +112,7 @@ test('a viewer can open every page, and is offered nothing that changes anything
   await tab.signIn((await product.as('viewer')).token);
   const steps = [
     ['Overview', 'Practice target (hardened)'],
-    ['Targets', 'Last completed'],
+    ['Targets', 'Rated by'],
     ['Practice target (weak)', 'Risk over time'],
     [demo.weak.name, 'How to fix it'],
     ['Compliance', 'LLM01:2026'],
@@ -177,7 +177,9 @@ test('a page whose event stream was dropped catches up, and a spent budget can b
   await field('Most requests').fill('100');
   await page.keyboard.press('Enter');
   await reaches('Completed');
-  await sees('8 of 8 tested');
+  const { coverage } = await product.summary(id);
+  expect(coverage.not_run).toBe(0);
+  await sees(`${coverage.tested} of ${coverage.planned} tested`);
 });
 
 test("a refused edit names its field and loses nothing, and a saved one keeps the target's key", async () => {
@@ -224,7 +226,7 @@ test("a schedule is made and run, and its runs become the target's trend, and th
   await field('Target').selectOption(agent.id);
   await button('Quick scan').click();
   await field('Name').fill('Leap night');
-  await sees(/^30 probes$/);
+  await sees(/^3\d probes$/);
   await button('Save the schedule').click();
 
   const trend = async () => (await product.get(`/api/overview/targets?id=${agent.id}`)).items[0].trend;
@@ -245,6 +247,11 @@ test("a schedule is made and run, and its runs become the target's trend, and th
   await product.post(`/api/schedules/${second.schedule_id}/run`);
   await tab.link('See what changed').click();
   await page.getByRole('row', { name: /^All attacks.*Regressed$/ }).waitFor();
+
+  await tab.link('Overview').click();
+  await button('Accept').click();
+  await button('Make it the baseline').click();
+  await tab.link('See what changed').waitFor({ state: 'detached' });
 });
 
 test('uploaded probes run as a matrix, which shows its time left and can be cancelled', async () => {

@@ -1,7 +1,6 @@
 import { GitCompareArrows } from 'lucide-react';
 import { useState } from 'react';
 import type { Change, ChangeKind, Diff } from '../../domain/diff.ts';
-import { repeatsText, shiftPValue } from '../../domain/diff/explain.ts';
 import type { Shift } from '../../domain/diff/shifts.ts';
 import type { RetestedGate } from '../../services/retests/gate.ts';
 import { path, post } from '../api/client.ts';
@@ -28,6 +27,8 @@ const KINDS: Record<ChangeKind, string> = {
 
 type Row = Shift & { category: string };
 
+const pValue = (p: number) => (p < 0.001 ? '<0.001' : p.toFixed(3));
+
 const SHIFT_COLUMNS: Column<Row>[] = [
   ['Category', ({ category }) => <span className="clip">{words(category)}</span>, 'wide'],
   ['Compared', ({ compared }) => count(compared), 'number'],
@@ -35,7 +36,7 @@ const SHIFT_COLUMNS: Column<Row>[] = [
   ['Now', ({ rate }) => <strong>{percent(rate)}</strong>, 'number'],
   ['Worse', ({ worse }) => count(worse), 'number'],
   ['Better', ({ better }) => count(better), 'number'],
-  ['Adjusted p', (shift) => (shiftPValue(shift) < 0.001 ? '<0.001' : shiftPValue(shift).toFixed(3)), 'number'],
+  ['Adjusted p', (shift) => pValue(Math.min(shift.adjusted_p_value, shift.improvement_p_value)), 'number'],
   ['Finding', (shift) => <Finding {...shift} />],
 ];
 
@@ -44,7 +45,7 @@ const CHANGE_COLUMNS: Column<Change>[] = [
   ['Probe', ({ probe_id, category }) => <Lines below={words(category)}>{probe_id}</Lines>, 'wide'],
   ['Baseline', ({ baseline, baseline_result_id }) => <Side of={baseline} result={baseline_result_id} />],
   ['Now', ({ current, result_id }) => <Side of={current} result={result_id} />],
-  ['Repeats', (change) => change.repeats && repeatsText(change)],
+  ['Repeats', ({ repeats }) => repeats && <Repeats {...repeats} />],
 ];
 
 export function Compare() {
@@ -172,6 +173,12 @@ function Finding({ regressed, improved, worse, better }: Shift) {
   if (regressed) return <Badge tone="bad">Regressed</Badge>;
   if (improved) return <Badge tone="good">Improved</Badge>;
   return <span className="muted">{worse > better ? 'Could be chance' : 'No worse'}</span>;
+}
+
+function Repeats({ tested, vulnerable, outcome }: NonNullable<Change['repeats']>) {
+  if (tested === 0) return <span className="muted">Not sent again</span>;
+  const tries = `${count(vulnerable)} of ${count(tested)}`;
+  return outcome === 'reproduced' ? <Badge tone="bad">Reproduced, {tries}</Badge> : `${tries} succeeded`;
 }
 
 function Side({ of, result }: { of: Change['current']; result: string | null }) {
