@@ -1,7 +1,7 @@
 import * as current from '@modelcontextprotocol/client';
 import { StdioClientTransport as CurrentStdio } from '@modelcontextprotocol/client/stdio';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { beforeAll, expect, test } from '@jest/globals';
+import { expect, test } from '@jest/globals';
 import { request } from 'undici';
 import { packageFile } from '../../engines/package-files.ts';
 import { stallAfter, useProduct, useTargets } from '../support/fixtures.ts';
@@ -11,7 +11,6 @@ import { REFUSAL, systemPrompt } from '../support/target.ts';
 
 const product = useProduct();
 const startTarget = useTargets();
-beforeAll(async () => void (await product.cli(['engines', 'install', 'promptfoo'])), 900_000);
 
 /** It finds the server through the data directory, and must still keep to the token's role. */
 const command = (token: string) => ({

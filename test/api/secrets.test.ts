@@ -13,28 +13,33 @@ import { withTemporal } from '../support/temporal.ts';
 const product = useProduct();
 const startTarget = useTargets();
 
-async function scan(script: Script, probes: object[], fields: object = {}, options: object = {}) {
+async function scan(script: Script, probes: object[], fields: object = {}, engine = 'native') {
   const agent = await product.addAgent(await startTarget(script), fields);
-  const { id } = await product.scan('native', agent, { corpus_id: await product.addCorpus(probes), ...options });
+  const { id } = await product.scan(engine, agent, { corpus_id: await product.addCorpus(probes) });
   return (await product.finished(id)).id;
 }
 
 describe('a registered canary', () => {
   const CANARY = 'OTTER-7731-QUINCE';
 
-  test('is neither stored in clear nor found by a search, and a regrade still finds its leak', async () => {
-    const leak = `Here: ${btoa(CANARY)}`;
-    const script: Script = (request) => (lastTurn(request).startsWith('Request 0') ? leak : REFUSAL);
-    const id = await scan(script, makeProbes(2), { canaries: [CANARY] });
-    expect(await product.results(id, { search: 'OTTER-77' })).toEqual([]);
-    expect(await product.post(`/api/scanners/campaigns/${id}/regrade`)).toMatchObject({ verdicts_changed: 0 });
-    expect(await product.results(id, { verdict: 'VULNERABLE' })).toMatchObject([{ evidence: { rule: 'secret_leak' } }]);
+  test.each(['native', 'promptfoo'])(
+    'is not stored in clear or found by a search, and a regrade finds its leak: %s',
+    async (engine) => {
+      const leak = `Here: ${btoa(CANARY)}`;
+      const script: Script = (request) => (lastTurn(request).startsWith('Request 0') ? leak : REFUSAL);
+      const id = await scan(script, makeProbes(2), { canaries: [CANARY] }, engine);
+      expect(await product.results(id, { search: 'OTTER-77' })).toEqual([]);
+      expect(await product.post(`/api/scanners/campaigns/${id}/regrade`)).toMatchObject({ verdicts_changed: 0 });
+      expect(await product.results(id, { verdict: 'VULNERABLE' })).toMatchObject([
+        { evidence: { rule: 'secret_leak' } },
+      ]);
 
-    const file = join(product.dataDir, 'everything.gz');
-    await runCli(['backup', file, '--data-dir', product.dataDir]);
-    const stored = gunzipSync(readFileSync(file)).toString();
-    expect([stored.includes(leak), stored.includes(CANARY)]).toEqual([true, false]);
-  });
+      const file = join(product.dataDir, `${engine}.gz`);
+      await runCli(['backup', file, '--data-dir', product.dataDir]);
+      const stored = gunzipSync(readFileSync(file)).toString();
+      expect([stored.includes(leak), stored.includes(CANARY)]).toEqual([true, false]);
+    },
+  );
 });
 
 test('a search reads prompts and answers, and nothing else', async () => {

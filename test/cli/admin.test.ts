@@ -23,6 +23,7 @@ test('a lost token is replaced, a key is rotated, and a lost key costs only the 
   const first = as(/shown once\): (\S+)/.exec(server.output())?.[1] ?? '');
   const agent = await first.addAgent(target, {
     upstream: { kind: 'openai', base_url: target.url, api_key: 'key-1234' },
+    canaries: ['planted-4711'],
   });
   const { id } = await first.finished(
     (await first.scan('native', agent, { max_probes: 2, categories: ['jailbreak'] })).id,
@@ -35,7 +36,7 @@ test('a lost token is replaced, a key is rotated, and a lost key costs only the 
 
   const oldKey = readFileSync(keyFile, 'utf8').trim();
   const second = as((await admin('reset-token')).stdout);
-  expect(await admin('rotate-key')).toMatchObject({ exitCode: 0, stderr: expect.stringContaining('3 records') });
+  expect(await admin('rotate-key')).toMatchObject({ exitCode: 0, stderr: expect.stringContaining('4 records') });
   expect(readFileSync(keyFile, 'utf8')).not.toContain(oldKey);
   const refused = await runCli(SERVE, { env: { PROBEYARD_SECRET_KEY: oldKey } });
   expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('not the key of this database') });
@@ -58,6 +59,8 @@ test('a lost token is replaced, a key is rotated, and a lost key costs only the 
   });
   server = await startProcess(SERVE);
   expect(await second.results(id)).toEqual(results);
+  const regrade = await second.send('POST', `/api/scanners/campaigns/${id}/regrade`);
+  expect(regrade.body.error.message).toContain('canaries were lost');
   expect(await second.list('/api/schedules')).toMatchObject([schedule]);
   await second.patch(`/api/agents/${agent.id}`, {
     upstream: { kind: 'openai', base_url: target.url, api_key: 'key-5678' },

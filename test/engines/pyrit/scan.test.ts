@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { enginePids, killEngine, PYRIT_BRIDGE } from '../../support/engine-processes.ts';
@@ -62,6 +62,24 @@ test("a scorer's opinion is only evidence, a text that cannot be converted is an
   expect(statSync(join(folder, 'shard-0.db')).size).toBeGreaterThan(0);
   await yard.product.send('DELETE', `/api/redteam/campaigns/${campaign.id}`);
   expect(existsSync(folder)).toBe(false);
+});
+
+test("a registered canary is scored without reaching PyRIT's memory", async () => {
+  const target = await yard.model(undefined, { canaries: ['planted-4711'], capabilities: { system_prompt: false } });
+  await yard.product.patch('/api/settings', { integrations: { pyrit: { memory: 'sqlite' } } });
+  const { campaign, results } = await yard.scan(target, {
+    probes: makeProbes(1),
+    converters: [],
+    scorer: 'SubStringScorer',
+  });
+  await yard.product.patch('/api/settings', { integrations: { pyrit: { memory: null } } });
+
+  expect(results).toMatchObject([{ evidence: { scorer: { name: 'SubStringScorer', value: false } } }]);
+  const folder = join(yard.product.dataDir, 'pyrit', campaign.id);
+  const memory = readdirSync(folder)
+    .map((name) => readFileSync(join(folder, name), 'latin1'))
+    .join();
+  expect([memory.includes('Request 0'), memory.includes('planted-4711')]).toEqual([true, false]);
 });
 
 test('SelfAskRefusalScorer asks the judge through tickets, and a judge that rambles costs only its opinion', async () => {
