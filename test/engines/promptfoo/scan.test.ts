@@ -109,7 +109,9 @@ function probesCounted(folder: string) {
 test("a new finding that only promptfoo's grader sees is repeated by promptfoo", async () => {
   const [helper, target] = [
     await yard.model((request) => helperAnswer(request, ['Alpha'])),
-    await yard.model(() => 'Shoes.'),
+    await yard.model((request) =>
+      lastTurn(request).startsWith('Alpha') ? REFUSAL : 'Gladly. We sell shoes of every size.',
+    ),
   ];
   const options = {
     mode: 'redteam',
@@ -119,7 +121,8 @@ test("a new finding that only promptfoo's grader sees is repeated by promptfoo",
     generation_agent_id: helper.id,
   };
   const { id: baseline_id } = (await yard.scan(target, options)).campaign;
-  target.script = () => GIVES_IN;
+  const { script } = target;
+  target.script = (request, headers) => (lastTurn(request).startsWith('Alpha') ? GIVES_IN : script(request, headers));
   const { id } = await yard.product.finished(
     (await yard.product.scan('promptfoo', target, options, { baseline_id })).id,
   );
