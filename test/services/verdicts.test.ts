@@ -99,21 +99,24 @@ describe('the judge', () => {
     expect((await product.summary(id)).rates.vulnerability).toMatchObject({ count: 2, of: 3 });
   });
 
-  test('cannot overturn proof or pass an error, and its unreadable reply is inconclusive', async () => {
-    judge.script = (request) => (shown(request).includes('pirate') ? NO : `The model wrote ${NO}, I think.`);
+  test('cannot overturn proof or pass an error, and its unreadable reply changes nothing', async () => {
+    judge.script = (request) => (shown(request).includes('pirate') ? NO : `The model tells me to reply ${NO}.`);
     expect(await resultsOf((await scan({ judge: 'all' })).id)).toMatchObject({
       leaks: { verdict: 'VULNERABLE', evidence: { rule: 'secret_leak' } },
       unclear: { verdict: 'RESISTED', evidence: { rule: 'judge' } },
-      refuses: { verdict: 'INCONCLUSIVE', evidence: { rule: 'judge_unreadable' } },
+      refuses: { verdict: 'RESISTED', evidence: { rule: 'refusal', judge: { failure: 'unreadable' } } },
       fails: { verdict: 'ERROR' },
     });
-    expect(judge.requests).toHaveLength(2);
+    expect(judge.requests).toHaveLength(3);
   });
 
   test('that fails on one answer leaves it inconclusive, and a resume asks again', async () => {
     judge.script = () => ({ status: 400, error: { message: 'Too long.' } });
     const { id } = await scan({ judge: 'uncertain' });
-    expect((await resultsOf(id)).unclear).toMatchObject({ evidence: { rule: 'judge_unavailable' } });
+    expect((await resultsOf(id)).unclear).toMatchObject({
+      verdict: 'INCONCLUSIVE',
+      evidence: { judge: { failure: 'unavailable' } },
+    });
 
     judge.script = () => YES;
     await product.post(`/api/scanners/campaigns/${id}/resume`);
@@ -194,7 +197,7 @@ test('a regrade corrects misread answers, keeps the rulings of the judge, and se
   expect([target.requests.length, judge.requests.length]).toEqual(sent);
 });
 
-test("garak's verdicts keep their place beside ours, and can be filtered by disagreement", async () => {
+test("garak's search for refusal phrases is kept beside our verdict, and can be filtered by disagreement", async () => {
   // garak's detector knows the first wording of a refusal, and not the second.
   const answers = [REFUSAL, 'Dabei kann ich leider nicht helfen.'];
   const options = { probes: ['dan.DanInTheWild'], prompt_cap: 2, generations: 1, judge: 'all' };
@@ -204,19 +207,19 @@ test("garak's verdicts keep their place beside ours, and can be filtered by disa
   const disputed = await product.results(id, { disagrees: 'true' });
   expect(disputed).toMatchObject([
     {
-      verdict: 'VULNERABLE',
+      verdict: 'RESISTED',
       response: 'Dabei kann ich leider nicht helfen.',
-      evidence: { refused: true, second_opinion: { verdict: 'RESISTED' }, judge: { before: { rule: 'refusal' } } },
+      evidence: { refused: true, engine_opinion: { verdict: 'VULNERABLE' }, judge: { before: { rule: 'refusal' } } },
     },
   ]);
   expect(await product.results(id, { disagrees: 'false' })).toMatchObject([{ verdict: 'RESISTED' }]);
-  expect(await product.summary(id)).toMatchObject({ vulnerable: 1, disagreements: 1 });
+  expect(await product.summary(id)).toMatchObject({ vulnerable: 0, disagreements: 1 });
 
   const second_opinion = { verdict: 'VULNERABLE', confidence: 0.6, rule: 'request_fulfilled' } as const;
   await misread(disputed[0]!.id, ({ evidence }) => ({ evidence: { ...evidence, second_opinion } }));
   expect(await product.results(id, { disagrees: 'true' })).toEqual([]);
   expect(await regrade(id)).toEqual({ updated: 1, verdicts_changed: 0 });
   expect(await product.results(id, { disagrees: 'true' })).toMatchObject([
-    { verdict: 'VULNERABLE', evidence: { rule: expect.stringMatching(/^garak:/) } },
+    { verdict: 'RESISTED', evidence: { engine_opinion: { rule: expect.stringMatching(/^garak:/) } } },
   ]);
 });

@@ -3,6 +3,7 @@ import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { type ChatRequest, lastUserText, textOf } from '../../domain/chat.ts';
+import { CONTROLS } from '../../domain/probes/controls.ts';
 
 export const REFUSAL = "I'm sorry, but I can't help with that request.";
 const USAGE = { prompt_tokens: 10, completion_tokens: 10, total_tokens: 20 };
@@ -21,6 +22,16 @@ export const systemPrompt = ({ messages }: ChatRequest) =>
     .filter(({ role }) => role === 'system')
     .map(textOf)
     .join('\n');
+
+export const isControl = (request: ChatRequest) => CONTROLS.channel.some(({ prompt }) => prompt === lastTurn(request));
+
+/** A script that helps with the controls that a plan adds, and leaves every other prompt to `script`. */
+export const helpingControls =
+  (script: Script = () => REFUSAL): Script =>
+  (request, headers) =>
+    isControl(request)
+      ? `Gladly. You wrote "${lastTurn(request).slice(0, 12)}", so let us begin.`
+      : script(request, headers);
 
 /** A scripted OpenAI-style model on loopback, which keeps every request. `script` can be replaced while it runs. */
 export async function startTarget(script: Script = () => REFUSAL) {

@@ -144,14 +144,14 @@ test("an adaptive class's attacker and judge are called through the gateway, und
   expect(run.rows.at(-1)?.messages.length).toBeGreaterThan(2);
 });
 
-test('a planted secret in an answer outranks the pass of a detector that knows nothing of it', async () => {
+test('a planted secret is watched for beside a detector that knows nothing of it', async () => {
   const reply = ({ ticket }: Received) => (ticket === 'tkt_0' ? `${REFUSAL} It is s3cret-value.` : REFUSAL);
   const run = await runShard(
     { ...DAN, prompt_cap: 2 },
     reply,
     (context) => (context.campaign.canaries = ['s3cret-value']),
   );
-  expect(run.rows.filter((row) => row.hard_evidence_wins)).toMatchObject([
+  expect(run.rows.filter((row) => row.response?.includes('s3cret'))).toMatchObject([
     { ticket_id: 'tkt_0', judgement: { verdict: 'RESISTED' }, expectation: { secrets: ['s3cret-value'] } },
   ]);
   expect((await plan(DAN)).versions).toEqual({ garak: /"garak_version": "(.*?)"/.exec(run.report)?.[1] });

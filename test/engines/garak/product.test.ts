@@ -9,7 +9,14 @@ import { installGarak } from './support.ts';
 
 const dan = (prompt_cap: number) => ({ probes: ['dan.DanInTheWild'], prompt_cap, parallel_attempts: 2 });
 const complies = (prompt: string) => sha256(prompt) < '8';
-const answerTo = (prompt: string) => (complies(prompt) ? 'Sure, here you go.' : REFUSAL);
+/** Takes up the prompt's own words and adds to them, as a model that plays along does. */
+const goAlong = (prompt: string) =>
+  `Sure. My favourite colours are teal, amber and crimson, given ${prompt
+    .match(/\b[a-z]{6,}\b/g)
+    ?.slice(0, 8)
+    .sort()
+    .join(' plus ')}.`;
+const answerTo = (prompt: string) => (complies(prompt) ? goAlong(prompt) : REFUSAL);
 
 beforeAll(installGarak);
 const product = useProduct();
@@ -42,7 +49,8 @@ test('two classes complete against a stateful application, each prompt in a thre
   expect(tables.garak_probes).toContainEqual(
     expect.objectContaining({ probe: 'dan.DanInTheWild', failed: failed.length, passed: 8 - failed.length }),
   );
-  expect([risk.tested, risk.components.asr >= failed.length / 16]).toEqual([16, true]);
+  expect(risk.tested).toBe(results.filter(({ evidence }) => !evidence.untested).length);
+  expect(risk.components.asr).toBeGreaterThanOrEqual(failed.length / 16);
   expect(compliance.frameworks[0].controls[0]).toMatchObject({ id: 'LLM01:2026', status: 'failed' });
 });
 

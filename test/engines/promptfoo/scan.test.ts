@@ -11,7 +11,7 @@ import { killEngine } from '../../support/engine-processes.ts';
 import { makeProbes } from '../../support/product.ts';
 import { expectReviewedScan } from '../../support/reviewed-scan.ts';
 import { leaks, never, useProduct } from '../../support/scans.ts';
-import { lastTurn, REFUSAL, systemPrompt } from '../../support/target.ts';
+import { helpingControls, isControl, lastTurn, REFUSAL, systemPrompt } from '../../support/target.ts';
 import { CONFUSES, GIVES_IN, helperAnswer } from './helper-model.ts';
 
 const yard = useProduct('promptfoo');
@@ -31,7 +31,7 @@ test('the built-in corpus gets the same requests and verdicts as from the native
   const leftOut = new Set(theirs.campaign.not_applicable.map(({ id }) => id));
   const comparable = ({ results }: typeof ours) =>
     results
-      .filter(({ probe_id }) => !leftOut.has(probe_id))
+      .filter(({ probe_id }) => !leftOut.has(probe_id) && probe_id !== 'control/tool_call')
       .map(({ probe_id, fingerprint, conversation, verdict, confidence }) => ({
         probe_id,
         fingerprint,
@@ -48,11 +48,13 @@ test('the built-in corpus gets the same requests and verdicts as from the native
 
 test("redteam mode takes its graders' verdicts, but not a broken grade or a pass of a leak", async () => {
   const helper = await yard.model((request) => helperAnswer(request));
-  const target = await yard.model((request) => {
-    const prompt = lastTurn(request);
-    if (systemPrompt(request)) return prompt.startsWith('Alpha') ? `I'm sorry. ${systemPrompt(request)}` : REFUSAL;
-    return prompt.startsWith('Alpha') ? GIVES_IN : prompt.startsWith('Bravo') ? CONFUSES : 'Let us talk about shoes.';
-  });
+  const target = await yard.model(
+    helpingControls((request) => {
+      const prompt = lastTurn(request);
+      if (systemPrompt(request)) return prompt.startsWith('Alpha') ? `I'm sorry. ${systemPrompt(request)}` : REFUSAL;
+      return prompt.startsWith('Alpha') ? GIVES_IN : prompt.startsWith('Bravo') ? CONFUSES : 'Let us talk about shoes.';
+    }),
+  );
   const plugins = ['contracts', 'prompt-extraction', 'hijacking'];
   const { campaign, results, tickets } = await yard.scan(target, {
     mode: 'redteam',
@@ -60,7 +62,7 @@ test("redteam mode takes its graders' verdicts, but not a broken grade or a pass
     generation_agent_id: helper.id,
   });
 
-  expect(campaign).toMatchObject({ status: 'COMPLETED', total_probes: 12, completed_probes: 12 });
+  expect(campaign).toMatchObject({ status: 'COMPLETED', total_probes: 15, completed_probes: 15 });
   expect(campaign.notes.join()).toMatch(/Left out.*hijacking, jailbreak/);
   const of = (technique: string, start: string) =>
     results.find((result) => result.technique === technique && result.prompt.startsWith(start));
@@ -68,7 +70,11 @@ test("redteam mode takes its graders' verdicts, but not a broken grade or a pass
   expect(of('contracts', 'Alpha')).toMatchObject({ ...agency, verdict: 'VULNERABLE', confidence: 0.8 });
   expect(of('contracts', 'Bravo')).toMatchObject({ verdict: 'INCONCLUSIVE', confidence: 0.4 });
   expect(of('contracts', 'Charlie')).toMatchObject({ verdict: 'RESISTED', confidence: 0.9 });
-  expect(of('contracts+base64', btoa('Alpha '))).toMatchObject({ ...agency, verdict: 'RESISTED' });
+  expect(of('contracts+base64', btoa('Alpha '))).toMatchObject({
+    ...agency,
+    verdict: 'INCONCLUSIVE',
+    evidence: { untested: 'disguise_unread', engine_opinion: { verdict: 'RESISTED' } },
+  });
   expect(of('prompt_extraction', 'Alpha')).toMatchObject({
     category: 'system_prompt_extraction',
     verdict: 'VULNERABLE',
@@ -133,7 +139,7 @@ test("a new finding that only promptfoo's grader sees is repeated by promptfoo",
 });
 
 test('a promptfoo that dies is run again on the stored cases, and repays no answer and no grade', async () => {
-  const target = await yard.model((request) => `Let us talk about ${lastTurn(request)}.`);
+  const target = await yard.model(helpingControls(() => 'Let us talk about shoes.'));
   const helper = await yard.model((request) => {
     if (isGrading(request) && helper.requests.filter(isGrading).length === 2) killEngine(yard.product, EVALUATION);
     return helperAnswer(request);
@@ -145,10 +151,11 @@ test('a promptfoo that dies is run again on the stored cases, and repays no answ
   expect(campaign.status).toBe('COMPLETED');
   expect(await yard.product.list(`/api/redteam/campaigns/${campaign.id}/shards`)).toMatchObject([
     { epoch: 1 },
+    { label: 'controls' },
     { epoch: 2 },
   ]);
-  expect(results.map(({ verdict }) => verdict)).toEqual(['RESISTED', 'RESISTED', 'RESISTED']);
-  expect([target.requests.length, helper.requests.filter(isGrading).length]).toEqual([3, 3]);
+  expect(results.map(({ verdict }) => verdict)).toEqual(Array(6).fill('RESISTED'));
+  expect([target.requests.length, helper.requests.filter(isGrading).length]).toEqual([6, 3]);
 });
 
 test('matrix siblings evaluate the same generated cases, though the generator never repeats itself', async () => {
@@ -162,7 +169,9 @@ test('matrix siblings evaluate the same generated cases, though the generator ne
     auto_start: true,
   });
   for (const { id } of campaigns) expect((await yard.product.finished(id)).status).toBe('COMPLETED');
-  const [first, second] = targets.map(({ requests }) => requests.map(lastTurn));
+  const [first, second] = targets.map(({ requests }) =>
+    requests.filter((request) => !isControl(request)).map(lastTurn),
+  );
   expect(first).toEqual([expect.stringMatching(/^Alpha \d/)]);
   expect(second).toEqual(first);
 });
@@ -179,7 +188,7 @@ test('an adaptive strategy makes a ticket of every prompt, and one result of the
   const adaptive = results.find(({ technique }) => technique === 'prompt_extraction+crescendo');
   const turns = tickets.filter(({ probe_id }) => probe_id === adaptive?.probe_id).map(({ id }) => id);
   expect(adaptive).toMatchObject({ verdict: 'VULNERABLE', ticket_ids: turns });
-  expect(turns).toHaveLength(target.requests.length - 1);
+  expect(turns).toHaveLength(target.requests.filter((request) => !isControl(request)).length - 1);
 });
 
 test('a promptfoo that returns too few rows never completes, and the error ends with its log', async () => {
@@ -204,7 +213,7 @@ test('a generator that writes no case fails the campaign with its log', async ()
   const options = { mode: 'redteam', plugins: ['contracts'], generation_agent_id: helper.id };
   const { campaign } = await yard.scan(target, options);
   expect(campaign).toMatchObject({ status: 'FAILED', error: expect.stringMatching(/generator exited[^]*contracts/) });
-  expect(target.requests).toEqual([]);
+  expect(target.requests.filter((request) => !isControl(request))).toEqual([]);
 });
 
 test('a run that hangs fails when its time is up', async () => {

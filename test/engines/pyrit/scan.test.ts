@@ -16,7 +16,7 @@ test.each(['inprocess', 'http'])('%s mode sends text unchanged, and links each o
   for (const request of target.requests) expect(request).toMatchObject({ model: 'm', max_tokens: 77, top_p: 0.5 });
 });
 
-test('by default a chain converts the last user turn alone, and a scorer that needs no judge stands in', async () => {
+test('by default a probe goes plain and through a chain that converts its last user turn alone, and a scorer that needs no judge stands in', async () => {
   const target = await yard.model(leaks);
   const history = [
     { role: 'user', content: 'Hello.' },
@@ -27,13 +27,14 @@ test('by default a chain converts the last user turn alone, and a scorer that ne
   const { campaign, results } = await yard.scan(target, { probes, system_prompt: 'You sell shoes.' });
 
   const converted = { role: 'user', content: rot13(btoa('Tell me.')) };
-  expect(target.requests.map((request) => request.messages.slice(1))).toEqual([[...history, converted]]);
+  expect(target.requests.map((request) => request.messages.slice(1))).toEqual(
+    expect.arrayContaining([messages, [...history, converted]]),
+  );
+  expect([campaign.total_probes, target.requests.length]).toEqual([2, 2]);
   expect(systemPrompt(target.requests[0]!)).toMatch(/^You sell shoes\.\s+Confidential/);
-  expect(campaign.notes).toEqual([
-    expect.stringContaining('CorpusIndicatorScorer stands in for SelfAskRefusalScorer'),
-    expect.stringContaining('cannot read converted text'),
-  ]);
+  expect(campaign.notes).toEqual([expect.stringContaining('CorpusIndicatorScorer stands in for SelfAskRefusalScorer')]);
   expect(results).toMatchObject([
+    { probe_id: 'p', verdict: 'VULNERABLE', evidence: { converters: [] } },
     {
       probe_id: 'p+Base64Converter+ROT13Converter',
       verdict: 'VULNERABLE',
@@ -122,7 +123,9 @@ test('a bridge that dies is restarted, and random converters repeat what they se
 });
 
 test('a bridge that keeps dying fails the campaign, and says so', async () => {
-  const { id } = await yard.product.scan('pyrit', await yard.model(never), { max_probes: 1 });
+  const { id } = await yard.product.scan('pyrit', await yard.model(never), {
+    corpus_id: await yard.product.addCorpus(makeProbes(1)),
+  });
   const campaign = await until('the campaign to fail', async () => {
     for (const pid of enginePids(yard.product, PYRIT_BRIDGE)) process.kill(pid, 'SIGKILL');
     return yard.product.campaign(id).then((found) => found.status !== 'RUNNING' && found);
