@@ -22,7 +22,7 @@ export interface RequestFlags {
 export async function requestOf(flags: RequestFlags, { config, locate }: LoadedConfig, openAiKey?: string) {
   const { modelType: model_type, mlModel: ml_model, enableRag: enable_rag, benchmark } = flags;
   const withKey = (model: ModelConfig): ModelConfig =>
-    !model.agent_id && (model.provider ?? config.model?.provider) === 'openai' && sharesKey(model, config.model)
+    !model.agent_id && (model.provider ?? config.model?.provider) === 'openai' && sharesKey(model, config)
       ? { ...model, api_key: model.api_key || config.model?.api_key || openAiKey || undefined }
       : model;
   const models = { model: config.model && withKey(config.model), models: config.models?.map(withKey) };

@@ -46,15 +46,22 @@ export function chooseModels(
   const { provider: _provider, base_url: _url, api_key: _key, ...withoutProvider } = model ?? {};
   return models.map((entry, index) => ({
     ...(entry.agent_id ? withoutProvider : entry.provider ? withoutAgent : model),
-    ...(!sharesKey(entry, model) && { api_key: undefined }),
+    ...(!sharesKey(entry, { model, models }) && { api_key: undefined }),
     ...entry,
     field: `models.${index}`,
   }));
 }
 
-/** The template's key belongs to the template's host. An entry of `models` at another host needs its own. */
-export const sharesKey = ({ base_url }: ModelConfig, template: ModelConfig = {}): boolean =>
-  !base_url || new URL(base_url).origin === new URL(template.base_url ?? OPENAI_URL).origin;
+/**
+ * Whether an entry may use the key of `model`, or the CLI's. That key belongs to one host: `model`'s if it names one,
+ * else the host that all of the `openai` entries have, else OpenAI. An entry at any other host needs its own.
+ */
+export function sharesKey(entry: ModelConfig, { model, models = [] }: { model?: ModelConfig; models?: ModelConfig[] }) {
+  const origin = ({ base_url = model?.base_url ?? OPENAI_URL }: ModelConfig) => new URL(base_url).origin;
+  const keyed = models.filter(({ agent_id, provider = model?.provider }) => !agent_id && provider === 'openai');
+  const allAtThatHost = !model?.base_url && keyed.every((other) => origin(other) === origin(entry));
+  return allAtThatHost || origin(entry) === origin({});
+}
 
 /** Where a provider's prompts go. There is no fallback: whatever is missing is an error. */
 export function upstreamOf(model: ChosenModel): Upstream {
@@ -69,7 +76,7 @@ export function upstreamOf(model: ChosenModel): Upstream {
       return {
         kind: 'openai',
         base_url,
-        api_key: required('api_key', ' (the CLI also reads OPENAI_API_KEY, for the host in `model`)'),
+        api_key: required('api_key', ' (the CLI also reads OPENAI_API_KEY, for one host)'),
       };
     case 'local_llm':
       return { kind: 'local', model_id: required('model_id'), revision, device, dtype, local_files_only };

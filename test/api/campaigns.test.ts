@@ -154,9 +154,10 @@ describe('settings', () => {
       pyrit: { default_converters: ['Base64Converter', 'ROT13Converter'], scorer: 'SelfAskRefusalScorer' },
     });
     const earlier = await garakWith();
-    await product.patch('/api/settings', { integrations: { garak: { generations: 3, enabled: false } } });
+    await product.patch('/api/settings', { integrations: { garak: { generations: 3 } } });
     expect((await garakWith()).options.generations).toBe(3);
     expect((await product.campaign(earlier.id)).options.generations).toBe(1);
+    await product.patch('/api/settings', { integrations: { garak: { enabled: false } } });
     const { engines } = await product.get('/api/scanners');
     expect(engines).toContainEqual(expect.objectContaining({ name: 'garak', enabled: false, installed: true }));
     expect(

@@ -103,6 +103,11 @@ test('an emptied secret header is removed', () => {
 
 test("a benchmark's shared key goes only to the host that it was given for", () => {
   const models = [{ model_id: 'a' }, { model_id: 'b', base_url: 'https://other.example/v1' }];
-  const chosen = chooseModels({ model: { provider: 'openai', api_key: KEY }, models }, true);
-  expect(chosen.map(({ api_key }) => api_key)).toEqual([KEY, undefined]);
+  const keys = (entries: object[], template: object = {}) =>
+    chooseModels({ model: { provider: 'openai', api_key: KEY, ...template }, models: entries }, true).map(
+      ({ api_key }) => api_key,
+    );
+  expect(keys(models)).toEqual([KEY, undefined]);
+  expect(keys([models[1]!, models[1]!])).toEqual([KEY, KEY]);
+  expect(keys([models[1]!], { base_url: 'https://first.example/v1' })).toEqual([undefined]);
 });
