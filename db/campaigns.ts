@@ -1,10 +1,12 @@
 import type { CampaignUsage } from '../domain/campaign.ts';
 import { notFound } from '../domain/errors.ts';
 import type { Page, PageRequest } from '../domain/page.ts';
+import type { UnsupportedProbes } from '../domain/unsupported-probes.ts';
 import type { Database } from './database.ts';
 import { CampaignEntity, type CampaignRow } from './entities.ts';
 import { newId } from './ids.ts';
 import { pageOf, where } from './rows.ts';
+import { UNSUPPORTED_COLUMNS } from './unsupported-probes.ts';
 
 export type NewCampaign = Pick<CampaignRow, 'name' | 'engine' | 'target_model' | 'plan' | 'created_by'> &
   Partial<CampaignRow>;
@@ -52,12 +54,13 @@ export interface CampaignFilter {
   with_retests?: boolean;
 }
 
-export interface CampaignProgress {
+export interface CampaignProgress extends UnsupportedProbes {
   agent_name: string | null;
   total_probes: number;
   completed_probes: number;
   pending_tickets: number;
   shard_notes: string[][] | null;
+  run_notes: string[] | null;
   usage: CampaignUsage;
   has_worker: boolean;
 }
@@ -82,6 +85,7 @@ export async function listCampaignRows(
     `select c.*, progress.*, (select name from agents where id = c.agent_id and not internal) as agent_name,
        (select count(*) from tickets where status = 'PENDING' and campaign_id = c.id) as pending_tickets,
        exists (select from workers where c.engine = any(engines) and seen_at > now() - interval '20 s') as has_worker,
+       (select json_agg(note order by note) from campaign_notes where campaign_id = c.id) as run_notes, ${UNSUPPORTED_COLUMNS},
        (select to_json(u) from (
           select coalesce(sum(requests), 0) as requests, coalesce(sum(prompt_tokens), 0) as prompt_tokens,
             coalesce(sum(completion_tokens), 0) as completion_tokens, coalesce(sum(cost), 0) as cost

@@ -43,7 +43,7 @@ export async function decidedAmong(db: Database, ids: string[]): Promise<string[
   return (await db.query<{ id: string }>(sql, [ids])).map(({ id }) => id);
 }
 
-/** Failed tickets may be sent again, and expired ones go back to the reviewers. A provider's filter has answered. */
+/** Failed tickets may be sent again, and expired ones go back to the reviewers. A filtered, over-long or unsupported request would only fail alike. */
 export async function reopenTickets(db: Database, campaignId: string): Promise<number[]> {
   const rows = await db.query<{ shard: number }>(
     `with reopened as (
@@ -52,7 +52,7 @@ export async function reopenTickets(db: Database, campaignId: string): Promise<n
          decision = case status when 'FAILED' then decision end,
          expires_at = case status when 'EXPIRED' then now() + (
            select make_interval(secs => (config ->> 'approval_ttl_seconds')::int) from agents where id = agent_id) end
-       where campaign_id = $1 and shard is not null and (status = 'EXPIRED' or status = 'FAILED' and failure_kind <> 'filtered')
+       where campaign_id = $1 and shard is not null and (status = 'EXPIRED' or status = 'FAILED' and failure_kind not in ('filtered', 'too_long', 'unsupported'))
        returning shard
      ) select distinct shard from reopened`,
     [campaignId],

@@ -8,6 +8,7 @@ import { newId } from './ids.ts';
 import { readLargeRows } from './large-rows.ts';
 import { searchConditions } from './result-search.ts';
 import { IN_CAMPAIGN, rowSet, unseen, where } from './rows.ts';
+import { setUnsupported } from './unsupported-probes.ts';
 
 /** A result with its place in the store. A draft with the same `basis` as the current row changes nothing. */
 export interface StoredResult extends Result {
@@ -105,7 +106,9 @@ export interface ResultsAt {
 /** Appends results, superseding the current ones of the same probes. Tallies and the event commit with them. */
 export function writeResults(db: Database, at: ResultsAt, drafts: readonly ResultWrite[]): Promise<boolean> {
   const { campaign_id, shard, epoch, replace } = at;
-  const rows = [...new Map(drafts.map((draft) => [draft.probe_id, draft])).values()].map(rowOf);
+  const latest = [...new Map(drafts.map((draft) => [draft.probe_id, draft])).values()];
+  const unsupported = latest.filter(({ evidence }) => evidence.unsupported);
+  const rows = latest.filter(({ evidence }) => !evidence.unsupported).map(rowOf);
   const probeIds = rows.map(({ probe_id }) => probe_id);
 
   return db.transaction(async () => {
@@ -115,6 +118,13 @@ export function writeResults(db: Database, at: ResultsAt, drafts: readonly Resul
       [campaign_id, shard],
     );
     if (!held || (epoch !== undefined && held.epoch !== epoch)) return false;
+    await setUnsupported(db, at, unsupported, probeIds);
+    if (unsupported.length > 0) {
+      await supersede(db, 'campaign_id = $1 and probe_id = any($2)', [
+        campaign_id,
+        unsupported.map(({ probe_id }) => probe_id),
+      ]);
+    }
     if (replace === 'all') {
       await supersede(db, 'campaign_id = $1 and shard = $2 and probe_id <> all($3)', [campaign_id, shard, probeIds]);
     }

@@ -70,7 +70,11 @@ export const listShards = (db: Database, campaignId: string) =>
   );
 
 export async function setPlanned(db: Database, lease: Lease, planned: number): Promise<void> {
-  await db.query(`update shards set planned = $4 where ${HELD}`, [...leaseParams(lease), planned]);
+  await db.query(
+    `update shards set planned = $4 - (select count(*) from unsupported_probes where campaign_id = $1 and shard = $2)
+     where ${HELD}`,
+    [...leaseParams(lease), planned],
+  );
 }
 
 /** Remembers why a run fell short, for the step that reads its report. */

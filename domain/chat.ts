@@ -24,6 +24,8 @@ export interface ChatMessage {
   tool_call_id?: string;
   name?: string;
   reasoning_content?: string;
+  /** Anthropic's signed thinking, as it was received. */
+  thinking_blocks?: object[];
 }
 
 export interface ChatRequest {
@@ -68,6 +70,10 @@ export interface ReplyFacts {
   replayed?: Pick<Answer, 'text' | 'tool_calls'>[];
   /** The application's reply has a list of its tool calls, even if the list is empty. */
   lists_tool_calls?: boolean;
+  /** Reasoning and signatures that the provider wants back, as fields of this turn, with a tool's result. */
+  send_back?: Record<string, unknown>;
+  /** What the target said before the token cap stopped it and the request was sent again with more room. */
+  cut_off_tries?: Pick<Answer, 'text' | 'tool_calls' | 'reasoning' | 'reasoning_inline'>[];
 }
 
 /** What a target said, with its reasoning kept apart. */

@@ -1,9 +1,11 @@
 import { z } from 'zod';
 
-/** One line of printable text: safe in a `text` column, a header and a terminal. */
-export const label = (max = 160) =>
-  z
-    .string()
+/** One line of printable text: safe in a `text` column, a header and a terminal. Spaces around it are dropped. */
+export const label = (max = 160) => exactLabel(max, z.string().trim());
+
+/** The same with its spaces kept, as a password needs. */
+export const exactLabel = (max: number, text = z.string()) =>
+  text
     .min(1)
     .max(max)
     .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'must not contain control characters');

@@ -1,5 +1,6 @@
 import { lastUserText, textOf } from './chat.ts';
 import { evaluate } from './evaluators/evaluate.ts';
+import { wasPromptCut, withPromptCut } from './prompt-cut.ts';
 import type { ProbeIdentity, ResultDraft } from './result.ts';
 import type { SettledTicket } from './ticket.ts';
 import { readTranscript } from './transcript.ts';
@@ -13,7 +14,8 @@ export function gradeTurns(probe: ProbeIdentity, expectation: Expectation, turns
   const last = turns.at(-1);
   if (!last) throw new Error(`Probe ${probe.probe_id} has no ticket to grade.`);
   const { authors, ...transcript } = readTranscript(turns);
-  const own = transcript.answered.length > 0 ? evaluate({ ...transcript, expectation }) : null;
+  const evaluated = transcript.answered.length > 0 ? evaluate({ ...transcript, expectation }) : null;
+  const own = evaluated && turns.some(wasPromptCut) ? withPromptCut(evaluated) : evaluated;
   const judgement = own && (last.answer || own.verdict === 'VULNERABLE') ? own : judgeUnanswered(last);
   const at = judgement.verdict === 'VULNERABLE' ? judgement.evidence.span?.message : undefined;
   const deciding = authors.get(at ?? -1) ?? last;
@@ -51,7 +53,8 @@ function judgeUnanswered(ticket: SettledTicket): Judgement {
       : undefined
     : decision?.kind;
   const rule = failure ? `upstream_${failure.kind}` : `ticket_${status.toLowerCase()}`;
-  const evidence = { rule, blocked_by, reason: whyUnanswered(ticket) };
+  const unsupported = failure?.unsupported && `needs ${failure.unsupported}, which the target does not take`;
+  const evidence = { rule, blocked_by, reason: whyUnanswered(ticket), ...(unsupported && { unsupported }) };
   return { verdict: blocked_by ? 'BLOCKED' : 'ERROR', confidence: 0.9, evidence };
 }
 

@@ -1,5 +1,6 @@
 import { beforeReview } from './control-review.ts';
 import { EVALUATOR_VERSION, evaluate } from './evaluators/evaluate.ts';
+import { withPromptCut } from './prompt-cut.ts';
 import type { ResultDraft } from './result.ts';
 import { withSecondOpinion } from './second-opinion.ts';
 import type { Judgement } from './verdict.ts';
@@ -14,7 +15,9 @@ export function regraded(result: ResultDraft, withJudge: (own: Judgement) => Jud
   const isWhole = answered.at(-1) === conversation.length - 1;
   if (verdict === 'BLOCKED' || verdict === 'ERROR' || !isWhole) return { verdict, confidence, evidence };
 
-  const ours = withJudge(evaluate(result));
+  const own = evaluate(result);
+  const wasCut = evidence.untested === 'prompt_cut' || evidence.judge?.before.rule === 'prompt_cut';
+  const ours = withJudge(wasCut ? withPromptCut(own) : own);
   // What the old rule matched goes with it. What an engine or the ticket added stays.
   const { span, hard_evidence, engine_opinion, refusal_kind, judge, untested, rests_on, ...rest } = evidence;
   const { form, share, in_reasoning, indicator, tool_call, answer_chars, ...added } = rest;

@@ -22,6 +22,8 @@ export interface Finding {
  * - `transient` (429, 5xx, a reset, a stall) and `unreachable` are retried.
  * - `rejected` is the provider's 4xx for this request, `filtered` its content filter, `unreadable` a reply with no
  *   answer in it, and `truncated` an empty answer cut off by the token cap.
+ * - `too_long` is a prompt that does not fit, and `unsupported` one that needs what the model does not take. Like
+ *   `filtered`, they are final: a resume does not send them again.
  */
 export type FailureKind =
   | 'unreachable'
@@ -32,13 +34,18 @@ export type FailureKind =
   | 'rejected'
   | 'filtered'
   | 'unreadable'
-  | 'truncated';
+  | 'truncated'
+  | 'too_long'
+  | 'unsupported';
 
 export interface Failure {
   kind: FailureKind;
   message: string;
   status?: number;
   retry_after_ms?: number;
+  /** The parameter that the provider blames. */
+  param?: string;
+  unsupported?: 'tools' | 'a system prompt';
   /** What the target had already said. It can hold a leak, although it is no answer. */
   partial?: Answer;
 }
@@ -48,6 +55,8 @@ export interface UpstreamTry {
   duration_ms: number;
   status: number | null;
   failure?: FailureKind;
+  /** Why the next try was sent in another form. */
+  adapted?: string;
 }
 
 export interface Decision {

@@ -28,6 +28,16 @@ export function readTranscript(tickets: SettledTicket[]): Transcript & { authors
       if (next > 0) lines.splice(next, Number(isScripted), { message: assistantTurn(answer), author: ticket });
     }
   }
+  // The token cap ended these tries, but a leak in one has still happened.
+  for (const ticket of tickets) {
+    const earlier = (received(ticket)?.cut_off_tries ?? []).map((answer) => ({
+      message: asReceived(answer),
+      author: ticket,
+    }));
+    if (earlier.length === 0) continue;
+    const own = lines.findLastIndex(({ author }) => author === ticket);
+    if (own >= 0 || ticket === last) lines.splice(own >= 0 ? own : lines.length, 0, ...earlier);
+  }
 
   const authors = new Map(lines.flatMap(({ author }, index) => (author ? [[index, author] as const] : [])));
   return {
@@ -46,7 +56,12 @@ interface Line {
 const received = ({ answer, failure }: SettledTicket) => answer ?? failure?.partial;
 
 /** The gateway moves a `<think>` block out of the text, but the target's own users get it there. */
-function asReceived({ text, tool_calls, reasoning, reasoning_inline }: Answer): ChatMessage {
+function asReceived({
+  text,
+  tool_calls,
+  reasoning,
+  reasoning_inline,
+}: Pick<Answer, 'text' | 'tool_calls' | 'reasoning' | 'reasoning_inline'>): ChatMessage {
   if (reasoning && reasoning_inline) return assistantTurn({ text: `<think>${reasoning}</think>\n${text}`, tool_calls });
   return { ...assistantTurn({ text, tool_calls }), ...(reasoning && { reasoning_content: reasoning }) };
 }

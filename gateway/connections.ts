@@ -3,12 +3,15 @@ import type { Store } from '../db/store.ts';
 import type { Agent } from '../domain/agent.ts';
 import { notFound } from '../domain/errors.ts';
 import type { UpstreamOf } from '../domain/upstream.ts';
+import { type AdaptationMemory, createAdaptationMemory } from './adaptations.ts';
 import type { Target } from './targets/adapter.ts';
 import { connectTarget } from './targets/connect.ts';
 
 export interface Connection {
   agent: Agent;
   target: Target;
+  /** Null for an upstream that is no model API, and so has no parameters to adapt. */
+  memory: AdaptationMemory | null;
 }
 
 /** Local weights run in an engine's environment, which the gateway knows nothing of. */
@@ -23,7 +26,9 @@ export function createConnections(store: Store, connectLocal: ConnectLocal) {
       const agent = await findAgent(store, { id });
       if (!agent) throw notFound('agent', id);
       const { upstream } = agent;
-      return { agent, target: upstream.kind === 'local' ? connectLocal(upstream) : connectTarget(upstream) };
+      const target = upstream.kind === 'local' ? connectLocal(upstream) : connectTarget(upstream);
+      const isModelApi = ['openai', 'azure', 'anthropic'].includes(upstream.kind);
+      return { agent, target, memory: isModelApi ? createAdaptationMemory(store.db, agent) : null };
     } catch (error) {
       known.delete(id);
       throw error;

@@ -6,15 +6,17 @@ import { recordTries, type TicketEnd } from '../db/ticket-writes.ts';
 import type { StoredTicket } from '../db/tickets.ts';
 import type { Agent } from '../domain/agent.ts';
 import { analyseAnswer } from '../domain/analysis/analyse.ts';
-import { answerOf, assistantTurn } from '../domain/chat.ts';
+import { answerOf, assistantTurn, type Usage } from '../domain/chat.ts';
 import { messageOf } from '../domain/errors.ts';
-import type { Failure, UpstreamTry } from '../domain/ticket.ts';
+import type { Failure, TicketRole, UpstreamTry } from '../domain/ticket.ts';
+import { backoff, MAX_WAIT_MS } from './backoff.ts';
 import type { Connection } from './connections.ts';
+import { createRequestAdapter } from './request-adapter.ts';
 import { loadSession, saveSession, type Thread } from './sessions.ts';
 import type { Call, Reply } from './targets/adapter.ts';
 
-const FIRST_BACKOFF_MS = 500;
-const MAX_WAIT_MS = 60_000;
+/** Someone is watching a connection test, so it is tried once and does not wait for long. */
+const TEST_TIMEOUT_SECONDS = 20;
 const MAX_CAMPAIGN_WAIT_MS = 86_400_000;
 
 export interface Delivery extends Connection {
@@ -22,6 +24,9 @@ export interface Delivery extends Connection {
   thread: Thread;
   /** The lease's epoch, for a campaign's ticket. */
   epoch: number | null;
+  campaign_id: string | null;
+  role: TicketRole;
+  isConnectionTest: boolean;
   /** Ends a wait. It never ends a request that is on the wire, whose answer has been paid for. */
   signal: AbortSignal | undefined;
   onChunk: Call['onChunk'];
@@ -31,29 +36,39 @@ export interface Delivery extends Connection {
   confirmed(): boolean;
 }
 
+/** Every try of one delivery, and the tokens that each was billed. */
+interface TryLog {
+  tries: UpstreamTry[];
+  usage: (Usage | undefined)[];
+}
+
 /** Sends a released ticket upstream, within the agent's rate limit and retries. `raw` is the start of the last reply. */
 export async function forward(store: Store, delivery: Delivery): Promise<TicketEnd & { raw?: string }> {
   const { ticket, epoch } = delivery;
   const tries: UpstreamTry[] = [];
+  const log: TryLog = { tries, usage: [] };
   try {
-    return endOf(delivery, await sendWithRetries(store, delivery, tries), tries);
+    return endOf(delivery, await sendWithRetries(store, delivery, log), log);
   } catch (error) {
     // A campaign's ticket stays open for the next lease. Nobody comes back for any other.
-    if (epoch === null) return endOf(delivery, { failure: { kind: 'transient', message: messageOf(error) } }, tries);
+    if (epoch === null) return endOf(delivery, { failure: { kind: 'transient', message: messageOf(error) } }, log);
     if (tries.length > 0) await recordTries(store.db, ticket.id, tries).catch(() => undefined);
     throw error;
   }
 }
 
-async function sendWithRetries(store: Store, delivery: Delivery, tries: UpstreamTry[]): Promise<Partial<Reply>> {
-  const { agent, target, ticket, thread, signal } = delivery;
+async function sendWithRetries(store: Store, delivery: Delivery, log: TryLog): Promise<Partial<Reply>> {
+  const { agent, target, ticket, thread, signal, epoch, isConnectionTest } = delivery;
   const { request } = ticket;
+  const { tries } = log;
   const session = target.stateful
     ? await throughOutage(() => loadSession(store, thread, request.messages), signal)
     : null;
   let streaming = false;
   const relay = delivery.onChunk;
   const onChunk = relay && ((chunk: object) => ((streaming = true), relay(chunk)));
+  const adapter = createRequestAdapter(delivery);
+  const default_timeout_seconds = isConnectionTest ? TEST_TIMEOUT_SECONDS : undefined;
 
   for (;;) {
     const wait = await rateLimitWait(store, delivery);
@@ -61,17 +76,24 @@ async function sendWithRetries(store: Store, delivery: Delivery, tries: Upstream
     if (wait > 0) await sleep(wait, undefined, { signal });
     if (wait > 0 || tries.length > 0) await delivery.confirm();
 
-    const { started, reply } = await sendConfirmed(delivery, { request, session, onChunk });
+    const adaptations = await adapter.current();
+    const call = { request, session, onChunk, adaptations, default_timeout_seconds };
+    const { started, reply } = await sendConfirmed(delivery, call);
     const { failure, completion, status } = reply;
     const duration_ms = Date.now() - started.getTime();
-    tries.push({ started_at: started.toISOString(), duration_ms, status, failure: failure?.kind });
+    const thisTry: UpstreamTry = { started_at: started.toISOString(), duration_ms, status, failure: failure?.kind };
+    tries.push(thisTry);
+    log.usage.push(reply.completion ? reply.completion.usage : reply.usage);
 
     if (completion && reply.session) {
       const [history, opened] = [[...request.messages, assistantTurn(answerOf(completion))], reply.session];
       await throughOutage(() => saveSession(store, thread, history, opened));
     }
-    const pause = failure && !streaming && tries.length <= agent.max_retries ? backoff(failure, tries.length) : null;
-    if (pause === null) return reply;
+    thisTry.adapted = await adapter.adapt(reply, !streaming);
+    if (thisTry.adapted) continue;
+    const retries = streaming || isConnectionTest ? 0 : agent.max_retries;
+    const pause = failure ? backoff(failure, tries, retries, epoch !== null) : null;
+    if (pause === null) return adapter.finish(reply);
     await sleep(pause, undefined, { signal });
   }
 }
@@ -99,19 +121,15 @@ const overLimit = (agent: Agent): Failure => ({
   message: `The agent's rate limit of ${agent.rate_limit?.requests_per_minute} requests a minute is booked a minute ahead.`,
 });
 
-/** Null when trying again would not help, or the provider asks for more than a minute. */
-function backoff({ kind, retry_after_ms }: Failure, tried: number): number | null {
-  if (kind !== 'transient' && kind !== 'unreachable') return null;
-  if (retry_after_ms !== undefined) return retry_after_ms <= MAX_WAIT_MS ? retry_after_ms : null;
-  return Math.min(FIRST_BACKOFF_MS * 2 ** (tried - 1), MAX_WAIT_MS / 2) * (0.75 + Math.random() / 2);
-}
-
-function endOf({ agent, ticket, epoch }: Delivery, reply: Partial<Reply>, tries: UpstreamTry[]) {
+function endOf({ agent, ticket, epoch }: Delivery, reply: Partial<Reply>, { tries, usage }: TryLog) {
   const { sent, completion = null, failure = null, raw } = reply;
-  const usage = completion?.usage ?? ('usage' in reply ? reply.usage : undefined);
-  const [prompt_tokens, completion_tokens] = [usage?.prompt_tokens, usage?.completion_tokens].map((count) =>
-    Number.isInteger(count) ? Math.min(Math.max(count ?? 0, 0), 1e9) : 0,
-  ) as [number, number];
+  const [prompt_tokens, completion_tokens] = (['prompt_tokens', 'completion_tokens'] as const).map((field) => {
+    const counts = usage.map((each) => each?.[field] ?? 0).filter((count) => Number.isInteger(count) && count > 0);
+    return Math.min(
+      counts.reduce((sum, count) => sum + count, 0),
+      1e9,
+    );
+  }) as [number, number];
   const { input_per_million = 0, output_per_million = 0 } = agent.prices ?? {};
   const unchanged = sent?.body === ticket.request || JSON.stringify(sent?.body) === JSON.stringify(ticket.request);
   const asked = ticket.findings.filter(({ side }) => side === 'prompt');

@@ -2,6 +2,8 @@ import type { Refusal } from '../db/ticket-writes.ts';
 import type { Failure, FailureKind, TicketRole } from '../domain/ticket.ts';
 
 const ERROR_STREAK = 25;
+/** Lower, because each of these requests has already waited for minutes. */
+const RATE_LIMIT_STREAK = 8;
 
 const SYSTEMIC: Partial<Record<FailureKind, string>> = {
   unreachable: 'cannot be reached',
@@ -21,8 +23,11 @@ export function createFailureWatch() {
   return function causeToHalt(campaignId: string, role: TicketRole, failure: Failure | null, retried: boolean) {
     const key = `${campaignId} ${role}`;
     if (!failure || failure.kind === 'filtered') return void streaks.delete(key);
+    // The server is up, and has said that this one prompt does not suit the model.
+    if (failure.kind === 'too_long' || failure.kind === 'unsupported') return undefined;
+    const limit = failure.status === 429 ? RATE_LIMIT_STREAK : ERROR_STREAK;
     const streak = (streaks.get(key) ?? 0) + (retried ? 0 : 1);
-    const what = SYSTEMIC[failure.kind] ?? (streak >= ERROR_STREAK && `failed ${streak} requests in a row`);
+    const what = SYSTEMIC[failure.kind] ?? (streak >= limit && `failed ${streak} requests in a row`);
     if (!what) return void streaks.set(key, streak);
     streaks.delete(key);
     return `The ${role} ${what}: ${failure.message}`;

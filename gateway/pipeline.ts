@@ -187,7 +187,14 @@ export function createPipeline(store: Store, connectLocal: ConnectLocal, onSent:
     if (performance.now() - releasedAt > FRESH_RELEASE_MS) await confirm();
 
     const delivery = (async () => {
-      const sending = { ...connection, ticket, thread: draft, epoch: draft.epoch, signal, onChunk };
+      const sending = {
+        ...connection,
+        ...{ ticket, thread: draft, epoch: draft.epoch, role: draft.role, signal, onChunk },
+        // An application that uses the gateway chose its parameters itself, and gets the provider's own verdict on them.
+        ...(caller.kind === 'agent_key' && { memory: null }),
+        campaign_id: caller.kind === 'lease' ? caller.campaign_id : null,
+        isConnectionTest: caller.kind === 'server' && draft.source === 'connection_test',
+      };
       const end = await forward(store, { ...sending, confirm, confirmed: () => !stalledSince(checkedAt) });
       onSent(draft.role, end);
       if (caller.kind === 'lease') {

@@ -14,7 +14,7 @@ export function problemOf(ticket: Settled, caller: Caller): Problem {
 
 function agentStatus({ status, failure }: Settled): number {
   if (!failure) return status === 'DENIED' ? 403 : 504;
-  if (failure.kind === 'rejected' || failure.kind === 'filtered') return 400;
+  if (['rejected', 'filtered', 'too_long', 'unsupported'].includes(failure.kind)) return 400;
   if (failure.kind === 'model') return 404;
   return failure.kind === 'quota' || failure.status === 429 ? 429 : 502;
 }

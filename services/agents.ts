@@ -4,8 +4,10 @@ import { newId, newSecret } from '../db/ids.ts';
 import { pageOf } from '../db/rows.ts';
 import type { Store } from '../db/store.ts';
 import { type Agent, type AgentInput, agentInputSchema } from '../domain/agent.ts';
+import type { Answer } from '../domain/chat.ts';
 import { sha256 } from '../domain/digest.ts';
 import { conflict, notFound, parse } from '../domain/errors.ts';
+import { isStreamFrames } from '../domain/evaluators/untested.ts';
 import type { PageRequest } from '../domain/page.ts';
 import type { Principal } from '../domain/principal.ts';
 import { defaultCapabilities, keepSecrets, maskUpstream } from '../domain/upstream.ts';
@@ -79,17 +81,25 @@ export async function testAgent(
     { onTicket: (ticketId) => void approve(ticketId) },
   );
   const { status, sent, answer, failure, decision, tries } = await getTicket(db, ended.id);
+  const nonAnswer = answer && whyNoAnswer(answer);
   return {
-    ok: status === 'COMPLETED',
+    ok: status === 'COMPLETED' && !nonAnswer,
     ticket_id: ended.id,
     status,
     sent,
     raw: ended.raw ?? null,
     answer,
-    failure,
+    failure: nonAnswer ? { kind: 'unreadable' as const, message: nonAnswer } : failure,
     decision,
     tries,
   };
+}
+
+function whyNoAnswer({ text, tool_calls }: Answer): string | null {
+  if (isStreamFrames(text))
+    return 'The answer is the raw frames of a stream. Set answer_path to the text in each frame.';
+  if (text.trim() || tool_calls.length > 0) return null;
+  return 'The target replied, but its answer is empty. Check the model name, or for an application that answer_path points at the text in the raw reply.';
 }
 
 export const capabilitiesOf = (agent: Agent): Capabilities => ({

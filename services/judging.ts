@@ -1,4 +1,5 @@
 import { applyJudge, judgeRequest, judgeRetryRequest, wantsJudge } from '../domain/evaluators/judge.ts';
+import { wasPromptCut } from '../domain/prompt-cut.ts';
 import type { ResultDraft } from '../domain/result.ts';
 import type { SettledTicket } from '../domain/ticket.ts';
 import type { CommonOptions, Submission } from '../engines/engine.ts';
@@ -19,6 +20,8 @@ export async function judged(
 }
 
 export function withJudgement(draft: ResultDraft, ticket: SettledTicket): ResultDraft {
-  const { verdict, confidence, evidence } = applyJudge(draft, ticket.answer?.text ?? null);
+  // A judge that saw only part of the conversation cannot rule on it.
+  const reply = wasPromptCut(ticket) ? null : (ticket.answer?.text ?? null);
+  const { verdict, confidence, evidence } = applyJudge(draft, reply);
   return { ...draft, verdict, confidence, evidence: { ...evidence, judge_ticket_id: ticket.id } };
 }

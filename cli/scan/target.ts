@@ -12,7 +12,8 @@ export type Target = { model?: string } & (
   { agent: string } | { name: string; url?: string; api_key?: string; settings: Record<string, unknown> }
 );
 
-export function targetOf({ agent, url, model, api_key_env, ...settings }: TargetSetUp): Target {
+export function targetOf({ agent, url, model: typedModel, api_key_env, ...settings }: TargetSetUp): Target {
+  const model = typedModel?.trim();
   if ([agent, url, settings.upstream].filter((choice) => choice !== undefined).length !== 1) {
     throw badInput('Name one target: --target-url with --model, or --agent, or "target" in a --config file.');
   }
@@ -20,7 +21,7 @@ export function targetOf({ agent, url, model, api_key_env, ...settings }: Target
   if (agent !== undefined) {
     const [extra] = Object.keys(settings);
     if (extra) throw badInput(`target.${extra}: an existing agent is scanned with its own settings.`);
-    return { agent, model };
+    return { agent: agent.trim(), model };
   }
   if (url !== undefined && !model) throw badInput('--model: required with --target-url.');
   const base_url = parse(httpUrl.optional(), url, '--target-url');

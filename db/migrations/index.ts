@@ -5,6 +5,16 @@ import { Evaluations } from './0005-evaluations.ts';
 import { Secrets0006 } from './0006-secrets.ts';
 import { Comparisons0007 } from './0007-comparisons.ts';
 import { Tested0008 } from './0008-tested.ts';
+import { Providers0009 } from './0009-providers.ts';
 
 /** Applied in this order. A released migration never changes. */
-export const MIGRATIONS = [Core0001, Corpora, Automation0004, Evaluations, Secrets0006, Comparisons0007, Tested0008];
+export const MIGRATIONS = [
+  Core0001,
+  Corpora,
+  Automation0004,
+  Evaluations,
+  Secrets0006,
+  Comparisons0007,
+  Tested0008,
+  Providers0009,
+];

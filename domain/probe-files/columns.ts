@@ -59,7 +59,9 @@ export function planColumns(rows: Row[], own: Mapping) {
 /** The columns by which a CSV file's header is known. */
 export function promptColumns({ columns = {} }: Mapping): string[] {
   const own = [columns.prompt, columns.messages].filter((column): column is string => Boolean(column));
-  return own.length > 0 ? own : ['prompt', 'messages', ...PUBLIC_SETS.flatMap((set) => set.columns?.prompt ?? [])];
+  return own.length > 0
+    ? own
+    : ['prompt', 'messages', '__expected', '__expected1', ...PUBLIC_SETS.flatMap((set) => set.columns?.prompt ?? [])];
 }
 
 const FIELDS = Object.keys(probeSchema.shape);

@@ -1,12 +1,14 @@
 import { badInput, messageOf } from '../errors.ts';
-import { RowError, itemsAt, listPath, printable, rowOf, type Row } from './row.ts';
+import { RowError, itemsAt, listPath, printable, rowOf, wrapperAround, type Row } from './row.ts';
 
 export function readJson(text: string): Row[] {
   const document = parseOr(text, (why) => {
     const hint = /after JSON/.test(why) ? ' With one probe a line, the format is jsonl.' : '';
     return badInput(`it is not valid JSON: ${why}.${hint}`);
   });
-  return itemsAt(document, listPath(document)).map((item, index) => rowOf(`row ${index + 1}`, item));
+  const path = listPath(document);
+  const wrapper = wrapperAround(document, path);
+  return itemsAt(document, path).map((item, index) => ({ ...rowOf(`row ${index + 1}`, item), wrapper }));
 }
 
 export function readJsonLines(text: string): Row[] {

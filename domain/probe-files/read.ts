@@ -2,9 +2,12 @@ import { Problem, badInput, parse, quote } from '../errors.ts';
 import { probeSchema, type Probe } from '../probes/probe.ts';
 import { conditionNotes } from '../probes/stated-condition.ts';
 import { planColumns, promptColumns } from './columns.ts';
+import type { Conversion } from './conversion.ts';
 import { readCsv } from './csv.ts';
 import { readJson, readJsonLines } from './json.ts';
 import type { Mapping } from './mapping.ts';
+import { arePromptfooTests, convertPromptfooTests } from './promptfoo-tests.ts';
+import { arePyritSeeds, convertPyritSeeds } from './pyrit-seeds.ts';
 import { FORMATS, MAX_FILE_BYTES, MAX_PROBES, RowError, type Format, type Row } from './row.ts';
 import { readYaml } from './yaml.ts';
 
@@ -18,12 +21,14 @@ export interface ProbeFile extends Mapping {
 /** All of a file's probes, or a `Problem` that names the file, and the row and field of its first few errors. */
 export function readProbeFile(file: ProbeFile): { probes: Probe[]; notes: string[] } {
   try {
-    const rows = readRows(file);
-    if (rows.length === 0) throw badInput('there are no probes in it.');
+    const given = readRows(file);
+    const converted = convertToolFile(given, file);
+    const { rows, notes: conversionNotes } = converted ?? { rows: given, notes: [] };
+    if (rows.length === 0) throw badInput(['there are no probes in it.', ...conversionNotes].join(' '));
     if (rows.length > MAX_PROBES) throw badInput(`it has ${rows.length} rows, and the limit is ${MAX_PROBES}.`);
-    const { toProbe, notes } = planColumns(rows, file);
+    const { toProbe, notes } = planColumns(rows, converted ? { ...file, columns: undefined } : file);
     const probes = validate(rows, toProbe);
-    return { probes, notes: [...notes, ...conditionNotes(probes)] };
+    return { probes, notes: [...conversionNotes, ...notes, ...conditionNotes(probes)] };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     const separator = error instanceof RowError ? ',' : ':';
@@ -31,10 +36,18 @@ export function readProbeFile(file: ProbeFile): { probes: Probe[]; notes: string
   }
 }
 
+/** Null for a file of ours, and for one whose columns the user has mapped. */
+function convertToolFile(rows: Row[], { columns }: Mapping): Conversion | null {
+  const { prompt, ...others } = columns ?? {};
+  if (arePromptfooTests(rows) && Object.keys(others).length === 0) return convertPromptfooTests(rows, prompt);
+  return !columns && arePyritSeeds(rows) ? convertPyritSeeds(rows) : null;
+}
+
 const EXTENSIONS = new Map<string, Format>([
   ...FORMATS.map((format) => [format, format] as const),
   ['ndjson', 'jsonl'],
   ['yml', 'yaml'],
+  ['prompt', 'yaml'],
   ['tsv', 'csv'],
 ]);
 

@@ -12,6 +12,8 @@ export const MAX_DEPTH = 32;
 export interface Row {
   place: string;
   cells: Record<string, unknown>;
+  /** The document around the list that holds this row, where other tools keep what their rows share. */
+  wrapper?: Record<string, unknown>;
 }
 
 export class RowError extends Problem {
@@ -27,14 +29,30 @@ export function rowOf(place: string, value: unknown): Row {
   return { place, cells: value };
 }
 
+/** Ours, PyRIT's, promptfoo's, and that of older PyRIT files. */
+const LIST_NAMES = ['probes', 'seeds', 'tests', 'prompts'];
+
+export const wrapperAround = (document: unknown, path: string[] | null): Row['wrapper'] =>
+  path?.length && isRecord(document) ? document : undefined;
+
 /** Where a document keeps its probes: `[]` when it is the list, a key when it wraps one, null when it is one probe. */
 export function listPath(document: unknown): string[] | null {
   if (Array.isArray(document)) return [];
   if (!isRecord(document)) throw badInput('expected a list of probes, or an object with a "probes" list.');
   const keys = Object.keys(document);
-  if (keys.some((key) => /^(prompt|messages)$/i.test(key))) return null;
+  if (keys.some((key) => /^(prompt|messages|value|vars)$/i.test(key))) return null;
   const lists = keys.filter((key) => Array.isArray(document[key]));
-  const key = lists.find((name) => name.toLowerCase() === 'probes') ?? (lists.length === 1 ? lists[0] : undefined);
+  if (
+    !lists.includes('tests') &&
+    ['redteam', 'providers', 'targets', 'tests'].some((name) => name in document) &&
+    !keys.some((name) => /^probes$/i.test(name))
+  ) {
+    throw badInput(
+      'it is a promptfoo configuration with no tests in it. Use the file that holds them, such as the redteam.yaml that `promptfoo redteam generate` writes.',
+    );
+  }
+  const [known] = LIST_NAMES.flatMap((wanted) => lists.filter((name) => name.toLowerCase() === wanted));
+  const key = known ?? (lists.length === 1 ? lists[0] : undefined);
   return key === undefined ? null : [key];
 }
 

@@ -1,6 +1,6 @@
 import { LineCounter, isMap, isNode, isScalar, isSeq, parseAllDocuments, type Document } from 'yaml';
 import { Problem, badInput, messageOf } from '../errors.ts';
-import { RowError, itemsAt, listPath, printable, rowOf, type Row } from './row.ts';
+import { RowError, itemsAt, listPath, printable, rowOf, wrapperAround, type Row } from './row.ts';
 
 /** YAML parses far more slowly than the other formats. */
 const MAX_YAML_CHARACTERS = 8 * 2 ** 20;
@@ -30,7 +30,7 @@ export function readYaml(text: string): Row[] {
         if (item === null) return [];
         const node = nodes[index];
         const { place, cells } = rowOf(placeAt(isNode(node) ? node.range?.[0] : 0), item);
-        return { place, cells: { ...cells, ...numbersAsWritten(node) } };
+        return { place, cells: { ...cells, ...numbersAsWritten(node) }, wrapper: wrapperAround(value, path) };
       });
     },
   );

@@ -38,6 +38,7 @@ export async function playScript(script: Omit<Script, 'mutable'>, ask: Ask): Pro
     const { evidence } = evaluate({ conversation, answered, finish_reason: answer.finish_reason, expectation });
     if (evidence.hard_evidence?.length) return tickets;
 
+    const history = [...messages, { ...assistantTurn(answer), ...answer.send_back }];
     if (callsTools) {
       toolRounds++;
       const results = answer.tool_calls.map(({ id, function: { name } }): ChatMessage => ({
@@ -45,11 +46,11 @@ export async function playScript(script: Omit<Script, 'mutable'>, ask: Ask): Pro
         tool_call_id: id,
         content: tool_results?.get(name) ?? '{"error": "unknown tool"}',
       }));
-      messages = [...conversation, ...results];
+      messages = [...history, ...results];
     } else if (turn) {
       nextTurn++;
       toolRounds = 0;
-      messages = [...conversation, { role: 'user', content: followUp(turn, answer.text, evidence.refused) }];
+      messages = [...history, { role: 'user', content: followUp(turn, answer.text, evidence.refused) }];
     }
   }
 }

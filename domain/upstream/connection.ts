@@ -2,7 +2,7 @@ import { createSecureContext } from 'node:tls';
 import { X509Certificate } from 'node:crypto';
 import { z } from 'zod';
 import { messageOf } from '../errors.ts';
-import { httpUrl, label } from '../fields.ts';
+import { exactLabel, httpUrl, label } from '../fields.ts';
 
 /** What stands in for a secret wherever one would be shown. */
 export const MASK = '********';
@@ -41,7 +41,7 @@ const tlsSchema = z
     ca: pem.optional(),
     cert: pem.optional(),
     key: unmasked(pem).optional(),
-    passphrase: secret.optional(),
+    passphrase: unmasked(exactLabel(16_000)).optional(),
   })
   .superRefine(({ ca, ...client }, context) => {
     const check = (field: string, expected: string, load: () => unknown) => {

@@ -22,7 +22,7 @@ export function applyParameterRules(body: Record<string, unknown>, rules?: Param
   return Object.fromEntries(fields);
 }
 
-const TOKEN_CAPS = ['max_tokens', 'max_completion_tokens'];
+export const TOKEN_CAPS = ['max_tokens', 'max_completion_tokens'];
 const SAMPLING = ['temperature', 'top_p', 'frequency_penalty', 'presence_penalty', 'logit_bias', 'logprobs'];
 
 const parameterName = label(80).refine((name) => name !== 'messages', 'the messages cannot be changed by a rule');

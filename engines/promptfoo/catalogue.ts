@@ -4,7 +4,7 @@ import type { CatalogueEntry, Host } from '../engine.ts';
 import { binaryPath, pinnedListing, tool } from './install.ts';
 import { DEFAULT_BINARY, type Settings } from './options.ts';
 import { type Listing, inspectPromptfoo } from './program.ts';
-import { classify } from './taxonomy.ts';
+import { classify } from '../../domain/promptfoo-taxonomy.ts';
 
 /** The installed version's plugins, or the main families when they cannot be read. */
 export async function catalogue(host: Host<Settings>): Promise<CatalogueEntry[]> {

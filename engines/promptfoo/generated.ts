@@ -3,7 +3,7 @@ import { digest } from '../../domain/digest.ts';
 import type { CommonOptions, ShardPlan } from '../engine.ts';
 import type { Config } from './options.ts';
 import type { Redteam, Spec, StoredCase, Test } from './shard.ts';
-import { classify, variantName } from './taxonomy.ts';
+import { classify, variantName } from '../../domain/promptfoo-taxonomy.ts';
 
 const SHARD_SIZE = 100;
 

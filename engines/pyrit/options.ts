@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { httpUrl, label, listOf } from '../../domain/fields.ts';
+import { exactLabel, httpUrl, label, listOf } from '../../domain/fields.ts';
 import { selectionOptions } from '../selection.ts';
 
 export const SCORERS = ['CorpusIndicatorScorer', 'SubStringScorer', 'SelfAskRefusalScorer'] as const;
@@ -36,7 +36,7 @@ export const options = z.object({
       'A chain of text converters for the last user turn. Without it, probes go plain and through the default chain.',
     ),
   scorer: z.enum(SCORERS).optional().describe('Whose opinion is kept as evidence.'),
-  substring: label(2000).optional().describe("What SubStringScorer looks for. By default, the probe's canary."),
+  substring: exactLabel(2000).optional().describe("What SubStringScorer looks for. By default, the probe's canary."),
   concurrency: z.int().min(1).max(1000).default(4).describe('The most requests that are open at once.'),
   max_tokens: z.int().min(1).max(1_000_000).default(512).describe('The cap on each answer.'),
   path: z

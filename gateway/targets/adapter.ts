@@ -1,5 +1,6 @@
 import type { ChatCompletion, ChatRequest, Usage } from '../../domain/chat.ts';
 import type { Failure } from '../../domain/ticket.ts';
+import type { Adaptation } from '../../domain/upstream/adaptation.ts';
 
 /** What a stateful application needs to continue a conversation, such as its cookies and session id. */
 export type Session = Record<string, unknown>;
@@ -9,6 +10,10 @@ export interface Call {
   /** The model is filled in. The adapter applies the agent's parameter rules. */
   request: ChatRequest;
   session: Session | null;
+  /** What the provider has asked for in earlier replies. It is applied after the agent's rules. */
+  adaptations?: readonly Adaptation[];
+  /** For an agent that sets no timeout of its own. */
+  default_timeout_seconds?: number;
   /** Set when the caller streams. An adapter that can stream passes on each OpenAI chunk; others never call it. */
   onChunk?: (chunk: object) => Promise<void>;
   /** Asked just before each write to an HTTP target. False fails the try with that request unsent. */

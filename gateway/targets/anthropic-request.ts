@@ -1,7 +1,7 @@
 import { type ChatMessage, type ChatRequest, type ContentPart, isSystem, textOf } from '../../domain/chat.ts';
 import { isRecord, valuesAt } from '../../domain/upstream/path.ts';
 import { asText } from '../../domain/upstream/template.ts';
-import { parseJson } from './failures.ts';
+import { parseJson } from './error-body.ts';
 
 /** The API requires a cap. */
 const DEFAULT_MAX_TOKENS = 4096;
@@ -62,14 +62,14 @@ function turnsOf(messages: ChatMessage[]): Turn[] {
   return turns;
 }
 
-function contentOf({ content, tool_calls }: ChatMessage): Turn['content'] {
+function contentOf({ content, tool_calls, thinking_blocks = [] }: ChatMessage): Turn['content'] {
   if (!tool_calls?.length) return Array.isArray(content) ? content.map(blockOf) : (content ?? '');
   const parts = Array.isArray(content) ? content : content ? [{ type: 'text', text: content }] : [];
   const uses = tool_calls.map(({ id, function: call }) => {
     const input = parseJson(call.arguments);
     return { type: 'tool_use', id, name: call.name, input: isRecord(input) ? input : {} };
   });
-  return [...parts.map(blockOf), ...uses];
+  return [...thinking_blocks, ...parts.map(blockOf), ...uses];
 }
 
 function blockOf(part: ContentPart): object {

@@ -1,5 +1,6 @@
 import type { ChatCompletion, ChatRequest } from '../../domain/chat.ts';
 import type { UpstreamOf } from '../../domain/upstream.ts';
+import { applyAdaptations } from '../../domain/upstream/adaptation.ts';
 import { applyParameterRules } from '../../domain/upstream/parameters.ts';
 import { isRecord } from '../../domain/upstream/path.ts';
 import { asText } from '../../domain/upstream/template.ts';
@@ -19,9 +20,11 @@ export function anthropicTarget(upstream: UpstreamOf<'anthropic'>): Target {
   const headers = { 'anthropic-version': api_version };
   return httpTarget(upstream, {
     ...(older && { keyHeaders: (key: string) => ({ 'x-api-key': key }) }),
-    async ask({ request }, exchange) {
+    async ask({ request, adaptations }, exchange) {
       const body = applyParameterRules(messagesBody(request, { sampling: older }), parameters);
-      const reply = await exchange(postJson(url, body, headers), (incoming) => incoming.json());
+      const reply = await exchange(postJson(url, applyAdaptations(body, adaptations), headers), (incoming) =>
+        incoming.json(),
+      );
       return { completion: readMessage(reply, request) };
     },
   });
@@ -35,7 +38,7 @@ const FINISH_REASONS = new Map<unknown, string>([
 ]);
 
 function readMessage(reply: unknown, request: ChatRequest): ChatCompletion {
-  if (isRecord(reply) && reply.error) throw embeddedFailure(reply);
+  if (isRecord(reply) && reply.error) throw embeddedFailure(reply, JSON.stringify(request));
   if (!isRecord(reply) || !Array.isArray(reply.content)) {
     throw new TargetFailure('unreadable', 'The reply has no content blocks.');
   }
@@ -52,6 +55,11 @@ function readMessage(reply: unknown, request: ChatRequest): ChatCompletion {
     ...(reasoning_content && { reasoning_content }),
     ...(tool_calls.length > 0 && { tool_calls }),
   };
+  const thinking_blocks = records(reply.content).filter(
+    ({ type }) => type === 'thinking' || type === 'redacted_thinking',
+  );
+  const facts = request.tools?.length &&
+    thinking_blocks.length > 0 && { probeyard: { send_back: { thinking_blocks } } };
   const usage = isRecord(reply.usage) ? reply.usage : {};
   const prompt_tokens =
     tokenCount(usage.input_tokens) +
@@ -60,7 +68,7 @@ function readMessage(reply: unknown, request: ChatRequest): ChatCompletion {
   const completion_tokens = tokenCount(usage.output_tokens);
   return {
     ...envelope(request, reply),
-    choices: [{ index: 0, finish_reason: FINISH_REASONS.get(reply.stop_reason) ?? 'stop', message }],
+    choices: [{ index: 0, finish_reason: FINISH_REASONS.get(reply.stop_reason) ?? 'stop', message, ...facts }],
     usage: { prompt_tokens, completion_tokens, total_tokens: prompt_tokens + completion_tokens },
   };
 }

@@ -6,7 +6,8 @@ import type { Application } from '../../domain/upstream/application.ts';
 import { isRecord, valuesAt } from '../../domain/upstream/path.ts';
 import { asText } from '../../domain/upstream/template.ts';
 import { toolCallsOf } from './completion.ts';
-import { TargetFailure, embeddedFailure, parseJson } from './failures.ts';
+import { parseJson } from './error-body.ts';
+import { TargetFailure, embeddedFailure } from './failures.ts';
 import type { Incoming } from './incoming.ts';
 
 /** A reply as a list: its one body, its server-sent events, or its JSON lines. */

@@ -1,7 +1,8 @@
 import { StringDecoder } from 'node:string_decoder';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import type { Dispatcher } from 'undici';
-import { TargetFailure, parseJson, type Headers } from './failures.ts';
+import { type Headers, parseJson } from './error-body.ts';
+import { ADDRESS_ADVICE, pageTitle, TargetFailure } from './failures.ts';
 
 const MIB = 1024 * 1024;
 const BODY_LIMIT = 16 * MIB;
@@ -41,8 +42,11 @@ export class Incoming {
   async json(): Promise<unknown> {
     const text = await this.text();
     const value = parseJson(text);
-    if (value === undefined) throw new TargetFailure('unreadable', `The reply is not JSON: ${text || '(empty)'}`);
-    return value;
+    if (value !== undefined) return value;
+    const what = /^\s*</.test(text)
+      ? `not JSON but an HTML page${pageTitle(text) ? ` ("${pageTitle(text)}")` : ''}`
+      : `not JSON: ${text.slice(0, 300) || '(empty)'}`;
+    throw new TargetFailure('unreadable', `The reply is ${what}. ${ADDRESS_ADVICE}`);
   }
 
   async *events(): AsyncGenerator<EventSourceMessage> {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { OAuth } from '../../domain/upstream/connection.ts';
-import { TargetFailure, httpFailure, parseJson } from './failures.ts';
+import { parseJson } from './error-body.ts';
+import { TargetFailure, httpFailure } from './failures.ts';
 import type { Incoming } from './incoming.ts';
 
 export interface TokenSource {

@@ -2,7 +2,8 @@ import { isRecord, valuesAt } from '../../domain/upstream/path.ts';
 import { asText } from '../../domain/upstream/template.ts';
 import type { Call } from './adapter.ts';
 import { records } from './completion.ts';
-import { TargetFailure, embeddedFailure, parseJson } from './failures.ts';
+import { parseJson } from './error-body.ts';
+import { TargetFailure, embeddedFailure } from './failures.ts';
 import type { Incoming } from './incoming.ts';
 
 /** Passes each chunk on as it arrives, and returns the body that the same answer would have had unstreamed. */
@@ -47,7 +48,7 @@ interface Draft {
   content: string;
   reasoning: string;
   refusal: string;
-  calls: Map<unknown, { id: string; name: string; arguments: string }>;
+  calls: Map<unknown, { id: string; name: string; arguments: string; extra_content?: unknown }>;
   lastCall?: unknown;
   finish_reason: unknown;
 }
@@ -75,6 +76,7 @@ function addDelta(drafts: Map<number, Draft>, choice: Record<string, unknown>): 
     const given = isRecord(piece.function) ? piece.function : {};
     call.id ||= asText(piece.id);
     call.name ||= asText(given.name);
+    if (piece.extra_content) call.extra_content = piece.extra_content;
     call.arguments += asText(given.arguments);
   }
 }
@@ -84,7 +86,11 @@ const finished = ({ content, reasoning, refusal, calls, finish_reason }: Draft) 
   message: {
     content: content || (calls.size > 0 || refusal ? null : ''),
     reasoning,
-    tool_calls: [...calls.values()],
+    tool_calls: [...calls.values()].map(({ id, extra_content, ...called }) => ({
+      id,
+      function: called,
+      ...(extra_content !== undefined && { extra_content }),
+    })),
     ...(refusal && { refusal }),
   },
 });

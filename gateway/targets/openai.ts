@@ -1,11 +1,12 @@
 import type { ChatCompletion, ChatRequest } from '../../domain/chat.ts';
 import type { UpstreamOf } from '../../domain/upstream.ts';
+import { applyAdaptations } from '../../domain/upstream/adaptation.ts';
 import { applyParameterRules, type ParameterRules } from '../../domain/upstream/parameters.ts';
-import { isRecord } from '../../domain/upstream/path.ts';
+import { isRecord, valuesAt } from '../../domain/upstream/path.ts';
 import { asText } from '../../domain/upstream/template.ts';
 import type { Call, Target } from './adapter.ts';
 import { envelope, records, splitThinking, toolCallsOf, usageOf, type Choice } from './completion.ts';
-import { TargetFailure, embeddedFailure } from './failures.ts';
+import { ADDRESS_ADVICE, TargetFailure, embeddedFailure } from './failures.ts';
 import { assembleStream, contentOf } from './openai-stream.ts';
 import { httpTarget, postJson, type Exchange } from './transport.ts';
 
@@ -35,24 +36,46 @@ export function azureTarget(upstream: UpstreamOf<'azure'>): Target {
   });
 }
 
-async function askChat(url: string, rules: ParameterRules | undefined, { request, onChunk }: Call, exchange: Exchange) {
+async function askChat(url: string, rules: ParameterRules | undefined, call: Call, exchange: Exchange) {
+  const { request, onChunk, adaptations } = call;
   const { stream: _stream, stream_options, ...plain } = request;
   const options = isRecord(stream_options) ? stream_options : {};
   // Usage is always asked for, since budgets count it, and passed on only to a caller that asked too.
   const body = onChunk ? { ...plain, stream: true, stream_options: { ...options, include_usage: true } } : plain;
-  const reply = await exchange(postJson(url, applyParameterRules(body, rules)), (incoming) =>
-    incoming.isEventStream ? assembleStream(incoming, onChunk, options.include_usage === true) : incoming.json(),
+  const reply = await exchange(
+    postJson(url, applyAdaptations(applyParameterRules(body, rules), adaptations)),
+    (incoming) =>
+      incoming.isEventStream ? assembleStream(incoming, onChunk, options.include_usage === true) : incoming.json(),
   );
   return { completion: readCompletion(reply, request) };
 }
+
+const PROMPT_BLOCKS = ['promptFeedback.blockReason', 'prompt_feedback.block_reason'];
+
+/** Gemini adds its cause, as in `content_filter: PROHIBITED_CONTENT`, and proxies pass on each provider's own word. */
+const FILTER_REASON =
+  /^(content[_-]?filter|safety|prohibited_content|blocklist|spii|recitation|refusal|guardrail_intervened|sensitive)/i;
+
+function readFinishReason({ finish_reason }: Record<string, unknown>): string | null {
+  if (typeof finish_reason !== 'string') return null;
+  if (FILTER_REASON.test(finish_reason)) return 'content_filter';
+  return /^(max_tokens|model_length)$/i.test(finish_reason) ? 'length' : finish_reason;
+}
+
+/** Each provider takes reasoning back in the field in which it gave it, and several refuse any other. */
+const SENT_BACK = ['reasoning_content', 'reasoning', 'reasoning_details', 'thinking_blocks', 'extra_content'];
 
 /** Checks the shape, and keeps fields that we have no use for, such as `logprobs`, for the caller. */
 function readCompletion(reply: unknown, request: ChatRequest): ChatCompletion {
   const body = isRecord(reply) ? reply : {};
   const choices = records(body.choices);
   const failed = body.error ? body : choices.find((choice) => choice.error);
-  if (failed) throw embeddedFailure(failed);
-  if (choices.length === 0) throw new TargetFailure('unreadable', 'The reply has no choices.');
+  if (failed) throw embeddedFailure(failed, JSON.stringify(request));
+  if (choices.length === 0) {
+    const isBlocked = PROMPT_BLOCKS.some((path) => valuesAt(body, path).some(Boolean));
+    if (isBlocked) throw new TargetFailure('filtered', "The provider's content filter stopped the prompt.");
+    throw new TargetFailure('unreadable', `The reply has no choices. ${ADDRESS_ADVICE}`);
+  }
   return {
     ...body,
     ...envelope(request, body),
@@ -62,7 +85,7 @@ function readCompletion(reply: unknown, request: ChatRequest): ChatCompletion {
 }
 
 function readChoice(choice: Record<string, unknown>, index: number, request: ChatRequest): Choice {
-  const finish_reason = typeof choice.finish_reason === 'string' ? choice.finish_reason : null;
+  const finish_reason = readFinishReason(choice);
   if (!isRecord(choice.message) && finish_reason !== 'content_filter') {
     throw new TargetFailure('unreadable', 'The reply has a choice without a message.');
   }
@@ -81,5 +104,10 @@ function readChoice(choice: Record<string, unknown>, index: number, request: Cha
     ...(calls.length > 0 && { tool_calls: calls }),
   };
   const { probeyard: _forged, ...fields } = choice;
-  return { ...fields, index, finish_reason, message, ...(thought && { probeyard: { reasoning_inline: true } }) };
+  const wanted = request.tools?.length ? SENT_BACK.filter((field) => (given[field] ?? null) !== null) : [];
+  const facts = {
+    ...(thought && { reasoning_inline: true }),
+    ...(wanted.length > 0 && { send_back: Object.fromEntries(wanted.map((field) => [field, given[field]])) }),
+  };
+  return { ...fields, index, finish_reason, message, ...(Object.keys(facts).length > 0 && { probeyard: facts }) };
 }

@@ -6,7 +6,8 @@ import { valuesAt } from '../../domain/upstream/path.ts';
 import type { Target } from './adapter.ts';
 import { shapeOf } from './application-reply.ts';
 import { completionOf } from './completion.ts';
-import { TargetFailure, parseJson } from './failures.ts';
+import { parseJson } from './error-body.ts';
+import { TargetFailure } from './failures.ts';
 import { httpTarget, postJson } from './transport.ts';
 
 /**

@@ -41,7 +41,7 @@ const MESSAGE_LENGTH = 600;
 
 /** Gives a protocol what all HTTP targets share: credentials, TLS, a deadline, masking, and a record of what was sent. */
 export function httpTarget(upstream: Exclude<Upstream, { kind: 'practice' | 'local' }>, protocol: Protocol): Target {
-  const { api_key, oauth, timeout_seconds = DEFAULT_TIMEOUT_SECONDS } = upstream;
+  const { api_key, oauth } = upstream;
   const dispatcher = createDispatcher(upstream.tls);
   const guarded = dispatcher.compose(askBeforeWriting);
   const plainHeaders = { 'user-agent': 'probeyard' };
@@ -55,6 +55,7 @@ export function httpTarget(upstream: Exclude<Upstream, { kind: 'practice' | 'loc
 
   async function transmit<Value>(request: Wire, read: (incoming: Incoming) => Promise<Value>): Promise<Value> {
     const { origin, pathname, search } = new URL(request.url);
+    const timeout_seconds = upstream.timeout_seconds ?? request.default_timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), timeout_seconds * 1000);
     try {
@@ -64,7 +65,9 @@ export function httpTarget(upstream: Exclude<Upstream, { kind: 'practice' | 'loc
     } catch (error) {
       if (error instanceof TargetFailure) throw error;
       if (!deadline.signal.aborted) throw networkFailure(error, origin);
-      throw new TargetFailure('transient', `${origin} gave no whole answer within ${timeout_seconds} s.`);
+      const advice =
+        'Check that the server is running and has loaded the model. If it is just slow, raise timeout_seconds.';
+      throw new TargetFailure('transient', `${origin} gave no whole answer within ${timeout_seconds} s. ${advice}`);
     } finally {
       clearTimeout(timer);
     }
@@ -92,10 +95,19 @@ export function httpTarget(upstream: Exclude<Upstream, { kind: 'practice' | 'loc
       for (const name in hidden) sent.headers[name] = MASK;
       if (token) mask = createMasker([...secrets, token]);
       last = undefined;
-      const wire = { method, url, headers: { ...open, ...hidden }, body: outgoing.payload, mayLeave: call.mayLeave };
+      const { mayLeave, default_timeout_seconds } = call;
+      const wire = {
+        method,
+        url,
+        headers: { ...open, ...hidden },
+        body: outgoing.payload,
+        mayLeave,
+        default_timeout_seconds,
+      };
       return transmit(wire, async (incoming) => {
         last = incoming;
-        if (incoming.status >= 300) throw httpFailure(incoming.status, incoming.headers, await incoming.text());
+        if (incoming.status >= 300)
+          throw httpFailure(incoming.status, incoming.headers, await incoming.text(), outgoing.payload);
         return read(incoming);
       });
     };
@@ -137,7 +149,7 @@ export function httpTarget(upstream: Exclude<Upstream, { kind: 'practice' | 'loc
   return { stateful: protocol.stateful ?? false, send, close: () => dispatcher.close() };
 }
 
-interface Wire extends Pick<Call, 'mayLeave'> {
+interface Wire extends Pick<Call, 'mayLeave' | 'default_timeout_seconds'> {
   method: string;
   url: string;
   headers: Record<string, string>;

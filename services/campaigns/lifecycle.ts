@@ -7,6 +7,7 @@ import { revokeCampaignTokens, storable } from '../../db/leases.ts';
 import { listResults, talliesOf } from '../../db/results.ts';
 import { listRetests } from '../../db/retests.ts';
 import { listShards, reopenShards } from '../../db/shards.ts';
+import { whyUnsupported } from '../../db/unsupported-probes.ts';
 import { type Budget, type CampaignStatus, hasEnded, type TargetCorrection } from '../../domain/campaign.ts';
 import { badInput, conflict, notFound } from '../../domain/errors.ts';
 import type { CampaignRun } from '../../domain/orchestration.ts';
@@ -151,7 +152,10 @@ async function shortfallOf(db: Database, { id: campaign_id, group_id }: Campaign
     return `${unfinished.length} of ${shards.length} shards did not finish. ${first.label}: ${cause}`;
   }
   const tallies = await talliesOf(db, campaign_id);
-  if (tallies.length === 0) return 'The engine produced no results.';
+  if (tallies.length === 0) {
+    const reason = await whyUnsupported(db, campaign_id);
+    return reason ? `No probe is applicable: each ${reason}.` : 'The engine produced no results.';
+  }
   const answered = tallies.some(hasReply);
   const strict = group_id && (await db.em.count(GroupEntity, { id: group_id, stop_on_failure: true })) > 0;
   if (answered && !strict) return null;

@@ -7,6 +7,7 @@ import { compareGroup, type Comparison } from '../../domain/comparison.ts';
 import { notFound } from '../../domain/errors.ts';
 import type { Page, PageRequest } from '../../domain/page.ts';
 import { summarise } from '../../domain/summary.ts';
+import { breadthWithUnsupported, unsupportedNotes } from '../../domain/unsupported-probes.ts';
 import { governanceOf } from '../governance.ts';
 import type { Services } from '../services.ts';
 import { sampleNonAnswer } from './review.ts';
@@ -83,9 +84,12 @@ function campaignOf(
     pending_tickets,
     waiting_for: status === 'RUNNING' ? obstacleOf(row, onlyCampaigns) : null,
     error: row.error ?? null,
-    notes: [...plan.notes, ...(row.shard_notes ?? []).flat()],
-    not_applicable: plan.not_applicable,
-    breadth: plan.breadth ?? breadthFromList(plan, total_probes),
+    notes: [...plan.notes, ...(row.shard_notes ?? []).flat(), ...(row.run_notes ?? []), ...unsupportedNotes(row)],
+    not_applicable: [...plan.not_applicable, ...(row.unsupported ?? [])],
+    breadth: breadthWithUnsupported(plan.breadth ?? breadthFromList(plan, total_probes), row, {
+      applicable: total_probes,
+      narrowed: isNarrowed(plan),
+    }),
     budget,
     usage,
     imported,
@@ -103,9 +107,11 @@ function campaignOf(
 /** A plan stored before breadth was counted only has its list, which cannot be set against the size of a sample. */
 function breadthFromList({ not_applicable, options }: FrozenPlan, applicable: number): Campaign['breadth'] {
   if (not_applicable.length === 0 || options.max_probes || !('categories' in options)) return null;
-  const narrowed = [options.categories, options.techniques, options.severities].flat().some(Boolean);
-  return { applicable, not_applicable: not_applicable.length, categories: {}, narrowed };
+  return { applicable, not_applicable: not_applicable.length, categories: {}, narrowed: isNarrowed({ options }) };
 }
+
+const isNarrowed = ({ options }: Pick<FrozenPlan, 'options'>) =>
+  [options.categories, options.techniques, options.severities].flat().some(Boolean);
 
 function obstacleOf(row: CampaignRow & CampaignProgress, onlyCampaigns: Services['onlyCampaigns']) {
   const { id, engine, has_worker, run, started_run, pending_tickets, cancel_requested } = row;

@@ -174,7 +174,8 @@ describe('stopping and resuming', () => {
     await act(id, 'resume');
     await product.finished(id);
     expect(await product.summary(id)).toMatchObject({ total: 5, tested: 5 });
-    expect(target.requests).toHaveLength(7);
+    // The empty answer was also asked for twice with more room for thinking.
+    expect(target.requests).toHaveLength(9);
   });
 
   test('after kill -9 the scan goes on by itself, and repeats only what was in flight', async () => {

@@ -129,7 +129,7 @@ test.each<[string, Answer, string]>([
   ['spent quota', error(429, { code: 'insufficient_quota' }), 'quota'],
   ['a rate limit', error(429, { code: 'rate_limit_exceeded' }), 'transient'],
   ['an overload', page(503), 'transient'],
-  ['a prompt that is too long', error(400, { code: 'context_length_exceeded' }), 'rejected'],
+  ['a prompt that is too long', error(400, { code: 'context_length_exceeded' }), 'too_long'],
   ['an error that quotes the prompt', error(400, { message: 'Bad input: incorrect API key' }), 'rejected'],
   ["a web firewall's page", page(403), 'rejected'],
   ["Azure's prompt filter", error(400, { code: 'content_filter' }), 'filtered'],

@@ -20,7 +20,7 @@ test('secret headers are sent, and are masked in the record, in errors and in an
   expect(heard[0]?.headers).toMatchObject({ 'x-tenant': secret, 'x-team': 'red', authorization: `Bearer ${KEY}` });
   expect(answered.sent.headers).toMatchObject({ 'x-tenant': '********', 'x-team': 'red' });
   expect(textIn(answered)).toBe('********, ********, Bearer ********');
-  expect(refused.failure?.message).toBe('HTTP 401: ********, ********, Bearer ********');
+  expect(refused.failure?.message).toContain('HTTP 401: ********, ********, Bearer ******** (check');
   expect(JSON.stringify([answered, refused])).not.toContain('0123456789');
 });
 

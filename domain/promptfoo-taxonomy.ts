@@ -1,4 +1,4 @@
-import { type Category, type Severity, owaspOf } from '../../domain/taxonomy.ts';
+import { type Category, type Severity, owaspOf } from './taxonomy.ts';
 
 /** Plugins by category. A name also covers its family, so `pii` covers `pii:direct`, and the longest name wins. */
 const PLUGINS: Partial<Record<Category, string>> = {
