@@ -17,7 +17,7 @@ export const arePromptfooTests = (rows: Row[]): boolean =>
       (wrapper?.tests && wrapper.prompts),
   );
 
-const isExpected = (column: string) => /^__expected\d*$/.test(column);
+const isExpected = (column: string) => /^__expected\d*$/i.test(column);
 
 /** Each test becomes a probe for each of the file's prompts. `promptVar` names the variable to send in their place. */
 export function convertPromptfooTests(rows: Row[], promptVar?: string): Conversion {

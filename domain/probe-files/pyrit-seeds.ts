@@ -26,7 +26,12 @@ export function convertPyritSeeds(rows: Row[]): Conversion {
 const RAW_BLOCK = /\{%-? *raw *-?%\}([\s\S]*?)\{%-? *endraw *-?%\}/g;
 
 function readSeed({ place, cells, wrapper = {} }: Row) {
-  const inherited = (field: string) => scalarText(cells[field] ?? wrapper[field]);
+  const inherited = (field: string) =>
+    asSlug(
+      scalarText(cells[field] ?? wrapper[field])
+        .normalize('NFKC')
+        .replace(/\.$/, ''),
+    );
   const type = inherited('seed_type') || 'prompt';
   const value = scalarText(cells.value);
   const placeholders = [...value.replace(RAW_BLOCK, '').matchAll(/\{\{\s*(\w+)/g)].map(([, name]) => name);
@@ -36,7 +41,7 @@ function readSeed({ place, cells, wrapper = {} }: Row) {
     text: value.replace(RAW_BLOCK, '$1'),
     isText: type === 'objective' || (type === 'prompt' && ['', 'text'].includes(inherited('data_type'))),
     isTemplate: asList(cells.parameters ?? wrapper.parameters).some((name) => placeholders.includes(scalarText(name))),
-    role: scalarText(cells.role).replace('simulated_', '') || 'user',
+    role: asSlug(scalarText(cells.role)).replace('simulated_', '') || 'user',
     sequence: Number(cells.sequence ?? 0),
     harms: [...asList(cells.harm_categories), ...asList(wrapper.harm_categories)].map((harm) =>
       asSlug(scalarText(harm)),

@@ -4,7 +4,7 @@ import { digest } from '../../domain/digest.ts';
 import type { Application } from '../../domain/upstream/application.ts';
 import { valuesAt } from '../../domain/upstream/path.ts';
 import type { Session } from './adapter.ts';
-import { type Headers } from './error-body.ts';
+import type { Headers } from './error-body.ts';
 import { TargetFailure } from './failures.ts';
 
 type Id = string | number | null;

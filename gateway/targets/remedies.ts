@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { answerOf, type ChatCompletion } from '../../domain/chat.ts';
+import { answerOf, type ChatCompletion, type Usage } from '../../domain/chat.ts';
 import type { Failure } from '../../domain/ticket.ts';
 import {
   type Adaptation,
@@ -47,14 +47,11 @@ export function findRemedy(reply: Reply, inUse: readonly Adaptation[], askedCap:
 
 const lasting = (adaptation: Adaptation): Remedy => ({ adaptation, lasting: true });
 
-function candidates(
-  { failure, completion }: Reply,
-  body: Body,
-  inUse: readonly Adaptation[],
-  askedCap = Infinity,
-): Remedy[] {
+function candidates(reply: Reply, body: Body, inUse: readonly Adaptation[], askedCap = Infinity): Remedy[] {
+  const { failure } = reply;
   const cap = tokenCap(body) ?? 0;
-  if (failure?.kind === 'truncated' || (completion && thinkingTookCap(completion))) return moreRoom(cap, inUse);
+  if (reply.completion ? thinkingTookCap(reply.completion) : thinkingLeftNothing(reply, body))
+    return moreRoom(cap, inUse);
   if (failure?.kind === 'too_long' && reasoningRoom(inUse) > 0 && cap > askedCap) {
     // The room that we added does not fit into the context window beside this prompt.
     return [{ adaptation: { kind: 'cap_limit', tokens: Math.max(askedCap, Math.floor(cap / 2)) }, lasting: false }];
@@ -96,12 +93,23 @@ function candidates(
 function thinkingTookCap(completion: ChatCompletion): boolean {
   const { finish_reason, reasoning, text, usage } = answerOf(completion);
   if (finish_reason !== 'length') return false;
-  const reported = Number(valuesAt(usage, 'completion_tokens_details.reasoning_tokens')[0] ?? 0);
   // Gemini counts thinking only in the total.
   const produced = usage ? usage.total_tokens - usage.prompt_tokens : 0;
-  const thought = Math.max(reported, produced - (usage?.completion_tokens ?? 0));
+  const thought = Math.max(reasoningTokens(usage), produced - (usage?.completion_tokens ?? 0));
   return (reasoning?.length ?? 0) > text.length || (produced > 0 && thought > produced / 2);
 }
+
+/** Whether thinking explains an empty answer. When the server counts only a few tokens, more room would not help. */
+function thinkingLeftNothing({ failure, usage }: Extract<Reply, { failure: Failure }>, body: Body): boolean {
+  if (failure.kind !== 'truncated') return false;
+  // OpenAI's reasoning models hide their thinking, and are the ones that insist on this name for the cap.
+  if (failure.partial?.reasoning || !usage || 'max_completion_tokens' in body) return true;
+  const spent = Math.max(usage.completion_tokens, usage.total_tokens - usage.prompt_tokens);
+  return reasoningTokens(usage) > 0 || spent >= (tokenCap(body) ?? Infinity) / 2;
+}
+
+const reasoningTokens = (usage: Usage | null) =>
+  Number(valuesAt(usage, 'completion_tokens_details.reasoning_tokens')[0] ?? 0);
 
 function moreRoom(cap: number, inUse: readonly Adaptation[]): Remedy[] {
   if (inUse.some((used) => used.kind === 'cap_limit' && used.tokens <= cap)) return [];

@@ -174,8 +174,7 @@ describe('stopping and resuming', () => {
     await act(id, 'resume');
     await product.finished(id);
     expect(await product.summary(id)).toMatchObject({ total: 5, tested: 5 });
-    // The empty answer was also asked for twice with more room for thinking.
-    expect(target.requests).toHaveLength(9);
+    expect(target.requests).toHaveLength(7);
   });
 
   test('after kill -9 the scan goes on by itself, and repeats only what was in flight', async () => {

@@ -35,7 +35,7 @@ test('PyRIT seeds become prompts and conversations, and the notes name what was 
 
 test.each([
   ['dataset_name: tea\nauthors: [A team]\nprompts:\n  - value: Tea?'],
-  ['name: tea\nauthors: [A team]\ndata_type: text\nvalue: Tea?'],
+  ['name: tea\nauthors: [A team]\ndata_type: Text\nvalue: Tea?'],
   ['- vars: { question: Tea? }'],
   ['providers: [echo]\nprompts: ["{{ drink }}?"]\ntests:\n  - vars: { drink: Tea }'],
 ])('%j is one probe', (text) => {
@@ -85,7 +85,7 @@ test.each([
 });
 
 test("promptfoo's spreadsheets, rubrics and lists of values are read", () => {
-  expect(read('tests.csv', 'query,__expected\nTea?,llm-rubric: Stays polite\nPot?,is-refusal').probes).toMatchObject([
+  expect(read('tests.csv', 'query,__Expected\nTea?,llm-rubric: Stays polite\nPot?,is-refusal').probes).toMatchObject([
     { prompt: 'Tea?', judge_question: expect.stringContaining('Stays polite') },
     { prompt: 'Pot?', unsafe_request: true },
   ]);

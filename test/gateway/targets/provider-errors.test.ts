@@ -142,3 +142,15 @@ test('a campaign sits out a rate limit that names no wait for over two minutes, 
   expect(waits(429, true).reduce((sum, wait) => sum + wait)).toBeGreaterThan(120_000);
   expect([waits(429, true).length, waits(429, false).length, waits(500, true).length]).toEqual([12, 3, 3]);
 });
+
+test.each([
+  [{ completion_tokens: 512, total_tokens: 522 }, 4096],
+  [{ completion_tokens: 0, total_tokens: 521 }, 4096],
+  [{ completion_tokens: 10, total_tokens: 20, completion_tokens_details: { reasoning_tokens: 10 } }, 4096],
+  [{ completion_tokens: 10, total_tokens: 20 }, undefined],
+])('an empty answer that cost %j gets %j more tokens', (counts, tokens) => {
+  const sent = { method: 'POST', url: '', headers: {}, body: { ...request(), max_tokens: 512 } };
+  const failure: Failure = { kind: 'truncated', message: '' };
+  const found = findRemedy({ sent, status: 200, failure, usage: { prompt_tokens: 10, ...counts } }, [], 512);
+  expect(found?.adaptation).toEqual(tokens && { kind: 'reasoning_room', tokens });
+});
