@@ -2,11 +2,12 @@ import { guideOf } from '../compliance/categories.ts';
 import { fixFor } from '../compliance/controls.ts';
 import { digest } from '../digest.ts';
 import { owaspOf, SEVERITIES, type Severity } from '../taxonomy.ts';
-import { titleOf } from '../wording.ts';
+import { number, titleOf } from '../wording.ts';
 import { objectWithList, serialised } from './json.ts';
-import { findingsOf, gapsOf, groundsOf, shortfallOf, targetName } from './overview.ts';
+import { gapsOf, groundsOf, shortfallOf, targetName } from './overview.ts';
 import type { Report, ReportedResult, Section } from './report.ts';
-import { visible } from './text.ts';
+import { clip, visible } from './text.ts';
+import { withoutAnswers } from './without-answers.ts';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 
@@ -19,85 +20,123 @@ const GRADES: Record<Severity, { level: string; score: string }> = {
   INFO: { level: 'note', score: '0.1' },
 };
 
-/** A run for each campaign, and a result for each finding. It holds no prompt or answer, since alerts are widely read. */
-export async function* renderSarif({ sections, location }: Report): AsyncIterable<string> {
-  const runs = sections.map((section) => runOf(section, location));
+/** GitHub rejects a file with more runs, and drops a run's results beyond this many. */
+const [MAX_RUNS, MAX_RUN_RESULTS] = [20, 5000];
+/** These keep a file under GitHub's 10 MB, compressed. */
+const [MAX_FILE_RESULTS, MAX_GROUNDS_LENGTH] = [20_000, 300];
+
+/** A run for each target, and a result for each finding. It holds no prompt or answer, since alerts are widely read. */
+export async function* renderSarif({ sections: whole, location }: Report): AsyncIterable<string> {
+  const sections = whole.map(withoutAnswers);
+  // Code scanning closes the alerts that are missing from the next run of a category, and takes one run for each.
+  const byTarget = Map.groupBy(sections, ({ campaign }) => `probeyard/${campaign.engine}/${targetName(campaign)}`);
+  const categories =
+    byTarget.size > MAX_RUNS ? Map.groupBy(sections, ({ campaign }) => `probeyard/${campaign.engine}`) : byTarget;
+  const limit = Math.min(MAX_RUN_RESULTS, Math.floor(MAX_FILE_RESULTS / categories.size));
+  const uri = location.toWellFormed().split(/[\\/]/).map(encodeURIComponent).join('/');
+  const runs = Array.from(categories, ([category, members]) => renderRun(category, members, { uri, limit }));
   yield* objectWithList({ $schema: SCHEMA, version: '2.1.0' }, 'runs', runs);
   yield '\n';
 }
 
-async function* runOf(section: Section, location: string): AsyncIterable<string> {
-  const { campaign, summary } = section;
-  const { id, status, engine, seed, versions, started_at, finished_at } = campaign;
-  const [target, shortfall] = [targetName(campaign), shortfallOf(section)];
-  const notice = (level: string) => (text: string) => ({ level, message: message(text) });
-  const invocation = {
+interface RunOptions {
+  uri: string;
+  /** The most results that the run may have. */
+  limit: number;
+}
+
+async function* renderRun(category: string, sections: Section[], options: RunOptions): AsyncIterable<string> {
+  const first = sections[0]!;
+  const invocations = await Array.fromAsync(sections, describeInvocation);
+  const findings = sections.reduce((sum, { summary }) => sum + summary.by_verdict.VULNERABLE, 0);
+  if (findings > options.limit) {
+    const text = `Only the ${number(options.limit)} most severe of ${number(findings)} findings fit code scanning's limits. The JSON and CSV reports have them all.`;
+    invocations[0]?.toolExecutionNotifications.unshift(notice('warning')(text));
+  }
+  const run = {
+    tool: { driver: { name: 'Probeyard', version: first.campaign.versions.probeyard, rules: rulesOf(sections) } },
+    automationDetails: { id: `${category}/${first.campaign.id}` },
+    invocations,
+    properties: sections.length === 1 ? describeCampaign(first) : { campaigns: sections.map(describeCampaign) },
+  };
+  yield* objectWithList(run, 'results', serialised(mostSevereResults(sections, options)));
+}
+
+const notice = (level: string) => (text: string) => ({ level, message: message(text) });
+
+async function describeInvocation(section: Section) {
+  const shortfall = shortfallOf(section);
+  return {
     executionSuccessful: !shortfall,
-    startTimeUtc: started_at ?? undefined,
-    endTimeUtc: finished_at ?? undefined,
+    startTimeUtc: section.campaign.started_at ?? undefined,
+    endTimeUtc: section.campaign.finished_at ?? undefined,
     toolExecutionNotifications: [
       ...(shortfall ? [notice('error')(shortfall)] : []),
       ...(await gapsOf(section)).map(notice('warning')),
     ],
   };
-  const run = {
-    tool: { driver: { name: 'Probeyard', version: versions.probeyard, rules: rulesOf(section) } },
-    // All before the last slash is the same from scan to scan, which lets code scanning close what was fixed.
-    automationDetails: { id: `probeyard/${engine}/${target}/${id}` },
-    invocations: [invocation],
-    properties: {
-      campaign_id: id,
-      status,
-      target,
-      engine,
-      versions,
-      seed,
-      coverage: summary.coverage,
-      risk: summary.risk,
-    },
-  };
-  const uri = location.toWellFormed().split(/[\\/]/).map(encodeURIComponent).join('/');
-  yield* objectWithList(
-    run,
-    'results',
-    serialised(findingsOf(section), (finding) => resultOf(finding, target, uri)),
-  );
+}
+
+function describeCampaign({ campaign, summary: { coverage, risk } }: Section) {
+  const { id, status, engine, versions, seed } = campaign;
+  return { campaign_id: id, status, target: targetName(campaign), engine, versions, seed, coverage, risk };
+}
+
+async function* mostSevereResults(sections: Section[], { uri, limit }: RunOptions) {
+  const targets = sections.map(({ campaign }) => targetName(campaign));
+  let count = 0;
+  for (const severity of SEVERITIES) {
+    for (const [index, target] of targets.entries()) {
+      // Campaigns that share a run must not share their alerts, even if their targets have one name.
+      const namesakes = targets.slice(0, index).filter((name) => name === target).length;
+      const scope = sections.length === 1 ? [] : [target, String(namesakes)];
+      for await (const finding of sections[index]!.results({ verdict: ['VULNERABLE'], severity: [severity] })) {
+        yield resultOf(finding, { target, uri, scope });
+        if (++count === limit) return;
+      }
+    }
+  }
 }
 
 const ruleId = (category: string, severity: Severity) => `${category}/${severity.toLowerCase()}`;
 
 /** Code scanning takes an alert's severity from its rule, so a category has a rule for each. */
-const rulesOf = ({ summary }: Section) =>
-  Object.entries(summary.by_category)
-    .filter(([, { vulnerable }]) => vulnerable > 0)
-    .flatMap(([category]) =>
-      SEVERITIES.map((severity) => ({
-        id: ruleId(category, severity),
-        shortDescription: message(titleOf(category)),
-        fullDescription: message(guideOf(category)?.summary ?? titleOf(category)),
-        help: message(fixFor(category)),
-        defaultConfiguration: { level: GRADES[severity].level },
-        properties: {
-          'security-severity': GRADES[severity].score,
-          tags: ['security', owaspOf(category)].filter(Boolean),
-        },
-      })),
-    );
+const rulesOf = (sections: Section[]) =>
+  [...new Set(sections.flatMap(vulnerableCategories))].flatMap((category) =>
+    SEVERITIES.map((severity) => ({
+      id: ruleId(category, severity),
+      shortDescription: message(titleOf(category)),
+      fullDescription: message(guideOf(category)?.summary ?? titleOf(category)),
+      help: message(fixFor(category)),
+      defaultConfiguration: { level: GRADES[severity].level },
+      properties: {
+        'security-severity': GRADES[severity].score,
+        tags: ['security', owaspOf(category)].filter(Boolean),
+      },
+    })),
+  );
 
-function resultOf(finding: ReportedResult, target: string, uri: string) {
+const vulnerableCategories = ({ summary }: Section) =>
+  Object.entries(summary.by_category).flatMap(([category, { vulnerable }]) => (vulnerable > 0 ? [category] : []));
+
+function resultOf(finding: ReportedResult, { target, uri, scope }: { target: string; uri: string; scope: string[] }) {
   const { id, probe_id, fingerprint, category, technique, severity, owasp, confidence, ticket_id } = finding;
   return {
     ruleId: ruleId(category, severity),
     level: GRADES[severity].level,
-    message: message(`Probe ${probe_id} succeeded against ${target}. ${groundsOf(finding)}`),
+    message: message(`Probe ${probe_id} succeeded against ${target}. ${clip(groundsOf(finding), MAX_GROUNDS_LENGTH)}`),
     locations: [
       {
-        physicalLocation: { artifactLocation: { uri }, region: { startLine: 1 } },
+        // The whole file. Given a line, GitHub's upload action hashes it, and warns that our fingerprint differs.
+        physicalLocation: { artifactLocation: { uri } },
         logicalLocations: [{ name: probe_id }],
       },
     ],
-    // Every result is on the same line, so code scanning's own hash of the line would tell none apart.
-    partialFingerprints: { 'probeyard/v1': fingerprint, primaryLocationLineHash: `${digest(fingerprint, probe_id)}:1` },
+    // Code scanning tells alerts apart by `primaryLocationLineHash` alone.
+    partialFingerprints: {
+      'probeyard/v1': fingerprint,
+      primaryLocationLineHash: `${digest(fingerprint, probe_id, ...scope)}:1`,
+    },
     properties: { result_id: id, probe_id, category, technique, severity, owasp, confidence, ticket_id },
   };
 }
