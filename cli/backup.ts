@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { open, readFile, rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
-import pg from 'pg';
+import type pg from 'pg';
 import { dump } from '../db/backup/dump.ts';
 import { load, openBackup, requireEmpty } from '../db/backup/load.ts';
+import { connectClient } from '../db/connect.ts';
 import { openDatabase } from '../db/database.ts';
 import { createKeyring } from '../db/keyring.ts';
 import { badInput, conflict, messageOf, Problem } from '../domain/errors.ts';
@@ -93,9 +94,8 @@ async function embeddedUrl(config: Config, stack: AsyncDisposableStack): Promise
 }
 
 async function connect(connectionString: string, stack: AsyncDisposableStack): Promise<pg.Client> {
-  const client = new pg.Client({ connectionString, connectionTimeoutMillis: 15_000 });
-  client.on('error', () => undefined); // The statement that it interrupts reports it.
-  await client.connect().catch((error: unknown) => {
+  const { client } = await connectClient(connectionString).catch((error: unknown) => {
+    if (error instanceof Problem) throw error;
     const message = `Cannot use PostgreSQL at ${URL.parse(connectionString)?.host}: ${messageOf(error)}`;
     throw new Problem(503, 'database_unavailable', message);
   });

@@ -4,6 +4,7 @@ import { type EntityManager, MikroORM } from '@mikro-orm/postgresql';
 import { CompiledQuery, type Kysely } from 'kysely';
 import pg from 'pg';
 import { Problem } from '../domain/errors.ts';
+import { inspectServer } from './connect.ts';
 import { ENTITIES } from './entities.ts';
 import { MIGRATIONS } from './migrations/index.ts';
 
@@ -11,7 +12,7 @@ export interface Database {
   /** A fresh entity manager, or the current transaction's. */
   readonly em: EntityManager;
   query<Row>(sql: string, params?: unknown[]): Promise<Row[]>;
-  /** A statement that is planned once per connection and commits on its own, even inside `transaction`. */
+  /** A statement that is planned once per connection, except behind a pooler, and commits on its own, even inside `transaction`. */
   prepared<Row>(name: string, sql: string, params: unknown[]): Promise<Row[]>;
   /** Everything that `work` does through `em` and `query` commits together. A nested call joins the outer one. */
   transaction<T>(work: () => Promise<T>): Promise<T>;
@@ -27,13 +28,22 @@ interface Transaction {
 }
 
 /** A process that freezes, or a host that vanishes, must not keep its locks for longer than it keeps its leases. */
-const SESSION = '-c jit=off -c idle_in_transaction_session_timeout=20s';
+const SETTINGS = ['jit = off', "idle_in_transaction_session_timeout = '20s'"];
 /** PostgreSQL would plan each batch anew. A plan that is kept must not scan a table just because it was empty then. */
-const KEPT_PLANS = '-c plan_cache_mode=force_generic_plan -c enable_seqscan=off';
+const KEPT_PLANS = ['plan_cache_mode = force_generic_plan', 'enable_seqscan = off'];
+
+const setAll = (scope: 'session' | 'local', settings: string[]) =>
+  settings.map((setting) => `set ${scope} ${setting}`).join('; ');
 
 /** Connects, and brings the schema up to date. A restore first asks for the `migrations` that its backup had. */
 export async function openDatabase(url: string, migrations = MIGRATIONS): Promise<Database> {
-  const connection = { connectionString: url, connectionTimeoutMillis: 15_000, keepAlive: true, options: SESSION };
+  const { config, pooled } = await inspectServer(url);
+  // A pooler may run each transaction on another server connection, so nothing may be left on one: no setting, and no
+  // named statement. Our locks and cursors end with their transactions.
+  const withSettings = (settings: string[]) => ({
+    ...config,
+    onConnect: pooled ? undefined : (client: pg.ClientBase) => client.query(setAll('session', settings)),
+  });
   const orm = await MikroORM.init({
     clientUrl: url,
     entities: ENTITIES,
@@ -42,12 +52,12 @@ export async function openDatabase(url: string, migrations = MIGRATIONS): Promis
     disableIdentityMap: true,
     logger: () => undefined,
     pool: { max: 12 },
-    driverOptions: { ...connection },
+    driverOptions: withSettings(SETTINGS),
     migrations: { migrationsList: migrations, snapshot: false, silent: true },
   });
   const pool = await orm.em.getConnection().getNativeClient();
   pool.options.types = rowTypes();
-  const hot = new pg.Pool({ ...connection, max: 4, options: `${SESSION} ${KEPT_PLANS}`, types: rowTypes() });
+  const hot = new pg.Pool({ ...withSettings([...SETTINGS, ...KEPT_PLANS]), max: 4, types: rowTypes() });
   hot.on('error', () => undefined); // The next statement connects again.
   const current = new AsyncLocalStorage<Transaction>();
 
@@ -61,7 +71,7 @@ export async function openDatabase(url: string, migrations = MIGRATIONS): Promis
       return result.rows as Row[];
     },
     prepared: async <Row>(name: string, text: string, values: unknown[]) =>
-      (await hot.query({ name, text, values })).rows as Row[],
+      (await hot.query({ name: pooled ? undefined : name, text, values })).rows as Row[],
     async transaction(work) {
       if (current.getStore()?.em) return work();
       const transaction: Transaction = { committed: [] };
@@ -71,6 +81,7 @@ export async function openDatabase(url: string, migrations = MIGRATIONS): Promis
         .getClient()
         .transaction()
         .execute(async (context) => {
+          if (pooled) await context.executeQuery(CompiledQuery.raw(setAll('local', SETTINGS)));
           transaction.em = orm.em.fork();
           transaction.em.setTransactionContext(context);
           return current.run(transaction, work).finally(() => delete transaction.em);
