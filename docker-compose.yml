@@ -1,4 +1,4 @@
-# PostgreSQL, Temporal, its UI, the API and a worker. The secrets come from .env: see docs/install.md.
+# PostgreSQL, Temporal, its UI, the API and a worker. Secrets and settings come from .env: see docs/install.md.
 name: probeyard
 
 x-probeyard: &probeyard
@@ -9,16 +9,19 @@ x-probeyard: &probeyard
   init: true
   restart: unless-stopped
   stop_grace_period: 30s
+  env_file: [docker-compose.env, { path: .env, required: false }]
   environment:
-    DATABASE_URL: postgresql://probeyard:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/probeyard
-    TEMPORAL_ADDRESS: temporal:7233
-    TEMPORAL_NAMESPACE: probeyard
-    TEMPORAL_UI_URL: ${TEMPORAL_UI_URL:-http://127.0.0.1:8233}
+    # Apart from the URL, in which some characters would need escaping.
+    PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
+    # A proxy cannot reach the other containers, or the host.
+    NO_PROXY: &direct temporal,host.docker.internal,${no_proxy:-${NO_PROXY:-}}
+    no_proxy: *direct
     PROBEYARD_SECRET_KEY: ${PROBEYARD_SECRET_KEY:?set it in .env}
     PROBEYARD_ADMIN_TOKEN: ${PROBEYARD_ADMIN_TOKEN:?set it in .env}
     PROBEYARD_HOST: 0.0.0.0
     PROBEYARD_PORT: 8080
     PROBEYARD_DATA_DIR: /var/lib/probeyard
+    PROBEYARD_TOOLS_DIR: /var/cache/probeyard
   # Lets an agent name a model that runs on the host.
   extra_hosts: ['host.docker.internal:host-gateway']
   depends_on:
@@ -99,12 +102,12 @@ services:
     <<: *temporal-job
     environment:
       TEMPORAL_ADDRESS: temporal:7233
-      TEMPORAL_NAMESPACE: probeyard
+    # `create` does not read TEMPORAL_NAMESPACE, so the name is a flag.
     command:
       - |
         for attempt in $$(seq 60); do
-          temporal operator namespace describe && exit 0
-          temporal operator namespace create --retention 2160h || true
+          temporal operator namespace describe --namespace probeyard && exit 0
+          temporal operator namespace create --namespace probeyard --retention 2160h || true
           sleep 2
         done
         exit 1
@@ -112,7 +115,7 @@ services:
       temporal: { condition: service_healthy }
 
   temporal-ui:
-    image: temporalio/ui:2.34.6
+    image: temporalio/ui:2.34.0
     restart: unless-stopped
     environment:
       TEMPORAL_ADDRESS: temporal:7233
