@@ -4,7 +4,8 @@ import { isOutage } from '../db/outage.ts';
 import { messageOf } from '../domain/errors.ts';
 import type { Services } from '../services/services.ts';
 
-const HEARTBEAT_MS = 500;
+/** A shorter step sends no heartbeat. Of a longer one's, the worker passes on only some. */
+const HEARTBEAT_MS = 2000;
 const FAULTS_BEFORE_GIVING_UP = 3;
 
 /**

@@ -22,6 +22,8 @@ export interface CampaignWorkflowInput extends CampaignRun {
 export interface MatrixWorkflowInput {
   group_id: string;
   stop_on_failure: boolean;
+  /** Set when the namespace lacks our search attributes, with which no child could start. */
+  without_search_attributes?: boolean;
   campaigns: (CampaignRun & { engine: string; agent_id: string | null })[];
 }
 

@@ -1,6 +1,7 @@
 import { createSecureContext, getCACertificates } from 'node:tls';
 import { Agent, EnvHttpProxyAgent, Pool, type Dispatcher } from 'undici';
 import type { Tls } from '../domain/upstream/connection.ts';
+import { isLoopback } from './proxy.ts';
 
 /**
  * The client for every outbound call. It follows HTTP_PROXY, HTTPS_PROXY and NO_PROXY, but never for loopback. `ca` is
@@ -16,5 +17,3 @@ export function createDispatcher({ ca, ...client }: Tls = {}): Dispatcher {
 }
 
 const CONNECT_TIMEOUT_MS = 10_000;
-
-const isLoopback = (url: string | URL): boolean => /^(localhost\.?|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);

@@ -45,7 +45,8 @@ export async function startWorker(services: Services, setup: WorkerSetup) {
       namespace: services.temporal.options.namespace,
       taskQueue,
       activities,
-      maxHeartbeatThrottleInterval: '1 second', // Cancellation reaches an activity with the reply to a heartbeat.
+      // Temporal Cloud bills each heartbeat. A cancel does not wait for one: a shard sees that its lease is revoked.
+      maxHeartbeatThrottleInterval: '10 seconds',
       ...options,
     });
     workers.set(taskQueue, { worker, running: worker.run().catch(failed.reject) });

@@ -4,12 +4,13 @@ import type { campaign } from './campaign.ts';
 import { bookkeeping } from './steps.ts';
 
 /** One child campaign for each target. A target that fails leaves the others running, unless `stop_on_failure` is set. */
-export async function matrix({ group_id, campaigns, stop_on_failure }: MatrixWorkflowInput): Promise<void> {
+export async function matrix(input: MatrixWorkflowInput): Promise<void> {
+  const { group_id, campaigns, stop_on_failure, without_search_attributes } = input;
   const completes = ({ campaign_id, run, ...attributes }: MatrixWorkflowInput['campaigns'][number]) =>
     executeChild<typeof campaign>('campaign', {
       workflowId: campaign_id,
       args: [{ campaign_id, run }],
-      typedSearchAttributes: searchAttributesOf({ ...attributes, group_id }),
+      typedSearchAttributes: without_search_attributes ? [] : searchAttributesOf({ ...attributes, group_id }),
       // The default would terminate a child without letting it revoke its tokens.
       parentClosePolicy: ParentClosePolicy.REQUEST_CANCEL,
     }).then(

@@ -1,4 +1,9 @@
-import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
+import {
+  type Client,
+  isGrpcServiceError,
+  WorkflowExecutionAlreadyStartedError,
+  WorkflowNotFoundError,
+} from '@temporalio/client';
 import type { Database } from '../../db/database.ts';
 import { CampaignEntity, type CampaignRow, GroupEntity } from '../../db/entities.ts';
 import { haltCampaign } from '../../db/leases.ts';
@@ -8,19 +13,32 @@ import {
   type CampaignWorkflowInput,
   MAIN_QUEUE,
   type MatrixWorkflowInput,
+  SEARCH_ATTRIBUTES,
   searchAttributesOf,
   WAKE_SIGNAL,
 } from '../../domain/orchestration.ts';
 import type { Services } from '../services.ts';
 import { cancelGroupAfterFailure, finishCampaign } from './lifecycle.ts';
 
+const [INVALID_ARGUMENT, PERMISSION_DENIED] = [3, 7];
+
 /** Carries committed requests to Temporal: starts, cancellations, and reviewers' decisions. */
 export async function deliverRequests(services: Services): Promise<void> {
   const { db } = services;
-  for (const group of await db.em.find(GroupEntity, { start_requested: true })) await startMatrix(services, group);
+  for (const group of await db.em.find(GroupEntity, { start_requested: true })) {
+    await startMatrix(services, group).catch(async (error: unknown) => {
+      await failIfRefused(
+        services,
+        error,
+        await db.em.find(CampaignEntity, { group_id: group.id, status: 'RUNNING', run: 1 }),
+      );
+      await db.em.nativeUpdate(GroupEntity, { id: group.id }, { start_requested: false });
+    });
+  }
   const due = `status = 'RUNNING' and (started_run < run or cancel_requested and not cancel_delivered)`;
   for (const campaign of await campaignsWhere(db, due)) {
-    await (campaign.cancel_requested ? deliverCancel(services, campaign) : startWorkflow(services, campaign));
+    if (campaign.cancel_requested) await deliverCancel(services, campaign);
+    else await startWorkflow(services, campaign).catch((error: unknown) => failIfRefused(services, error, [campaign]));
   }
   for (const { campaign_id, shards } of await shardsToWake(db)) {
     await signal(services, campaign_id, WAKE_SIGNAL, shards);
@@ -46,13 +64,12 @@ export async function reviveWorkflows(services: Services): Promise<void> {
       );
       continue;
     }
-    await db.transaction(async () => {
-      const current = await db.query('select from campaigns where id = $1 and run = $2 for no key update', [id, run]);
-      if (current.length === 0) return;
-      const how = status.toLowerCase().replace('_', ' ');
-      await haltCampaign(db, id, `Its workflow ended in Temporal as ${how}. Resume the campaign to finish it.`);
-      await finishCampaign(services, { campaign_id: id, run });
-    });
+    const how = status.toLowerCase().replace('_', ' ');
+    await failCampaign(
+      services,
+      campaign,
+      `Its workflow ended in Temporal as ${how}. Resume the campaign to finish it.`,
+    );
   }
 }
 
@@ -71,6 +88,36 @@ const campaignsWhere = (db: Database, condition: string) =>
   );
 type Due = Awaited<ReturnType<typeof campaignsWhere>>[number];
 
+/** Whether the namespace has all of our search attributes. Temporal Cloud allows a query, though not their listing. */
+function hasSearchAttributes(temporal: Client): Promise<boolean> {
+  const query = SEARCH_ATTRIBUTES.map((name) => `${name} = 'none'`).join(' and ');
+  return temporal
+    .withDeadline(Date.now() + 3000, () => temporal.workflow.count(query))
+    .then(
+      () => true,
+      () => false,
+    );
+}
+
+/** Asking again does not cure a refusal, so its campaigns end with the cause. Any other error is thrown, to be retried. */
+async function failIfRefused(services: Services, error: unknown, campaigns: Pick<Due, 'id' | 'run'>[]): Promise<void> {
+  const cause = error instanceof Error ? error.cause : undefined;
+  if (!isGrpcServiceError(cause) || ![INVALID_ARGUMENT, PERMISSION_DENIED].includes(cause.code)) throw error;
+  const message = `Temporal refused to start its workflow (${cause.details}). Check that the credentials may write to the namespace, and resume the campaign.`;
+  for (const { id, run } of campaigns) await failCampaign(services, { id, run }, message);
+}
+
+/** Does nothing if the campaign has been resumed since this run. */
+function failCampaign(services: Services, { id, run }: Pick<Due, 'id' | 'run'>, cause: string): Promise<void> {
+  const { db } = services;
+  return db.transaction(async () => {
+    const current = await db.query('select from campaigns where id = $1 and run = $2 for no key update', [id, run]);
+    if (current.length === 0) return;
+    await haltCampaign(db, id, cause);
+    await finishCampaign(services, { campaign_id: id, run });
+  });
+}
+
 async function startWorkflow({ db, temporal }: Services, campaign: Due): Promise<void> {
   const { id, run } = campaign;
   const input: CampaignWorkflowInput = { campaign_id: id, run };
@@ -78,7 +125,7 @@ async function startWorkflow({ db, temporal }: Services, campaign: Due): Promise
     workflowId: id,
     taskQueue: MAIN_QUEUE,
     args: [input],
-    typedSearchAttributes: searchAttributesOf(campaign),
+    typedSearchAttributes: (await hasSearchAttributes(temporal)) ? searchAttributesOf(campaign) : [],
   };
   // Either this run has started, and will say so itself, or the last one is still closing.
   if (await unless(WorkflowExecutionAlreadyStartedError, temporal.workflow.start('campaign', options))) {
@@ -101,13 +148,16 @@ async function startMatrix(
     engine,
     agent_id: agent_id ?? null,
   }));
-  const input: MatrixWorkflowInput = { group_id: id, stop_on_failure, campaigns };
+  const without_search_attributes = !(await hasSearchAttributes(temporal));
+  const input: MatrixWorkflowInput = { group_id: id, stop_on_failure, campaigns, without_search_attributes };
   await temporal.workflow.start('matrix', {
     workflowId: id,
     workflowIdConflictPolicy: 'USE_EXISTING',
     taskQueue: MAIN_QUEUE,
     args: [input],
-    typedSearchAttributes: searchAttributesOf({ engine: campaigns[0]?.engine, group_id: id }),
+    typedSearchAttributes: without_search_attributes
+      ? []
+      : searchAttributesOf({ engine: campaigns[0]?.engine, group_id: id }),
   });
   await db.em.nativeUpdate(GroupEntity, { id }, { start_requested: false });
 }

@@ -9,13 +9,18 @@ import { execa } from 'execa';
 import type { Backing } from '../../bench/backing.ts';
 
 const [NAMESPACE, API_KEY, SERVER_NAME] = ['tenant', 'the-api-key', 'temporal.test'];
-const UNAUTHENTICATED = 16;
+const [PERMISSION_DENIED, UNAUTHENTICATED] = [7, 16];
 
 /**
  * The development server has no TLS and no keys, so this stands in front of it: it wants a client certificate and an
  * API key, and relays the rest. Returns the variables that get a process through, to a namespace of its own.
+ * `allows` sees the path of each call, and can deny it.
  */
-export async function secureTemporal(stack: AsyncDisposableStack, { dataDir, env }: Backing) {
+export async function secureTemporal(
+  stack: AsyncDisposableStack,
+  { dataDir, env }: Backing,
+  allows: (path: string) => boolean = () => true,
+) {
   const plain = stack.adopt(await Connection.connect({ address: env.TEMPORAL_ADDRESS }), (opened) => opened.close());
   const workflowExecutionRetentionPeriod = msToTs('1 day');
   await plain.workflowService.registerNamespace({ namespace: NAMESPACE, workflowExecutionRetentionPeriod });
@@ -26,11 +31,12 @@ export async function secureTemporal(stack: AsyncDisposableStack, { dataDir, env
   const back = stack.adopt(connect(`http://${env.TEMPORAL_ADDRESS}`), (session) => session.destroy());
   front.on('stream', (stream, headers) => {
     stream.on('error', () => undefined);
-    if (headers.authorization !== `Bearer ${API_KEY}`) {
+    const hasKey = headers.authorization === `Bearer ${API_KEY}`;
+    if (!hasKey || !allows(headers[':path'] ?? '')) {
       const refusal = {
         'content-type': 'application/grpc',
-        'grpc-status': UNAUTHENTICATED,
-        'grpc-message': 'wrong key',
+        'grpc-status': hasKey ? PERMISSION_DENIED : UNAUTHENTICATED,
+        'grpc-message': hasKey ? 'Request unauthorized.' : 'wrong key',
       };
       return stream.respond(refusal, { endStream: true });
     }
@@ -59,7 +65,7 @@ export async function secureTemporal(stack: AsyncDisposableStack, { dataDir, env
   };
 }
 
-async function selfSigned(folder: string, name: string) {
+export async function selfSigned(folder: string, name: string) {
   const [key, cert] = [join(folder, `${name}.key`), join(folder, `${name}.pem`)];
   const extensions = ['-addext', `subjectAltName=DNS:${name}`, '-addext', 'basicConstraints=CA:FALSE'];
   const request = ['req', '-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-days', '1'];
