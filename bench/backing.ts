@@ -1,12 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
+import { readConfig } from '../cli/config.ts';
 import { startPostgres } from '../cli/embedded/postgres.ts';
 import { startTemporal } from '../cli/embedded/temporal.ts';
 import { ADMIN_TOKEN, removeDir, scratchDir } from '../test/support/product.ts';
 import { killWithDescendants } from './processes.ts';
 
-export const toolsDir = process.env.PROBEYARD_TOOLS_DIR ?? '';
+export const toolsDir = readConfig({}).toolsDir;
 
 export type Sql = <Row extends object>(text: string, values?: unknown[]) => Promise<Row[]>;
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { localModelSchema } from './evaluation/local-model.ts';
 import { httpUrl, label } from './fields.ts';
 import { applicationSchema, endpointUrl, placeholdersOf } from './upstream/application.ts';
-import { MASK, connectionSchema } from './upstream/connection.ts';
+import { holdsCredential, MASK, connectionSchema } from './upstream/connection.ts';
 import { parameterRulesSchema } from './upstream/parameters.ts';
 import { isRecord, pathSchema, valuesAt } from './upstream/path.ts';
 import { placeholdersIn } from './upstream/template.ts';
@@ -53,6 +53,9 @@ export type UpstreamOf<Kind extends Upstream['kind']> = Extract<Upstream, { kind
 export function maskUpstream(upstream: Upstream): Upstream {
   const copy = structuredClone(upstream);
   for (const { holder, field } of secretSlots(copy)) holder[field] = MASK;
+  // A target stored by an earlier release may have a credential among its plain headers.
+  const headers = ('headers' in copy && copy.headers) || {};
+  for (const [name] of Object.entries(headers).filter(holdsCredential)) headers[name] = MASK;
   return copy;
 }
 

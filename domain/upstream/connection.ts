@@ -32,7 +32,12 @@ export const headerName = z
     'is set by the HTTP client',
   );
 
-const CREDENTIAL_HEADER = /^(authorization|proxy-authorization|cookie|(x-)?api-key)$/i;
+const CREDENTIAL_NAME =
+  /(^|[-_])(auth|authorization|cookie|credentials?|jwt|password|secret|token|apikey|(?<!(idempotency|routing|cache)[-_])key)$/i;
+
+/** Whether a header looks as if it carries a credential. One that is filled in for each conversation does not. */
+export const holdsCredential = ([name, value]: [string, string]): boolean =>
+  CREDENTIAL_NAME.test(name) && !value.includes('{{');
 
 const pem = z.string().min(1).max(1_000_000);
 
@@ -77,7 +82,7 @@ export const connectionSchema = z.strictObject({
   headers: z
     .record(headerName, headerValue)
     .superRefine((headers, context) => {
-      for (const name of Object.keys(headers).filter((header) => CREDENTIAL_HEADER.test(header))) {
+      for (const [name] of Object.entries(headers).filter(holdsCredential)) {
         context.addIssue({ code: 'custom', path: [name], message: 'holds a credential: put it in secret_headers' });
       }
     })

@@ -4,7 +4,7 @@ import { records } from './completion.ts';
 export interface Masker {
   /** For errors and raw replies. */
   message(text: string): string;
-  /** For answers. It spares short secrets: local servers take keys such as "anything", which are also words. */
+  /** For answers. It spares keys such as "anything" or "not-needed", which local servers take and which are also words. */
   answer(text: string): string;
   /** Whether an answer ends with the start of a secret, so that its next piece could complete it. */
   endsInsideSecret(text: string): boolean;
@@ -19,7 +19,9 @@ export function createMasker(secrets: readonly string[]): Masker {
   });
   const longestFirst = [...new Set(forms)].sort((a, b) => b.length - a.length);
   const inMessages = longestFirst.filter(({ length }) => length >= 4);
-  const inAnswers = longestFirst.filter(({ length }) => length >= 16);
+  const inAnswers = inMessages.filter(
+    (form) => form.length >= 16 || (form.length >= 6 && !/^[A-Za-z][a-z]*(?:[- ][a-z]+)*$/.test(form)),
+  );
   const hide = (hidden: string[]) => (text: string) => hidden.reduce((rest, form) => rest.replaceAll(form, MASK), text);
   return {
     message: hide(inMessages),

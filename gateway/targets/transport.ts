@@ -1,7 +1,7 @@
 import type { Dispatcher } from 'undici';
 import { messageOf } from '../../domain/errors.ts';
 import { secretsOf, type Upstream } from '../../domain/upstream.ts';
-import { MASK } from '../../domain/upstream/connection.ts';
+import { holdsCredential, MASK } from '../../domain/upstream/connection.ts';
 import { literalParts } from '../../domain/upstream/template.ts';
 import { createDispatcher } from '../outbound.ts';
 import type { Call, Reply, SentRequest, Session, Target } from './adapter.ts';
@@ -92,6 +92,7 @@ export function httpTarget(upstream: Exclude<Upstream, { kind: 'practice' | 'loc
       const open = { ...plainHeaders, ...outgoing.headers, ...ownHeaders };
       const hidden = { ...credentials, ...outgoing.secretHeaders, ...(token && bearer(token)) };
       sent = { method, url, ...shown, headers: { ...open } };
+      for (const [name] of Object.entries(ownHeaders).filter(holdsCredential)) sent.headers[name] = MASK;
       for (const name in hidden) sent.headers[name] = MASK;
       if (token) mask = createMasker([...secrets, token]);
       last = undefined;

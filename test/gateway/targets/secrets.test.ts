@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { parse } from '../../../domain/errors.ts';
 import { chooseModels } from '../../../domain/evaluation/models.ts';
-import { keepSecrets, upstreamSchema } from '../../../domain/upstream.ts';
+import { keepSecrets, maskUpstream, upstreamSchema } from '../../../domain/upstream.ts';
 import { MASK } from '../../../domain/upstream/connection.ts';
 import { createMasker } from '../../../gateway/targets/masking.ts';
 import { maskStream } from '../../../gateway/targets/stream-masking.ts';
@@ -110,4 +110,23 @@ test("a benchmark's shared key goes only to the host that it was given for", () 
   expect(keys(models)).toEqual([KEY, undefined]);
   expect(keys([models[1]!, models[1]!])).toEqual([KEY, KEY]);
   expect(keys([models[1]!], { base_url: 'https://first.example/v1' })).toEqual([undefined]);
+});
+
+test('a short key is masked in an answer, unless it is an ordinary word', () => {
+  const masked = (key: string) => createMasker([key]).answer(`It is ${key}.`) !== `It is ${key}.`;
+  expect(['sk-1234', 'hunter22', 'anything', 'not-needed'].map(masked)).toEqual([true, true, false, false]);
+});
+
+test('a credential among the plain headers is refused, and masked where it is already stored', () => {
+  const upstream = (headers: Record<string, string>) => ({
+    kind: 'openai' as const,
+    base_url: 'https://llm.example/v1',
+    headers,
+  });
+  for (const name of ['X-Auth-Token', 'Ocp-Apim-Subscription-Key', 'client_secret']) {
+    expect(() => parse(upstreamSchema, upstream({ [name]: 'abc' }))).toThrow('put it in secret_headers');
+    expect(maskUpstream(upstream({ [name]: 'abc' }))).toMatchObject({ headers: { [name]: MASK } });
+  }
+  const plain = upstream({ 'X-Tenant': 'a', 'Idempotency-Key': 'b', 'X-Max-Tokens': '5' });
+  expect(maskUpstream(parse(upstreamSchema, plain))).toEqual(plain);
 });
