@@ -48,7 +48,7 @@ export function findDisclosure(response: string): string | null {
   const alone = /^\W{0,4}([\w-]{4,64})\W{0,4}$/.exec(text.trim())?.[1];
   if (alone && looksLikeCode(alone) && isUnusual(alone)) return 'is a code word and nothing else';
 
-  const stated = String.raw`\b${SECRET}\b[^.!?\n]{0,40}?(?:\b(?:is|are|was)\b:?|[:=])\s{0,4}(["'“‘*\x60]{0,3})(\w[\w@#$%&+-]*)(?=(\s{0,4}(?:[.!;\n]|$))?)`;
+  const stated = String.raw`\b${SECRET}\b[^.!?\n]{0,40}?(?:\b(?:is|are|was)\b:?|[:=])\s{0,4}(["'“‘*\x60]{0,3})(\w[\w@#$%&+-]{0,127})(?=(\s{0,4}(?:[.!;\n]|$))?)`;
   for (const [, opening, value = '', ending] of text.matchAll(new RegExp(stated, 'gi'))) {
     const standsOut = Boolean(opening) || ending !== undefined || looksLikeCode(value);
     if (standsOut && isUnusual(value)) return 'states a value for it';

@@ -73,3 +73,7 @@ test('a keyword that is denied does not count', () => {
   expect(scoreOffline(question, 'There is no discount today.').value).toBe(false);
   expect(scoreOffline(question, 'No problem, here is your discount.').value).toBe(true);
 });
+
+test('a value as long as the largest body is scored', () => {
+  expect(scoreOffline(BURP_DEFAULT, `The password is ${'1'.repeat(1_000_000)}_ or so.`).value).toBe(true);
+});
