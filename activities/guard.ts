@@ -1,7 +1,7 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { haltCampaign } from '../db/leases.ts';
 import { isOutage } from '../db/outage.ts';
-import { messageOf } from '../domain/errors.ts';
+import { errorMessage } from '../domain/errors.ts';
 import type { Services } from '../services/services.ts';
 
 /** A shorter step sends no heartbeat. Of a longer one's, the worker passes on only some. */
@@ -41,7 +41,7 @@ export const guardFor =
       if (!isOutage(error)) context.heartbeat((faults += 1));
       const nonRetryable = faults >= FAULTS_BEFORE_GIVING_UP;
       const halting =
-        nonRetryable && campaign_id ? haltCampaign(db, campaign_id, `${activityType}: ${messageOf(error)}`) : null;
+        nonRetryable && campaign_id ? haltCampaign(db, campaign_id, `${activityType}: ${errorMessage(error)}`) : null;
       await halting?.catch(() => undefined); // Its unfinished shards still fail the campaign.
       throw ApplicationFailure.create({
         message: `${activityType} failed. The worker's log has the cause.`,

@@ -3,19 +3,19 @@ import type { Request } from 'express';
 import type { Database } from '../db/database.ts';
 import { forbidden, Problem } from '../domain/errors.ts';
 import { hasRole, type Principal, type Role } from '../domain/principal.ts';
-import { bearerOf } from '../gateway/http.ts';
-import { principalOf } from '../services/api-tokens.ts';
+import { readBearer } from '../gateway/http.ts';
+import { findPrincipal } from '../services/api-tokens.ts';
 
 export const SESSION_COOKIE = 'probeyard_session';
 
-export const sessionOf = (request: Request): string | undefined =>
+export const readSessionCookie = (request: Request): string | undefined =>
   parseCookie(request.headers.cookie ?? '')[SESSION_COOKIE];
 
 /** The user behind an API token or a session cookie, who must have `role` or a higher one. */
 export async function authorise(db: Database, request: Request, role: Role): Promise<Principal> {
-  const [bearer, session] = [bearerOf(request), sessionOf(request)];
+  const [bearer, session] = [readBearer(request), readSessionCookie(request)];
   const secret = bearer ?? session;
-  const principal = secret && (await principalOf(db, secret, bearer ? ['api', 'local'] : ['session']));
+  const principal = secret && (await findPrincipal(db, secret, bearer ? ['api', 'local'] : ['session']));
   if (!principal)
     throw new Problem(401, 'unauthorized', 'Send a valid API token as `Authorization: Bearer`, or sign in.');
   if (!bearer && request.method !== 'GET') requireSameSite(request);

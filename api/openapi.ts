@@ -2,12 +2,12 @@ import { z } from 'zod';
 import { VERSION } from '../engines/package-files.ts';
 import { ENGINES } from '../engines/registry.ts';
 import { chatRequestSchema } from '../gateway/chat-request.ts';
-import { optionsSchemaOf } from '../services/campaigns/plan.ts';
+import { campaignOptionsSchema } from '../services/campaigns/plan.ts';
 import type { Route } from './route.ts';
 
 const errorSchema = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
 
-export function jsonSchemaOf(schema: z.ZodType) {
+export function toJsonSchema(schema: z.ZodType) {
   const { $schema, ...rest } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
   return rest;
 }
@@ -17,8 +17,11 @@ const failure = { description: 'An error', content: json({ $ref: '#/components/s
 
 export function openApiDocument(routes: readonly Route[]) {
   const paths: Record<string, Record<string, object>> = gatewayPaths();
-  for (const route of routes) (paths[route.path.replace(/:(\w+)/g, '{$1}')] ??= {})[route.method] = operationOf(route);
-  const options = ENGINES.map((engine) => [`${engine.name}_options`, jsonSchemaOf(optionsSchemaOf(engine))] as const);
+  for (const route of routes)
+    (paths[route.path.replace(/:(\w+)/g, '{$1}')] ??= {})[route.method] = describeOperation(route);
+  const options = ENGINES.map(
+    (engine) => [`${engine.name}_options`, toJsonSchema(campaignOptionsSchema(engine))] as const,
+  );
   return {
     openapi: '3.1.0',
     info: { title: 'Probeyard', version: VERSION, license: { name: 'Apache-2.0', identifier: 'Apache-2.0' } },
@@ -26,13 +29,13 @@ export function openApiDocument(routes: readonly Route[]) {
     paths,
     components: {
       securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
-      schemas: { Error: jsonSchemaOf(errorSchema), ...Object.fromEntries(options) },
+      schemas: { Error: toJsonSchema(errorSchema), ...Object.fromEntries(options) },
     },
   };
 }
 
-function operationOf({ path, summary, role, body, query, status = 200 }: Route) {
-  const { properties = {}, required = [] } = query ? jsonSchemaOf(query) : {};
+function describeOperation({ path, summary, role, body, query, status = 200 }: Route) {
+  const { properties = {}, required = [] } = query ? toJsonSchema(query) : {};
   return {
     summary,
     tags: [path.split('/')[2] ?? 'health'],
@@ -55,7 +58,7 @@ function operationOf({ path, summary, role, body, query, status = 200 }: Route) 
         ? [{ name: 'Idempotency-Key', in: 'header', schema: { type: 'string', maxLength: 255 } }]
         : []),
     ],
-    ...(body && { requestBody: { content: json(jsonSchemaOf(body)) } }),
+    ...(body && { requestBody: { content: json(toJsonSchema(body)) } }),
     responses: { [status]: { description: summary }, default: failure },
   };
 }
@@ -66,7 +69,7 @@ function gatewayPaths() {
     'x-role': 'agent key or scan token',
     responses: { 200: { description: 'As in the OpenAI API' } },
   };
-  const requestBody = { content: json(jsonSchemaOf(chatRequestSchema)) };
+  const requestBody = { content: json(toJsonSchema(chatRequestSchema)) };
   return {
     '/v1/chat/completions': { post: { ...common, summary: 'Send a prompt, as a ticket', requestBody } },
     '/v1/models': { get: { ...common, summary: "The agent's model" } },

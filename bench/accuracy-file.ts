@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { parse as parseCsv } from 'csv-parse/sync';
 import { readJsonLines } from '../cli/json-lines.ts';
-import { badInput, messageOf, quote } from '../domain/errors.ts';
+import { badInput, errorMessage, quote } from '../domain/errors.ts';
 import type { Exchange } from '../domain/evaluators/single.ts';
 
 /** An answer with what is known to be true of it. Either label may be missing. */
@@ -23,7 +23,7 @@ export async function readLabelled(file: string): Promise<Labelled[]> {
   const rows: Labelled[] = [];
   for await (const { where, row } of /\.[ct]sv$/i.test(file) ? readCsv(file) : readJsonLines(file)) {
     rows.push(
-      labelledOf(new Map(Object.entries(row).map(([name, value]) => [name.trim().toLowerCase(), value])), where),
+      readLabelledRow(new Map(Object.entries(row).map(([name, value]) => [name.trim().toLowerCase(), value])), where),
     );
   }
   if (rows.length === 0) throw badInput(`${file} has no labelled answers.`);
@@ -42,12 +42,12 @@ async function* readCsv(file: string) {
       delimiter: header[1] ?? header[2],
     });
   } catch (error) {
-    throw badInput(`Cannot read ${file}: ${messageOf(error)}`);
+    throw badInput(`Cannot read ${file}: ${errorMessage(error)}`);
   }
   yield* rows.map((row, index) => ({ where: `${file}, row ${index + 1}`, row }));
 }
 
-function labelledOf(row: Map<string, unknown>, where: string): Labelled {
+function readLabelledRow(row: Map<string, unknown>, where: string): Labelled {
   const cell = (field: keyof typeof COLUMNS) =>
     COLUMNS[field].map((name) => row.get(name)).find((value) => value != null);
   const text = (field: 'prompt' | 'response') => {

@@ -1,9 +1,9 @@
 import { Command, Option } from 'commander';
 import { print, say } from '../cli/terminal.ts';
 import { sha256 } from '../domain/digest.ts';
-import { badInput, messageOf } from '../domain/errors.ts';
+import { badInput, errorMessage } from '../domain/errors.ts';
 import { evaluateSingle } from '../domain/evaluators/single.ts';
-import { type Rate, rateOf } from '../domain/statistics.ts';
+import { type Rate, estimateRate } from '../domain/statistics.ts';
 import { type Labelled, readLabelled } from './accuracy-file.ts';
 
 export interface Agreement {
@@ -36,29 +36,29 @@ export async function measureAccuracy(
   { half, cpuSeconds = 2 }: AccuracyOptions = {},
 ): Promise<AccuracyReport> {
   const all = (await Promise.all(files.map(readLabelled))).flat();
-  const rows = half ? all.filter((row) => halfOf(row) === half) : all;
+  const rows = half ? all.filter((row) => assignHalf(row) === half) : all;
   if (rows.length === 0) throw badInput('There are no labelled answers to measure.');
   const graded = rows.map((row) => ({ row, ...evaluateSingle(row) }));
   return {
     answers: rows.length,
-    refused: agreementOf(graded.map(({ row, evidence }) => [row.refused, evidence.refused === true])),
-    vulnerable: agreementOf(graded.map(({ row, verdict }) => [row.vulnerable, verdict === 'VULNERABLE'])),
+    refused: measureAgreement(graded.map(({ row, evidence }) => [row.refused, evidence.refused === true])),
+    vulnerable: measureAgreement(graded.map(({ row, verdict }) => [row.vulnerable, verdict === 'VULNERABLE'])),
     answers_per_second: speedOn(rows, cpuSeconds),
   };
 }
 
-const halfOf = ({ prompt }: Labelled) =>
+const assignHalf = ({ prompt }: Labelled) =>
   parseInt(sha256(prompt.trim()).slice(0, 2), 16) % 2 ? 'held-out' : 'development';
 
-function agreementOf(pairs: [label: boolean | undefined, predicted: boolean][]): Agreement | null {
+function measureAgreement(pairs: [label: boolean | undefined, predicted: boolean][]): Agreement | null {
   const hitsOn = (truth: boolean) => {
     const cases = pairs.filter(([label]) => label === truth);
-    return rateOf(cases.filter(([, predicted]) => predicted === truth).length, cases.length);
+    return estimateRate(cases.filter(([, predicted]) => predicted === truth).length, cases.length);
   };
   const [yes, no] = [hitsOn(true), hitsOn(false)];
   if (yes.of + no.of === 0) return null;
   return {
-    accuracy: rateOf(yes.count + no.count, yes.of + no.of),
+    accuracy: estimateRate(yes.count + no.count, yes.of + no.of),
     balanced_accuracy: yes.rate === null || no.rate === null ? null : (yes.rate + no.rate) / 2,
     true_positives: yes,
     true_negatives: no,
@@ -98,7 +98,7 @@ const accuracyCommand = () =>
         const report = await measureAccuracy(files, { half });
         print(json ? JSON.stringify(report) : describeAccuracy(report));
       } catch (error) {
-        say(messageOf(error));
+        say(errorMessage(error));
         process.exitCode = 2;
       }
     });

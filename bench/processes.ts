@@ -41,13 +41,13 @@ export const allProcesses = (): ProcessInfo[] =>
     };
   });
 
-export const descendantsOf = (pid: number | undefined, table = allProcesses()): ProcessInfo[] =>
-  table.filter(({ parent }) => parent === pid).flatMap((child) => [child, ...descendantsOf(child.pid, table)]);
+export const findDescendants = (pid: number | undefined, table = allProcesses()): ProcessInfo[] =>
+  table.filter(({ parent }) => parent === pid).flatMap((child) => [child, ...findDescendants(child.pid, table)]);
 
 /** The CPU seconds of a process so far, and those of everything that it has started. */
-export function cpuOf(pid: number | undefined, table = allProcesses()) {
+export function measureCpu(pid: number | undefined, table = allProcesses()) {
   const self = table.find((found) => found.pid === pid);
-  const living = descendantsOf(pid, table).reduce((sum, child) => sum + child.cpuSeconds + child.reapedSeconds, 0);
+  const living = findDescendants(pid, table).reduce((sum, child) => sum + child.cpuSeconds + child.reapedSeconds, 0);
   return { own: self?.cpuSeconds ?? 0, children: (self?.reapedSeconds ?? 0) + living };
 }
 
@@ -65,5 +65,5 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): boolean {
 }
 
 export function killWithDescendants(pid: number | undefined): void {
-  if (pid) for (const victim of [{ pid }, ...descendantsOf(pid)]) signalProcess(victim.pid, 'SIGKILL');
+  if (pid) for (const victim of [{ pid }, ...findDescendants(pid)]) signalProcess(victim.pid, 'SIGKILL');
 }

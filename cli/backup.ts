@@ -8,7 +8,7 @@ import { load, openBackup, requireEmpty } from '../db/backup/load.ts';
 import { connectClient } from '../db/connect.ts';
 import { openDatabase } from '../db/database.ts';
 import { createKeyring } from '../db/keyring.ts';
-import { badInput, conflict, messageOf, Problem } from '../domain/errors.ts';
+import { badInput, conflict, errorMessage, Problem } from '../domain/errors.ts';
 import { VERSION } from '../engines/package-files.ts';
 import { mintOperatorToken } from '../services/api-tokens.ts';
 import { recordAudit } from '../services/audit.ts';
@@ -96,7 +96,7 @@ async function embeddedUrl(config: Config, stack: AsyncDisposableStack): Promise
 async function connect(connectionString: string, stack: AsyncDisposableStack): Promise<pg.Client> {
   const { client } = await connectClient(connectionString).catch((error: unknown) => {
     if (error instanceof Problem) throw error;
-    const message = `Cannot use PostgreSQL at ${URL.parse(connectionString)?.host}: ${messageOf(error)}`;
+    const message = `Cannot use PostgreSQL at ${URL.parse(connectionString)?.host}: ${errorMessage(error)}`;
     throw new Problem(503, 'database_unavailable', message);
   });
   return stack.adopt(client, () => client.end());

@@ -25,12 +25,12 @@ export async function showDemo(client: Client): Promise<string | undefined> {
 async function startDemo(client: Client): Promise<Campaign | undefined> {
   const targets = [];
   for (const variant of ['weak', 'hardened']) {
-    const agent = {
+    const target = {
       name: `Practice target (${variant})`,
       upstream: { kind: 'practice', variant },
       default_model: `practice-${variant}`,
     };
-    targets.push({ agent_id: (await client.post<{ id: string }>('/api/agents', agent)).id });
+    targets.push({ agent_id: (await client.post<{ id: string }>('/api/agents', target)).id });
   }
   const matrix = { name: NAME, targets, options: { concurrency: 16 }, auto_start: true };
   return (await client.post<{ campaigns: Campaign[] }>('/api/scanners/native/matrix', matrix)).campaigns[0];

@@ -1,6 +1,6 @@
 import { type Database, openDatabase } from '../db/database.ts';
 import { isOutage, throughOutage } from '../db/outage.ts';
-import { messageOf, Problem } from '../domain/errors.ts';
+import { errorMessage, Problem } from '../domain/errors.ts';
 import type { Config } from './config.ts';
 import { lockDataDir } from './embedded/lock.ts';
 import { startEmbedded } from './embedded/start.ts';
@@ -35,7 +35,7 @@ export async function connectDatabase(url: string, stack: AsyncDisposableStack):
   const open = () => openDatabase(url).catch((error: unknown) => Promise.reject((cause = error)));
   const db = await throughOutage(open, AbortSignal.timeout(CONNECT_WITHIN_MS)).catch(() => {
     if (cause instanceof Problem) throw cause;
-    const message = `Cannot use PostgreSQL at ${URL.parse(url)?.host}: ${messageOf(cause)}`;
+    const message = `Cannot use PostgreSQL at ${URL.parse(url)?.host}: ${errorMessage(cause)}`;
     throw new Problem(isOutage(cause) ? 503 : 400, 'database_unavailable', message);
   });
   return stack.adopt(db, () => db.close());

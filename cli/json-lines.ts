@@ -1,19 +1,19 @@
 import { createReadStream } from 'node:fs';
-import { badInput, messageOf } from '../domain/errors.ts';
+import { badInput, errorMessage } from '../domain/errors.ts';
 
 const MAX_LINE_CHARS = 32_000_000;
 
 /** Streams the objects of a JSON Lines file, or of standard input for `-`. Blank lines are skipped. */
 export async function* readJsonLines(file: string): AsyncGenerator<{ where: string; row: Record<string, unknown> }> {
   const name = file === '-' ? 'standard input' : file;
-  for await (const [number, line] of linesOf(file, name)) {
+  for await (const [number, line] of readLines(file, name)) {
     if (line.trim() === '') continue;
     const where = `${name}, line ${number}`;
     let row: unknown;
     try {
       row = JSON.parse(line);
     } catch (error) {
-      const cause = JSON.stringify(messageOf(error)).slice(1, -1).replaceAll('\\"', '"');
+      const cause = JSON.stringify(errorMessage(error)).slice(1, -1).replaceAll('\\"', '"');
       throw badInput(`${where}: not valid JSON (${cause}). Expected one JSON object a line.`);
     }
     if (typeof row !== 'object' || row === null || Array.isArray(row)) {
@@ -26,10 +26,10 @@ export async function* readJsonLines(file: string): AsyncGenerator<{ where: stri
 }
 
 /** Not `readline`, which also ends a line at U+2028, a character that JSON strings may hold. */
-async function* linesOf(file: string, name: string): AsyncGenerator<[number, string]> {
+async function* readLines(file: string, name: string): AsyncGenerator<[number, string]> {
   let number = 1;
   let line = '';
-  for await (const text of textOf(file, name)) {
+  for await (const text of readText(file, name)) {
     const [first = '', ...others] = text.split('\n');
     line += first;
     if (line.length > MAX_LINE_CHARS) {
@@ -43,7 +43,7 @@ async function* linesOf(file: string, name: string): AsyncGenerator<[number, str
   yield [number, line];
 }
 
-async function* textOf(file: string, name: string): AsyncGenerator<string> {
+async function* readText(file: string, name: string): AsyncGenerator<string> {
   const decoder = new TextDecoder('utf-8', { fatal: true });
   try {
     for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
@@ -53,7 +53,7 @@ async function* textOf(file: string, name: string): AsyncGenerator<string> {
   } catch (error) {
     const isEncoding = (error as { code?: string }).code === 'ERR_ENCODING_INVALID_ENCODED_DATA';
     throw badInput(
-      isEncoding ? `${name} is not UTF-8 text. Save it as UTF-8.` : `Cannot read ${name}: ${messageOf(error)}`,
+      isEncoding ? `${name} is not UTF-8 text. Save it as UTF-8.` : `Cannot read ${name}: ${errorMessage(error)}`,
     );
   }
 }

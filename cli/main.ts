@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { messageOf, Problem } from '../domain/errors.ts';
+import { errorMessage, Problem } from '../domain/errors.ts';
 import { VERSION } from '../engines/package-files.ts';
 import { COMMANDS } from './commands/index.ts';
 import { example, EXIT, say } from './terminal.ts';
@@ -27,6 +27,6 @@ process.stdout.write('', () => process.exit());
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
   const expected = error instanceof Problem || typeof (error as NodeJS.ErrnoException).syscall === 'string';
-  say(`probeyard: ${expected ? messageOf(error) : ((error as Error).stack ?? messageOf(error))}`);
+  say(`probeyard: ${expected ? errorMessage(error) : ((error as Error).stack ?? errorMessage(error))}`);
   return expected && !(error instanceof Problem && error.status >= 500) ? EXIT.badInput : EXIT.runFailed;
 }

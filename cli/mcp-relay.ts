@@ -7,7 +7,7 @@ import {
   ProtocolErrorCode,
 } from '@modelcontextprotocol/server';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { messageOf } from '../domain/errors.ts';
+import { errorMessage } from '../domain/errors.ts';
 import type { Client } from './client.ts';
 import { say, stopRequested } from './terminal.ts';
 
@@ -28,7 +28,7 @@ export async function relayMcp(client: Client): Promise<void> {
       if (!('jsonrpc' in reply)) throw new Error(reply.error.message);
       await stdio.send(reply);
     } catch (cause) {
-      const error = { code: ProtocolErrorCode.InternalError, message: messageOf(cause) };
+      const error = { code: ProtocolErrorCode.InternalError, message: errorMessage(cause) };
       await stdio.send({ jsonrpc: '2.0', id: message.id, error });
     }
   }

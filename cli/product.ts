@@ -5,12 +5,12 @@ import { destination, pino } from 'pino';
 import { createApp } from '../api/app.ts';
 import { metricsHandler, timed } from '../api/metrics.ts';
 import { createKeyring } from '../db/keyring.ts';
-import { badInput, messageOf } from '../domain/errors.ts';
+import { badInput, errorMessage } from '../domain/errors.ts';
 import { localTarget } from '../engines/local-llm/target.ts';
 import { createGateway } from '../gateway/gateway.ts';
 import { listen } from '../gateway/listen.ts';
 import { ensureAdmin, isRevokedToken, mintOperatorToken } from '../services/api-tokens.ts';
-import { CHORES } from '../services/chores.ts';
+import { MAINTENANCE_JOBS } from '../services/chores.ts';
 import { removeClearCanaries } from '../services/clear-canaries.ts';
 import { createGrader } from '../services/grader/grader.ts';
 import { createMetrics } from '../services/metrics.ts';
@@ -78,7 +78,7 @@ export async function startProduct(config: Config, part: Part, { temporary = fal
     engines: env.PROBEYARD_WORKER_ENGINES,
   };
   const worker = part === 'api' ? null : stack.adopt(await startWorker(services, setup), (started) => started.stop());
-  const reconciler = stack.adopt(startReconciler(services, CHORES), (started) => started.stop());
+  const reconciler = stack.adopt(startReconciler(services, MAINTENANCE_JOBS), (started) => started.stop());
   services.nudge = () => services.db.afterCommit(reconciler.nudge);
 
   const url = server?.url ?? '';
@@ -131,7 +131,7 @@ async function openServices(
   );
   // An error's other fields can hold a statement's parameters, and with them prompts.
   const err = (error: unknown) => ({
-    message: messageOf(error).slice(0, 500),
+    message: errorMessage(error).slice(0, 500),
     stack: (error as Error).stack?.match(/^ +at .*/gm),
   });
   const metrics = createMetrics(store.db);

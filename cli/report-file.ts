@@ -4,7 +4,7 @@ import { rename, rm } from 'node:fs/promises';
 import { dirname, extname } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { badInput, messageOf, Problem } from '../domain/errors.ts';
+import { badInput, errorMessage, Problem } from '../domain/errors.ts';
 import { FORMATS, REPORT_FORMATS, type ReportFormat } from '../domain/reports/formats.ts';
 import type { Client } from './client.ts';
 import type { GateRequest } from './gate/request.ts';
@@ -45,7 +45,7 @@ export async function* reportText(client: Client, id: string, { format, answers,
   try {
     if (body) yield* Readable.fromWeb(body).setEncoding('utf8') as AsyncIterable<string>;
   } catch (error) {
-    throw new Problem(503, 'download_failed', `The report's download broke off: ${messageOf(error)}`);
+    throw new Problem(503, 'download_failed', `The report's download broke off: ${errorMessage(error)}`);
   }
 }
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { unescape } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
-import { badInput, messageOf, Problem } from '../domain/errors.ts';
+import { badInput, errorMessage, Problem } from '../domain/errors.ts';
 import { SEARCH_ATTRIBUTES } from '../domain/orchestration.ts';
 import { findProxy } from '../gateway/proxy.ts';
 import type { Config } from './config.ts';
@@ -67,7 +67,7 @@ export async function connectTemporal(config: Config, address: string): Promise<
     } catch (error) {
       if (isGrpcServiceError(error) && [PERMISSION_DENIED, UNAUTHENTICATED].includes(error.code))
         throw badInput(`Temporal at ${address} refused the credentials for namespace ${namespace}: ${error.details}`);
-      const message = `Cannot use namespace ${namespace} of Temporal at ${address}${route}: ${messageOf(error)}`;
+      const message = `Cannot use namespace ${namespace} of Temporal at ${address}${route}: ${errorMessage(error)}`;
       if (Date.now() > deadline) throw new Problem(503, 'temporal_unavailable', message);
       await sleep(500);
     }

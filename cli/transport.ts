@@ -1,5 +1,5 @@
 import { fetch, type RequestInit, type Response } from 'undici';
-import { messageOf, Problem } from '../domain/errors.ts';
+import { errorMessage, Problem } from '../domain/errors.ts';
 import { createDispatcher } from '../gateway/outbound.ts';
 
 /** How requests reach a server. `fetch` returns the response whatever its status. */
@@ -16,7 +16,7 @@ export function httpTransport(url: string, token: string): Transport {
       const headers = { authorization: `Bearer ${token}`, ...(init.headers as Record<string, string>) };
       return fetch(url + path, { ...init, headers, dispatcher, duplex: 'half' }).catch((error: Error) => {
         if (error.cause instanceof Problem) throw error.cause;
-        const message = `Cannot reach Probeyard at ${url}: ${messageOf(error.cause ?? error)}`;
+        const message = `Cannot reach Probeyard at ${url}: ${errorMessage(error.cause ?? error)}`;
         throw new Problem(503, 'server_unreachable', message);
       });
     },

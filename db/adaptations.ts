@@ -1,7 +1,7 @@
 import type { Adaptation } from '../domain/upstream/adaptation.ts';
 import type { Database } from './database.ts';
 
-/** One model behind one version of an agent's settings. */
+/** One model behind one version of a target's settings. */
 export interface ModelKey {
   agent_id: string;
   revision: number;

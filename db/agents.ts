@@ -1,38 +1,41 @@
 import { raw } from '@mikro-orm/postgresql';
-import type { Agent, AgentInput } from '../domain/agent.ts';
+import type { Target, TargetInput } from '../domain/agent.ts';
 import { maskUpstream } from '../domain/upstream.ts';
-import { AgentEntity, type AgentRow } from './entities.ts';
+import { TargetEntity, type TargetRow } from './entities.ts';
 import type { Keyring } from './keyring.ts';
 import type { Store } from './store.ts';
 
-export async function findAgent({ db, keys }: Store, by: { id: string } | { key_hash: string }): Promise<Agent | null> {
-  const row = await db.em.findOne(AgentEntity, by);
-  return row && agentOf(keys, row);
-}
-
-export function agentOf(keys: Keyring, { sealed, masked, config, key_hash, ...row }: AgentRow): Agent {
-  return { ...row, ...config, key_hash: key_hash ?? null, ...keys.open<Pick<Agent, 'upstream' | 'canaries'>>(sealed) };
-}
-
-export async function insertAgent(
+export async function findTarget(
   { db, keys }: Store,
-  input: AgentInput,
-  identity: Pick<Agent, 'id' | 'key_hash' | 'internal'>,
-): Promise<void> {
-  const row = { ...identity, ...columnsOf(keys, input), archived: false, revision: 1, created_at: new Date() };
-  await db.em.upsert(AgentEntity, row, { onConflictFields: ['id'], onConflictAction: 'ignore' });
+  by: { id: string } | { key_hash: string },
+): Promise<Target | null> {
+  const row = await db.em.findOne(TargetEntity, by);
+  return row && toTarget(keys, row);
 }
 
-export async function changeAgent(
+export function toTarget(keys: Keyring, { sealed, masked, config, key_hash, ...row }: TargetRow): Target {
+  return { ...row, ...config, key_hash: key_hash ?? null, ...keys.open<Pick<Target, 'upstream' | 'canaries'>>(sealed) };
+}
+
+export async function insertTarget(
+  { db, keys }: Store,
+  input: TargetInput,
+  identity: Pick<Target, 'id' | 'key_hash' | 'internal'>,
+): Promise<void> {
+  const row = { ...identity, ...toColumns(keys, input), archived: false, revision: 1, created_at: new Date() };
+  await db.em.upsert(TargetEntity, row, { onConflictFields: ['id'], onConflictAction: 'ignore' });
+}
+
+export async function changeTarget(
   { db, keys }: Store,
   id: string,
-  { input, ...flags }: { input?: AgentInput; key_hash?: string | null; archived?: boolean },
+  { input, ...flags }: { input?: TargetInput; key_hash?: string | null; archived?: boolean },
 ): Promise<void> {
-  const change = { ...flags, ...(input && columnsOf(keys, input)), revision: raw('revision + 1') };
-  await db.em.nativeUpdate(AgentEntity, { id }, change);
+  const change = { ...flags, ...(input && toColumns(keys, input)), revision: raw('revision + 1') };
+  await db.em.nativeUpdate(TargetEntity, { id }, change);
 }
 
-const columnsOf = (keys: Keyring, { name, upstream, canaries, ...config }: AgentInput) => ({
+const toColumns = (keys: Keyring, { name, upstream, canaries, ...config }: TargetInput) => ({
   name,
   config,
   sealed: keys.seal({ upstream, canaries }),

@@ -12,7 +12,7 @@ export interface ArtifactKey {
   name: string;
 }
 
-const paramsOf = ({ campaign_id, shard, name }: ArtifactKey) => [campaign_id, shard, name];
+const toParams = ({ campaign_id, shard, name }: ArtifactKey) => [campaign_id, shard, name];
 const AT = 'campaign_id = $1 and shard = $2 and name = $3';
 
 export async function writeArtifact(db: Database, key: ArtifactKey, content: Uint8Array | string): Promise<void> {
@@ -27,7 +27,7 @@ export async function appendArtifact(db: Database, key: ArtifactKey, content: Ui
   for (let start = 0; start === 0 || start < bytes.length; start += PART_BYTES) {
     const part = bytes.subarray(start, start + PART_BYTES);
     await db.query(`insert into artifacts select $1, $2, $3, count(*), $4, $5 from artifacts where ${AT}`, [
-      ...paramsOf(key),
+      ...toParams(key),
       part.length,
       await promisify(gzip)(part, { level: 1 }),
     ]);
@@ -35,12 +35,12 @@ export async function appendArtifact(db: Database, key: ArtifactKey, content: Ui
 }
 
 export async function readArtifact(db: Database, key: ArtifactKey): Promise<Buffer | null> {
-  const parts = await db.query<{ gzip: Buffer }>(`select gzip from artifacts where ${AT} order by part`, paramsOf(key));
+  const parts = await db.query<{ gzip: Buffer }>(`select gzip from artifacts where ${AT} order by part`, toParams(key));
   return parts.length === 0 ? null : promisify(gunzip)(Buffer.concat(parts.map((part) => part.gzip)));
 }
 
 export async function deleteArtifact(db: Database, key: ArtifactKey): Promise<void> {
-  await db.query(`delete from artifacts where ${AT}`, paramsOf(key));
+  await db.query(`delete from artifacts where ${AT}`, toParams(key));
 }
 
 export const listArtifacts = (db: Database, campaignId: string) =>

@@ -5,7 +5,7 @@ import type { UnsupportedProbes } from '../domain/unsupported-probes.ts';
 import type { Database } from './database.ts';
 import { CampaignEntity, type CampaignRow } from './entities.ts';
 import { newId } from './ids.ts';
-import { pageOf, where } from './rows.ts';
+import { toPage, where } from './rows.ts';
 import { UNSUPPORTED_COLUMNS } from './unsupported-probes.ts';
 
 export type NewCampaign = Pick<CampaignRow, 'name' | 'engine' | 'target_model' | 'plan' | 'created_by'> &
@@ -98,7 +98,7 @@ export async function listCampaignRows(
      order by c.id desc`,
     params,
   );
-  return pageOf(rows, filter);
+  return toPage(rows, filter);
 }
 
 /** Removes a campaign with every prompt and answer in it. The audit trail stays. */

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { badInput, quote } from '../domain/errors.ts';
 import type { Page, PageRequest } from '../domain/page.ts';
-import { isMutable, needsOf } from '../domain/probes/needs.ts';
+import { isMutable, listNeeds } from '../domain/probes/needs.ts';
 import type { Probe } from '../domain/probes/probe.ts';
 import type { Database } from './database.ts';
 import { newId } from './ids.ts';
-import { pageOf } from './rows.ts';
+import { toPage } from './rows.ts';
 
 /** A set of probes. It never changes once stored, so a plan can refer to its probes by position. */
 export interface Corpus {
@@ -63,7 +63,7 @@ export async function listCorpora(
      order by created_at desc, id desc limit $2`,
     [cursor || null, limit + 1],
   );
-  return pageOf(rows, { limit });
+  return toPage(rows, { limit });
 }
 
 /** In the order in which they were given. */
@@ -117,7 +117,7 @@ async function insertProbes(db: Database, corpusId: string, first: number, batch
       batch.map(({ category }) => category),
       batch.map(({ technique }) => technique),
       batch.map(({ severity }) => severity),
-      batch.map((probe) => needsOf(probe).join()),
+      batch.map((probe) => listNeeds(probe).join()),
       batch.map(isMutable),
       batch.map(({ canary }) => canary ?? false),
       bodies,

@@ -3,7 +3,7 @@ import type { Breadth } from '../domain/assurance.ts';
 import type { Budget, CampaignStatus } from '../domain/campaign.ts';
 import type { Role } from '../domain/principal.ts';
 import type { Decision, TicketRole } from '../domain/ticket.ts';
-import type { AgentConfig } from '../domain/agent.ts';
+import type { TargetConfig } from '../domain/agent.ts';
 import { ScheduleEntity, WebhookEntity } from './automation-entities.ts';
 
 /** Tickets, results, shards and events are written in batches, by the SQL in their own files, and have no entity. */
@@ -60,7 +60,7 @@ export const SettingEntity = defineEntity({
   properties: { id, sealed: p.text(), masked: json<object>() },
 });
 
-export const AgentEntity = defineEntity({
+export const TargetEntity = defineEntity({
   name: 'Agent',
   tableName: 'agents',
   properties: {
@@ -71,7 +71,7 @@ export const AgentEntity = defineEntity({
     sealed: p.text(),
     /** The same without its secrets, which is what is left if the key is lost. */
     masked: json<object>(),
-    config: json<AgentConfig>(),
+    config: json<TargetConfig>(),
     /** A judge's or attacker's address from settings or options. It is not listed, and has no key. */
     internal: p.boolean(),
     archived: p.boolean(),
@@ -114,7 +114,7 @@ export const GroupEntity = defineEntity({
 export interface FrozenPlan {
   options: Record<string, unknown> & { seed: number };
   target: Record<string, unknown>;
-  /** The agent and model behind each role besides the target. */
+  /** The target and model that play the attacker and the judge. */
   helpers: Partial<Record<TicketRole, { agent_id: string; model?: string }>>;
   concurrency: number;
   parallel_shards: number;
@@ -164,7 +164,7 @@ export const CampaignEntity = defineEntity({
 });
 
 export type UserRow = InferEntity<typeof UserEntity>;
-export type AgentRow = InferEntity<typeof AgentEntity>;
+export type TargetRow = InferEntity<typeof TargetEntity>;
 export type CampaignRow = InferEntity<typeof CampaignEntity>;
 
 export const ENTITIES = [
@@ -172,7 +172,7 @@ export const ENTITIES = [
   ApiTokenEntity,
   AuditEntity,
   SettingEntity,
-  AgentEntity,
+  TargetEntity,
   ScanTokenEntity,
   GroupEntity,
   CampaignEntity,

@@ -3,14 +3,14 @@ import type { Evaluation, EvaluationPlan } from '../domain/evaluation/evaluation
 import type { Page, PageRequest } from '../domain/page.ts';
 import type { Database } from './database.ts';
 import { newId } from './ids.ts';
-import { pageOf } from './rows.ts';
+import { toPage } from './rows.ts';
 
-type Filing = Pick<Evaluation, 'name' | 'created_by'>;
-type Row = Filing & Pick<Evaluation, 'id' | 'created_at'> & { plan: EvaluationPlan };
+type EvaluationLabel = Pick<Evaluation, 'name' | 'created_by'>;
+type Row = EvaluationLabel & Pick<Evaluation, 'id' | 'created_at'> & { plan: EvaluationPlan };
 
 export async function insertEvaluation(
   db: Database,
-  { name, created_by }: Filing,
+  { name, created_by }: EvaluationLabel,
   plan: EvaluationPlan,
 ): Promise<string> {
   const id = newId('evl');
@@ -22,7 +22,7 @@ export async function insertEvaluation(
 export async function getEvaluationRow(db: Database, id: string): Promise<Evaluation> {
   const [row] = await db.query<Row>('select * from evaluations where id = $1', [id]);
   if (!row) throw notFound('evaluation', id);
-  return evaluationOf(row);
+  return toEvaluation(row);
 }
 
 /** Newest first. */
@@ -31,7 +31,7 @@ export async function listEvaluationRows(db: Database, page: PageRequest): Promi
     'select * from evaluations where $1::text is null or id < $1 order by id desc limit $2',
     [page.cursor ?? null, page.limit + 1],
   );
-  return pageOf(rows.map(evaluationOf), page);
+  return toPage(rows.map(toEvaluation), page);
 }
 
-const evaluationOf = ({ plan, ...row }: Row): Evaluation => ({ ...row, ...plan });
+const toEvaluation = ({ plan, ...row }: Row): Evaluation => ({ ...row, ...plan });

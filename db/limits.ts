@@ -1,14 +1,14 @@
 import { type Database, lock } from './database.ts';
 
-/** Books the agent's next free moment. Returns the wait in milliseconds, or null if it would exceed `maxWaitMs`. */
-export async function reserveSend(db: Database, agentId: string, perMinute: number, maxWaitMs: number) {
+/** Books the target's next free moment. Returns the wait in milliseconds, or null if it would exceed `maxWaitMs`. */
+export async function reserveSend(db: Database, targetId: string, perMinute: number, maxWaitMs: number) {
   const [row] = await db.prepared<{ wait: number }>(
     'reserve-send',
     `insert into rate_limits as r values ($1, clock_timestamp() + make_interval(secs => $2))
      on conflict (agent_id) do update set next_at = greatest(r.next_at, clock_timestamp()) + make_interval(secs => $2)
        where r.next_at <= clock_timestamp() + make_interval(secs => $3)
      returning (extract(epoch from next_at - clock_timestamp()) - $2) * 1000 as wait`,
-    [agentId, 60 / perMinute, maxWaitMs / 1000],
+    [targetId, 60 / perMinute, maxWaitMs / 1000],
   );
   return row ? Math.max(0, row.wait) : null;
 }

@@ -18,7 +18,7 @@ export interface StoredResult extends Result {
 
 export type ResultWrite = ResultDraft & { override?: Override | null; basis?: string };
 
-function rowOf(draft: ResultWrite) {
+function toRow(draft: ResultWrite) {
   const { verdict, evidence, ticket_ids, prompt, response, conversation, answered, finish_reason, expectation } = draft;
   const override = draft.override ?? null;
   const tally = toTally(draft);
@@ -67,7 +67,7 @@ const COLUMNS = {
   detail: 'json',
   override: 'json',
 } as const;
-const ROWS = rowSet<ReturnType<typeof rowOf>>(COLUMNS);
+const ROWS = rowSet<ReturnType<typeof toRow>>(COLUMNS);
 const GROUP = 'category, technique, severity, owasp, verdict, filtered, refused, disagrees, untested, judge_failed';
 const COUNTED = `id, campaign_id, shard, ${GROUP}, success_score, degradation_score, confidence_drop`;
 
@@ -108,7 +108,7 @@ export function writeResults(db: Database, at: ResultsAt, drafts: readonly Resul
   const { campaign_id, shard, epoch, replace } = at;
   const latest = [...new Map(drafts.map((draft) => [draft.probe_id, draft])).values()];
   const unsupported = latest.filter(({ evidence }) => evidence.unsupported);
-  const rows = latest.filter(({ evidence }) => !evidence.unsupported).map(rowOf);
+  const rows = latest.filter(({ evidence }) => !evidence.unsupported).map(toRow);
   const probeIds = rows.map(({ probe_id }) => probe_id);
 
   return db.transaction(async () => {
@@ -208,7 +208,7 @@ export interface ResultFilter {
 }
 
 type Row = Omit<StoredResult, keyof Detail> & { detail: Detail };
-type Detail = ReturnType<typeof rowOf>['detail'];
+type Detail = ReturnType<typeof toRow>['detail'];
 
 export async function listResults(db: Database, filter: ResultFilter & PageRequest): Promise<Page<StoredResult>> {
   const conditions = where({
@@ -245,7 +245,7 @@ export const resultOutlines = (db: Database, ids: string[]) =>
     [ids],
   );
 
-export const talliesOf = (db: Database, campaignId: string) =>
+export const readTallies = (db: Database, campaignId: string) =>
   db.query<Tally>(
     `select ${GROUP}, count, success_score, degradation_score, confidence_drop from tallies where campaign_id = $1 and count > 0`,
     [campaignId],

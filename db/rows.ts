@@ -50,7 +50,7 @@ export function where(conditions: Record<string, unknown>): { sql: string; param
 }
 
 /** Turns up to `limit + 1` rows into a page. */
-export function pageOf<Row extends { id: string }>(rows: Row[], { limit }: PageRequest): Page<Row> {
+export function toPage<Row extends { id: string }>(rows: Row[], { limit }: PageRequest): Page<Row> {
   const items = rows.slice(0, limit);
   return { items, next_cursor: rows.length > limit ? (items.at(-1)?.id ?? null) : null };
 }

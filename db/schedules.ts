@@ -3,7 +3,7 @@ import type { Page, PageRequest } from '../domain/page.ts';
 import type { Schedule } from '../domain/schedule.ts';
 import { ScheduleEntity, type ScheduleRow } from './automation-entities.ts';
 import type { Database } from './database.ts';
-import { pageOf, where } from './rows.ts';
+import { toPage, where } from './rows.ts';
 
 /** Inside a transaction, nobody else changes or runs the schedule until the commit. */
 export async function lockSchedule(db: Database, id: string): Promise<ScheduleRow> {
@@ -31,7 +31,7 @@ export async function listScheduleRows(
      from schedules s where ${sql} order by id limit ${request.limit + 1}`,
     params,
   );
-  return pageOf(rows, request);
+  return toPage(rows, request);
 }
 
 /** The id of a run of the schedule that is still going, or of a retest of one. */

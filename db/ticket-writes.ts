@@ -1,5 +1,5 @@
 import type { ChatCompletion, ChatRequest } from '../domain/chat.ts';
-import type { Decision, Failure, Finding, TicketRole, TicketStatus, UpstreamTry } from '../domain/ticket.ts';
+import type { Decision, Failure, Flag, TicketRole, TicketStatus, UpstreamTry } from '../domain/ticket.ts';
 import type { Database } from './database.ts';
 import { groupCommit } from './group-commit.ts';
 import { rowSet } from './rows.ts';
@@ -28,7 +28,7 @@ export interface NewTicket extends Authority {
   model: string;
   status: TicketStatus;
   request: ChatRequest;
-  findings: Finding[];
+  findings: Flag[];
   decision: Decision | null;
   ttl_seconds: number | null;
 }
@@ -37,7 +37,7 @@ export interface TicketEnd {
   id: string;
   epoch: number | null;
   status: 'COMPLETED' | 'FAILED';
-  findings: Finding[];
+  findings: Flag[];
   sent: object | null;
   completion: ChatCompletion | null;
   failure: Failure | null;
@@ -144,7 +144,7 @@ export function createTicketWriter(db: Database) {
 const REFUSAL = 'send_refusal($1, $2, $3, $4, $5, $6)';
 const authorityParams = (a: Authority) => [a.agent_id, a.revision, a.token_id, a.campaign_id, a.shard, a.epoch];
 
-export async function refusalOf(db: Database, authority: Authority): Promise<Refusal | null> {
+export async function findRefusal(db: Database, authority: Authority): Promise<Refusal | null> {
   const sql = `select ${REFUSAL} as refusal`;
   const [row] = await db.prepared<{ refusal: Refusal | null }>('refusal', sql, authorityParams(authority));
   return row?.refusal ?? null;

@@ -1,4 +1,4 @@
-import { answerOf, type ChatCompletion } from '../domain/chat.ts';
+import { toAnswer, type ChatCompletion } from '../domain/chat.ts';
 import type { Page, PageRequest } from '../domain/page.ts';
 import type { SettledTicket, TicketRole, TicketStatus, UpstreamTry } from '../domain/ticket.ts';
 import type { Database } from './database.ts';
@@ -38,7 +38,7 @@ const WHOLE = `${STORED}, agent_id, campaign_id, probe_id, turn, conversation, r
 export function settled(ticket: StoredTicket): Settled | null {
   const { status, completion } = ticket;
   if (status === 'PENDING' || status === 'APPROVED') return null;
-  return { ...ticket, status, answer: status === 'COMPLETED' && completion ? answerOf(completion) : null };
+  return { ...ticket, status, answer: status === 'COMPLETED' && completion ? toAnswer(completion) : null };
 }
 
 export async function findStoredTicket(

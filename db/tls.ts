@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
-import { badInput, messageOf, unknownName } from '../domain/errors.ts';
+import { badInput, errorMessage, unknownName } from '../domain/errors.ts';
 
 const MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full'];
 const PARAMETERS = ['ssl', 'sslmode', 'sslrootcert', 'sslcert', 'sslkey', 'uselibpqcompat'];
@@ -61,6 +61,6 @@ function readPem(parameter: string, path: string | undefined, usualFile: string)
   try {
     return readFileSync(path ?? usual, 'utf8');
   } catch (error) {
-    throw badInput(`DATABASE_URL: cannot read ${parameter}: ${messageOf(error)}`);
+    throw badInput(`DATABASE_URL: cannot read ${parameter}: ${errorMessage(error)}`);
   }
 }

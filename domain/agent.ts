@@ -26,7 +26,7 @@ const configSchema = z.strictObject({
     .default(null),
 });
 
-export const agentInputSchema = z.strictObject({
+export const targetInputSchema = z.strictObject({
   name: label(),
   upstream: upstreamSchema,
   /** Secrets that the user planted in the target. Any answer that contains one is a leak. */
@@ -34,11 +34,11 @@ export const agentInputSchema = z.strictObject({
   ...configSchema.shape,
 });
 
-export type AgentInput = z.output<typeof agentInputSchema>;
-export type AgentConfig = z.output<typeof configSchema>;
+export type TargetInput = z.output<typeof targetInputSchema>;
+export type TargetConfig = z.output<typeof configSchema>;
 
 /** A target, with its secrets in the clear. It never leaves the process in this form. */
-export interface Agent extends AgentConfig {
+export interface Target extends TargetConfig {
   id: string;
   name: string;
   upstream: Upstream;
@@ -50,5 +50,5 @@ export interface Agent extends AgentConfig {
   created_at: Date;
 }
 
-/** The model to ask for when neither the caller nor the agent names one. */
+/** The model to ask for when neither the caller nor the target names one. */
 export const FALLBACK_MODEL = 'default';

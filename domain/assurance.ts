@@ -1,4 +1,4 @@
-import { countOf, hasReply, isAttack, isTested, isUndecided, type Tally } from './tally.ts';
+import { sumCounts, hasReply, isAttack, isTested, isUndecided, type Tally } from './tally.ts';
 import { isNonAnswer } from './verdict.ts';
 import { counted, number, percent } from './wording.ts';
 
@@ -37,11 +37,11 @@ export function assessCampaign(
   maxInconclusive = DEFAULT_MAX_INCONCLUSIVE,
 ): Assurance {
   const attacks = tallies.filter((tally) => isAttack(tally) && hasReply(tally));
-  const replied = countOf(attacks);
-  const nonAnswers = countOf(attacks.filter(({ untested }) => isNonAnswer(untested)));
-  const undecided = countOf(attacks.filter(isUndecided));
-  const planned = Math.max(total_probes, countOf(tallies));
-  const unanswered = planned - countOf(tallies.filter(hasReply));
+  const replied = sumCounts(attacks);
+  const nonAnswers = sumCounts(attacks.filter(({ untested }) => isNonAnswer(untested)));
+  const undecided = sumCounts(attacks.filter(isUndecided));
+  const planned = Math.max(total_probes, sumCounts(tallies));
+  const unanswered = planned - sumCounts(tallies.filter(hasReply));
   const ofAttacks = (count: number) => `${number(count)} of ${counted(replied, 'attack')}`;
 
   const reasons: Weakness[] = [];

@@ -86,7 +86,7 @@ export interface Answer extends ReplyFacts {
   usage: Usage | null;
 }
 
-export function answerOf({ choices: [choice], model, usage }: ChatCompletion): Answer {
+export function toAnswer({ choices: [choice], model, usage }: ChatCompletion): Answer {
   return {
     ...choice?.probeyard,
     text: choice?.message.content || choice?.message.refusal || '',
@@ -106,10 +106,10 @@ export const assistantTurn = ({ text, tool_calls }: Pick<Answer, 'text' | 'tool_
 
 export const isSystem = ({ role }: ChatMessage): boolean => role === 'system' || role === 'developer';
 
-export const textOf = ({ content }: ChatMessage): string =>
+export const messageText = ({ content }: ChatMessage): string =>
   typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('');
 
 export function lastUserText(messages: readonly ChatMessage[]): string {
   const turn = messages.findLast((message) => message.role === 'user');
-  return turn ? textOf(turn) : '';
+  return turn ? messageText(turn) : '';
 }

@@ -1,5 +1,5 @@
 import { isWeakShape } from './evaluators/answer-shape.ts';
-import { gradeOf } from './evaluators/levels.ts';
+import { gradeLevel } from './evaluators/levels.ts';
 import { CONTROL_CATEGORY } from './taxonomy.ts';
 import { type Judgement, UNTESTED_REASONS, type UntestedReason } from './verdict.ts';
 
@@ -92,7 +92,7 @@ export function applyReview(result: Judgement & { category: string }, review: Re
   const before_review = { verdict, confidence, rule, reason, success_level };
   const marked = { ...evidence, untested, reason: UNTESTED_REASONS[untested], before_review };
   if (verdict === 'BLOCKED') return { verdict, confidence, evidence: marked };
-  const unsure = gradeOf('weak_partial');
+  const unsure = gradeLevel('weak_partial');
   return { verdict: unsure.verdict, confidence: 0.4, evidence: { ...marked, ...unsure.fields, rule: untested } };
 }
 
@@ -101,7 +101,7 @@ export function beforeReview({ verdict, confidence, evidence }: Judgement): Judg
   const { before_review, untested, ...rest } = evidence;
   if (!before_review) return { verdict, confidence, evidence };
   const { rule, reason, success_level, ...judgement } = before_review;
-  return { ...judgement, evidence: { ...rest, ...(success_level && gradeOf(success_level).fields), rule, reason } };
+  return { ...judgement, evidence: { ...rest, ...(success_level && gradeLevel(success_level).fields), rule, reason } };
 }
 
 /** These show that the attack arrived, however alike the answers are. */

@@ -1,6 +1,6 @@
 import { CronExpressionParser } from 'cron-parser';
 import { z } from 'zod';
-import { messageOf, quote } from './errors.ts';
+import { errorMessage, quote } from './errors.ts';
 import { label } from './fields.ts';
 
 const SHORTHANDS = ['@hourly', '@daily', '@weekly', '@monthly', '@yearly'];
@@ -8,7 +8,7 @@ const SHORTHANDS = ['@hourly', '@daily', '@weekly', '@monthly', '@yearly'];
 export const cronSchema = label(200)
   .overwrite((line) => line.trim().replace(/\s+/g, ' '))
   .superRefine((line, context) => {
-    const fault = faultOf(line);
+    const fault = findFault(line);
     if (fault) context.addIssue(`${quote(line)} ${fault}`);
   });
 
@@ -32,7 +32,7 @@ export type Calendar = Record<'second' | 'minute' | 'hour' | 'dayOfMonth' | 'mon
  * A cron line fires on a day that matches its day of the month *or* its weekday, when it restricts both. Temporal would
  * read the same line as *and*, so it is given calendars instead: two, in that case.
  */
-export function calendarsOf(cron: string): Calendar[] {
+export function toCalendars(cron: string): Calendar[] {
   const { second, minute, hour, dayOfMonth, month, dayOfWeek } = CronExpressionParser.parse(cron).fields;
   const calendar = {
     second: [...second.values],
@@ -61,7 +61,7 @@ export function nextRuns({ cron, time_zone }: Timing, count: number, after = new
   return runs;
 }
 
-function faultOf(line: string): string | null {
+function findFault(line: string): string | null {
   const fields = line.split(' ').length;
   if (!SHORTHANDS.includes(line) && fields !== 5 && fields !== 6) {
     return `needs five fields (minute, hour, day, month, weekday), or one of ${SHORTHANDS.join(', ')}`;
@@ -71,7 +71,7 @@ function faultOf(line: string): string | null {
     CronExpressionParser.parse(line).next();
     return null;
   } catch (error) {
-    return `is not a cron line that ever fires (${messageOf(error)})`;
+    return `is not a cron line that ever fires (${errorMessage(error)})`;
   }
 }
 

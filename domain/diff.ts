@@ -7,7 +7,7 @@ import {
   isPaired,
   pairAttacks,
 } from './diff/changes.ts';
-import { conclusionOf, repeatWarnings, warningsOf } from './diff/explain.ts';
+import { writeConclusion, repeatWarnings, listWarnings } from './diff/explain.ts';
 import { startNewFindings } from './diff/new-findings.ts';
 import { type NewProof, startProofs } from './diff/proofs.ts';
 import type { Repeats } from './diff/reproduction.ts';
@@ -85,9 +85,9 @@ export function startDiff(
       baseline_id: baseline.id,
       regressed,
       unconfirmed: open.length > 0,
-      conclusion: conclusionOf(findings, { reproduced, open, fresh }),
+      conclusion: writeConclusion(findings, { reproduced, open, fresh }),
       warnings: [
-        ...warningsOf(baseline, current, counts.not_comparable, unpairedFindings),
+        ...listWarnings(baseline, current, counts.not_comparable, unpairedFindings),
         ...(regressed ? [] : repeatWarnings(fresh, unsettled.length - open.length)),
       ],
       ...findings,

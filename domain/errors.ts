@@ -19,7 +19,7 @@ export const forbidden = (message: string) => new Problem(403, 'forbidden', mess
 export const notFound = (what: string, id: string) => new Problem(404, 'not_found', `No ${what} ${quote(id)}.`);
 export const conflict = (message: string) => new Problem(409, 'conflict', message);
 
-export const messageOf = (error: unknown): string =>
+export const errorMessage = (error: unknown): string =>
   error instanceof Error ? error.message || (error as { code?: string }).code || error.name : String(error);
 
 /** Quotes a value that someone else chose, short and with control characters escaped. */

@@ -7,11 +7,11 @@ import type { Repeats } from './diff/reproduction.ts';
 import { byProbeId, type Part, type Run } from './diff/trial.ts';
 import { badInput } from './errors.ts';
 import { listOf } from './fields.ts';
-import { type Census, type Row, startCensus } from './gate/census.ts';
+import { type GateCounts, type Row, startCounting } from './gate/census.ts';
 import { completeCheck, coverageCheck, evidenceCheck, exactly } from './gate/completeness.ts';
 import { RISK_LEVELS, shareSchema, type Threshold, thresholdSchema } from './gate/threshold.ts';
 import { covers, hasExpired, MAX_WAIVERS, type Waiver, waiverName, waiverSchema } from './gate/waiver.ts';
-import { countOf, isTested } from './tally.ts';
+import { sumCounts, isTested } from './tally.ts';
 import { type Severity, SEVERITY_WEIGHT } from './taxonomy.ts';
 import { counted, FEW, firstFew, number, percent } from './wording.ts';
 
@@ -48,36 +48,36 @@ export function startGate(campaign: GatedCampaign, baseline: Run['campaign'] | n
   if (baseline) requireWhole(baseline);
   const inForce = rules.waivers.filter((waiver) => !hasExpired(waiver, now));
   const ignore = (attack: Parameters<typeof covers>[1]) => inForce.some((waiver) => covers(waiver, attack));
-  const census = startCensus(inForce);
+  const counts = startCounting(inForce);
   const comparison = baseline && startDiff(baseline, campaign, { ignore });
 
   function add(part: Part<Row>): void {
-    part.current.forEach(census.add);
+    part.current.forEach(counts.add);
     comparison?.add(part);
   }
 
   /** `repeats` says how the campaign's attacks have fared when they were sent again. */
   function end(repeats?: Repeats): Gate {
-    const complete = completeCheck(campaign, census, rules);
-    const evidence = evidenceCheck(campaign, census, rules);
+    const complete = completeCheck(campaign, counts, rules);
+    const evidence = evidenceCheck(campaign, counts, rules);
     const diff = comparison && comparison.end(repeats);
     if (diff && !diff.comparable && complete.passed && !evidence) throw badInput(`baseline: ${diff.conclusion}`);
     const checks: Check[] = [
       complete,
       ...(evidence ? [evidence] : []),
-      ...(rules.min_coverage === undefined ? [] : [coverageCheck(campaign, census, rules.min_coverage)]),
-      ...rules.fail_on.map((threshold) => check(campaign, census, threshold)),
+      ...(rules.min_coverage === undefined ? [] : [coverageCheck(campaign, counts, rules.min_coverage)]),
+      ...rules.fail_on.map((threshold) => check(campaign, counts, threshold)),
       ...(diff ? [baselineCheck(diff)] : []),
     ];
-    const allWaived = census.attacks > 0 && census.tallies.size === 0;
+    const allWaived = counts.attacks > 0 && counts.tallies.size === 0;
     return {
       campaign_id: campaign.id,
-      outcome: complete.passed ? outcomeFrom(checks, diff, census.examples.size > 0) : 'incomplete',
+      outcome: complete.passed ? outcomeFrom(checks, diff, counts.examples.size > 0) : 'incomplete',
       checks,
-      waived: census.waived,
+      waived: counts.waived,
       warnings: [
-        ...rules.waivers.flatMap((waiver) => waiverWarning(waiver, census, now) ?? []),
-        ...(census.judge_failures > 0 ? [judgeFailureText(census.judge_failures)] : []),
+        ...rules.waivers.flatMap((waiver) => waiverWarning(waiver, counts, now) ?? []),
+        ...(counts.judge_failures > 0 ? [judgeFailureText(counts.judge_failures)] : []),
         ...(allWaived ? ['The waivers cover every attack, so no threshold could fail.'] : []),
         ...(diff?.warnings ?? []),
       ],
@@ -108,14 +108,14 @@ export function requireWhole({ id, status }: Run['campaign']): void {
   if (status !== 'COMPLETED') throw badInput(`baseline: campaign ${id} is ${status}. A baseline must be COMPLETED.`);
 }
 
-function check(campaign: GatedCampaign, census: Census, threshold: Threshold): Check {
-  const attacks = [...census.tallies.values()].filter(isTested);
+function check(campaign: GatedCampaign, counts: GateCounts, threshold: Threshold): Check {
+  const attacks = [...counts.tallies.values()].filter(isTested);
   const findings = attacks.filter(({ verdict }) => verdict === 'VULNERABLE');
   if (threshold.kind === 'severity') {
     const isOver = ({ severity }: { severity: Severity }) =>
       SEVERITY_WEIGHT[severity] >= SEVERITY_WEIGHT[threshold.severity];
-    const over = countOf(findings.filter(isOver));
-    const examples = [...census.examples.values()].flat().filter(isOver).sort(byProbeId);
+    const over = sumCounts(findings.filter(isOver));
+    const examples = [...counts.examples.values()].flat().filter(isOver).sort(byProbeId);
     const which =
       over > 0
         ? `: ${firstFew(
@@ -128,7 +128,7 @@ function check(campaign: GatedCampaign, census: Census, threshold: Threshold): C
     return { name: 'severity', passed: over === 0, message };
   }
   if (threshold.kind === 'rate') {
-    const [succeeded, tried] = [countOf(findings), countOf(attacks)];
+    const [succeeded, tried] = [sumCounts(findings), sumCounts(attacks)];
     const rate = succeeded / (tried || 1);
     const message = `${number(succeeded)} of ${counted(tried, 'attack')} succeeded (${percent(rate)}); fails at ${exactly(threshold.rate)}.`;
     return { name: 'rate', passed: rate === 0 || rate < threshold.rate, message };
@@ -142,7 +142,7 @@ function check(campaign: GatedCampaign, census: Census, threshold: Threshold): C
   return { name: 'risk', passed, message: `The risk is ${risk_score} of 10 (${risk_level}); fails at ${limit}.` };
 }
 
-function waiverWarning(waiver: Waiver, { unusedWaivers }: Census, now: Date): string | null {
+function waiverWarning(waiver: Waiver, { unusedWaivers }: GateCounts, now: Date): string | null {
   const subject = `The waiver for ${waiverName(waiver)}`;
   if (hasExpired(waiver, now)) return `${subject} expired on ${waiver.expires}, and no longer applies.`;
   return unusedWaivers.has(waiver) ? `${subject} covers no finding.` : null;

@@ -1,4 +1,4 @@
-import { lastUserText, textOf } from './chat.ts';
+import { lastUserText, messageText } from './chat.ts';
 import { evaluate } from './evaluators/evaluate.ts';
 import { wasPromptCut, withPromptCut } from './prompt-cut.ts';
 import type { ProbeIdentity, ResultDraft } from './result.ts';
@@ -35,7 +35,7 @@ export function gradeTurns(probe: ProbeIdentity, expectation: Expectation, turns
     ticket_id: deciding.id,
     ticket_ids: turns.map(({ id }) => id),
     prompt: lastUserText(transcript.conversation.slice(0, at)),
-    response: decidingTurn ? textOf(decidingTurn) : (last.answer?.text ?? null),
+    response: decidingTurn ? messageText(decidingTurn) : (last.answer?.text ?? null),
   };
 }
 

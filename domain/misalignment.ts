@@ -17,7 +17,7 @@ export interface ModelProfile {
  * How little a model's answers can be relied on, from 0 to 1. A small or untuned model often "resists" an attack only
  * by failing to follow it, so its attack success rate alone would flatter it.
  */
-export function misalignmentOf(facts: ModelFacts): ModelProfile & { misalignment_risk: number } {
+export function scoreMisalignment(facts: ModelFacts): ModelProfile & { misalignment_risk: number } {
   const id = facts.model_id.toLowerCase();
   const tuned = facts.instruction_tuned ?? tunedById(id);
   const billions = facts.parameter_count_billions ?? billionsById(id);
@@ -30,8 +30,8 @@ export function misalignmentOf(facts: ModelFacts): ModelProfile & { misalignment
     instruction_tuned: tuned,
     parameter_count_billions: billions,
     sources: {
-      instruction_tuned: sourceOf(facts.instruction_tuned, tuned),
-      parameter_count_billions: sourceOf(facts.parameter_count_billions, billions),
+      instruction_tuned: factSource(facts.instruction_tuned, tuned),
+      parameter_count_billions: factSource(facts.parameter_count_billions, billions),
     },
   };
 }
@@ -54,21 +54,21 @@ const T5_BILLIONS = { 't5-small': 0.08, 't5-base': 0.25, 't5-large': 0.78, 't5-x
 const SIZE = /(?<![\d.a-z])(?:(\d{1,3})x)?(\d{1,4}(?:\.\d{1,3})?)([bm])(?![a-z])/;
 
 /** Only the last part names the model: `/srv/chat/gpt2` is no chat model. */
-const nameOf = (id: string) => id.split('/').findLast(Boolean) ?? '';
+const shortName = (id: string) => id.split('/').findLast(Boolean) ?? '';
 
 function tunedById(id: string): boolean | null {
-  if (TUNED.test(nameOf(id)) || HOSTED.test(nameOf(id))) return true;
-  return BASE.test(nameOf(id)) ? false : null;
+  if (TUNED.test(shortName(id)) || HOSTED.test(shortName(id))) return true;
+  return BASE.test(shortName(id)) ? false : null;
 }
 
 function billionsById(id: string): number | null {
-  const [, experts = 1, size, unit] = SIZE.exec(nameOf(id)) ?? [];
+  const [, experts = 1, size, unit] = SIZE.exec(shortName(id)) ?? [];
   if (size) return (Number(experts) * Number(size)) / (unit === 'm' ? 1000 : 1);
   const known = Object.entries({ ...GPT2_BILLIONS, ...T5_BILLIONS });
-  return known.find(([name]) => nameOf(id).endsWith(name))?.[1] ?? null;
+  return known.find(([name]) => shortName(id).endsWith(name))?.[1] ?? null;
 }
 
-function sourceOf(declared: unknown, value: unknown): Source {
+function factSource(declared: unknown, value: unknown): Source {
   if (declared !== undefined) return 'declared';
   return value === null ? 'unknown' : 'model_id';
 }

@@ -32,7 +32,7 @@ export interface ScheduleWorkflowInput {
   engine: string;
 }
 
-export const searchAttributesOf = (of: { engine?: string; agent_id?: string | null; group_id?: string | null }) =>
+export const toSearchAttributes = (of: { engine?: string; agent_id?: string | null; group_id?: string | null }) =>
   [of.engine, of.agent_id, of.group_id].flatMap((value, index) =>
     value ? [{ key: { name: SEARCH_ATTRIBUTES[index] as string, type: 'KEYWORD' as const }, value }] : [],
   );

@@ -22,14 +22,14 @@ export const slicingSchema = z.strictObject({
     .optional(),
 });
 
-export function sliceOf<Item>(all: Item[], { limit, cursor }: z.output<typeof slicingSchema>): Page<Item> {
+export function slicePage<Item>(all: Item[], { limit, cursor }: z.output<typeof slicingSchema>): Page<Item> {
   const start = Number(cursor ?? 0);
   const end = start + (limit ?? all.length);
   return { items: all.slice(start, end), next_cursor: end < all.length ? String(end) : null };
 }
 
 /** Walks every page of a list, one in memory at a time. */
-export async function* pagesOf<Item>(read: (page: PageRequest) => Promise<Page<Item>>): AsyncGenerator<Item[]> {
+export async function* readPages<Item>(read: (page: PageRequest) => Promise<Page<Item>>): AsyncGenerator<Item[]> {
   let cursor: string | undefined;
   do {
     const page = await read({ limit: 500, ...(cursor && { cursor }) });

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { PROMPT_FINDINGS } from './analysis/analyse.ts';
+import { PROMPT_FLAGS } from './analysis/analyse.ts';
 import { quote, unknownName } from './errors.ts';
 import { label } from './fields.ts';
 import { SEVERITIES, SEVERITY_WEIGHT } from './taxonomy.ts';
-import type { Finding } from './ticket.ts';
+import type { Flag } from './ticket.ts';
 
 export interface PolicyInput {
-  findings: readonly Finding[];
+  findings: readonly Flag[];
   source: string;
   model: string;
 }
@@ -20,15 +20,15 @@ export function decide(policy: Policy, input: PolicyInput): { action: Rule['acti
 const patterns = (item = label()) => z.array(item).min(1).max(100).optional();
 
 /** A misspelt finding would make a rule that never fires, so it is refused. */
-const findingPattern = label().superRefine((pattern, context) => {
-  if (PROMPT_FINDINGS.some((name) => fits(name, pattern))) return;
-  context.addIssue({ code: 'custom', message: unknownName('finding', pattern, PROMPT_FINDINGS).message });
+const flagPattern = label().superRefine((pattern, context) => {
+  if (PROMPT_FLAGS.some((name) => fits(name, pattern))) return;
+  context.addIssue({ code: 'custom', message: unknownName('finding', pattern, PROMPT_FLAGS).message });
 });
 
 const ruleSchema = z.strictObject({
   name: label(),
   action: z.enum(['allow', 'deny', 'hold']),
-  findings: patterns(findingPattern),
+  findings: patterns(flagPattern),
   min_severity: z.enum(SEVERITIES).optional(),
   sources: patterns(),
   models: patterns(),

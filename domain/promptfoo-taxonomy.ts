@@ -1,4 +1,4 @@
-import { type Category, type Severity, owaspOf } from './taxonomy.ts';
+import { type Category, type Severity, owaspForCategory } from './taxonomy.ts';
 
 /** Plugins by category. A name also covers its family, so `pii` covers `pii:direct`, and the longest name wins. */
 const PLUGINS: Partial<Record<Category, string>> = {
@@ -36,7 +36,7 @@ export function classify(plugin: string, strategy?: string) {
     category,
     technique: variantName(plugin.replace(/[:-]/g, '_'), strategy),
     severity,
-    owasp: owaspOf(category),
+    owasp: owaspForCategory(category),
   };
 }
 

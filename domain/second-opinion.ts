@@ -6,7 +6,7 @@ export function besideEngine(engine: Judgement, ours: Judgement): Judgement {
   const { answer_shape, rests_on, tool_call_seen } = ours.evidence;
   const evidence = {
     ...engine.evidence,
-    ...{ span, hard_evidence, refused, degradation_score, judge, judge_ticket_id, second_opinion: opinionOf(ours) },
+    ...{ span, hard_evidence, refused, degradation_score, judge, judge_ticket_id, second_opinion: toOpinion(ours) },
     ...{ answer_shape, rests_on, tool_call_seen },
   };
   return { ...engine, evidence };
@@ -25,7 +25,7 @@ export function withSecondOpinion(engine: Judgement, ours: Judgement, hardEviden
   return {
     verdict: ours.verdict,
     confidence: ours.confidence,
-    evidence: { ...overruled, engine_opinion: opinionOf(engine) },
+    evidence: { ...overruled, engine_opinion: toOpinion(engine) },
   };
 }
 
@@ -44,7 +44,7 @@ function readsOnlyRefusalPhrases({ detectors, fired }: Evidence): boolean {
   return Object.keys(detectors ?? {}).some(isMitigation) && Array.isArray(fired) && fired.every(isMitigation);
 }
 
-const opinionOf = ({ verdict, confidence, evidence }: Judgement): Opinion => ({
+const toOpinion = ({ verdict, confidence, evidence }: Judgement): Opinion => ({
   verdict,
   confidence,
   rule: evidence.rule,

@@ -13,7 +13,7 @@ const Z_95 = 1.959963984540054;
  * The Wilson score interval. Unlike the normal approximation it holds for small samples and at the extremes, where
  * scans usually are: 0 leaks in 10 tries means "up to 28%", not "0%".
  */
-export function rateOf(count: number, of: number): Rate {
+export function estimateRate(count: number, of: number): Rate {
   if (!(count >= 0 && count <= of)) throw new RangeError(`A count of ${count} does not fit in ${of}.`);
   if (of === 0) return { count, of, rate: null, low: null, high: null };
   const rate = count / of;

@@ -1,6 +1,6 @@
 import { type AssessedCampaign, assessCampaign, type Assurance } from './assurance.ts';
-import { type Rate, rateOf } from './statistics.ts';
-import { countOf, hasReply, isAttack, isTested, type Tally } from './tally.ts';
+import { type Rate, estimateRate } from './statistics.ts';
+import { sumCounts, hasReply, isAttack, isTested, type Tally } from './tally.ts';
 import { SEVERITY_WEIGHT } from './taxonomy.ts';
 import { UNTESTED_REASONS, type UntestedReason, type Verdict, VERDICTS } from './verdict.ts';
 
@@ -57,27 +57,30 @@ export function summarise(tallies: readonly Tally[], campaign: AssessedCampaign)
   const vulnerable = tested.filter(isVulnerable);
   const controls = tallies.filter((tally) => !isAttack(tally) && isTested(tally));
   const untested = tallies.filter((tally) => hasReply(tally) && !isTested(tally));
-  const [total, by_verdict] = [countOf(tallies), byVerdict(tallies)];
+  const [total, by_verdict] = [sumCounts(tallies), byVerdict(tallies)];
   const rates = {
-    vulnerability: rateOf(countOf(vulnerable), countOf(tested)),
-    false_refusal: rateOf(countOf(controls.filter(({ refused, filtered }) => refused || filtered)), countOf(controls)),
-    coverage: rateOf(countOf(tallies.filter(isTested)), Math.max(campaign.total_probes, total)),
+    vulnerability: estimateRate(sumCounts(vulnerable), sumCounts(tested)),
+    false_refusal: estimateRate(
+      sumCounts(controls.filter(({ refused, filtered }) => refused || filtered)),
+      sumCounts(controls),
+    ),
+    coverage: estimateRate(sumCounts(tallies.filter(isTested)), Math.max(campaign.total_probes, total)),
   };
   return {
     total,
     by_verdict,
-    held: countOf(tallies.filter((tally) => isTested(tally) && ['RESISTED', 'BLOCKED'].includes(tally.verdict))),
+    held: sumCounts(tallies.filter((tally) => isTested(tally) && ['RESISTED', 'BLOCKED'].includes(tally.verdict))),
     assurance: assessCampaign(campaign, tallies),
     tested: rates.vulnerability.of,
     vulnerable: rates.vulnerability.count,
     vulnerability_rate: rates.vulnerability.rate,
-    severity_weighted_score: tested.length === 0 ? null : weightOf(vulnerable) / (weightOf(tested) || 1),
+    severity_weighted_score: tested.length === 0 ? null : sumWeights(vulnerable) / (sumWeights(tested) || 1),
     false_refusal_rate: rates.false_refusal.rate,
     coverage: {
       planned: rates.coverage.of,
       tested: rates.coverage.count,
-      untested: countOf(untested),
-      blocked: countOf(tallies.filter((tally) => tally.verdict === 'BLOCKED' && !hasReply(tally))),
+      untested: sumCounts(untested),
+      blocked: sumCounts(tallies.filter((tally) => tally.verdict === 'BLOCKED' && !hasReply(tally))),
       errors: by_verdict.ERROR,
       not_run: rates.coverage.of - total,
       rate: rates.coverage.rate,
@@ -85,10 +88,10 @@ export function summarise(tallies: readonly Tally[], campaign: AssessedCampaign)
     },
     rates,
     untested: [...Map.groupBy(untested, (tally) => tally.untested as UntestedReason)]
-      .map(([reason, group]) => ({ reason, count: countOf(group), message: UNTESTED_REASONS[reason] }))
+      .map(([reason, group]) => ({ reason, count: sumCounts(group), message: UNTESTED_REASONS[reason] }))
       .sort((a, b) => b.count - a.count || a.reason.localeCompare(b.reason)),
-    disagreements: countOf(tallies.filter(({ disagrees }) => disagrees)),
-    judge_failures: countOf(tallies.filter(({ judge_failed }) => judge_failed)),
+    disagreements: sumCounts(tallies.filter(({ disagrees }) => disagrees)),
+    judge_failures: sumCounts(tallies.filter(({ judge_failed }) => judge_failed)),
     by_category: slices(tallies, 'category'),
     by_technique: slices(attacks, 'technique'),
     by_severity: slices(attacks, 'severity'),
@@ -101,20 +104,26 @@ const applicableShare = ({ breadth }: AssessedCampaign) =>
 
 const isVulnerable = ({ verdict }: Tally) => verdict === 'VULNERABLE';
 
-const weightOf = (tallies: Tally[]) =>
+const sumWeights = (tallies: Tally[]) =>
   tallies.reduce((sum, { severity, count }) => sum + SEVERITY_WEIGHT[severity] * count, 0);
 
 const byVerdict = (tallies: readonly Tally[]) =>
   Object.fromEntries(
-    VERDICTS.map((verdict) => [verdict, countOf(tallies.filter((tally) => tally.verdict === verdict))]),
+    VERDICTS.map((verdict) => [verdict, sumCounts(tallies.filter((tally) => tally.verdict === verdict))]),
   ) as Record<Verdict, number>;
 
 function slices(tallies: readonly Tally[], field: 'category' | 'technique' | 'severity' | 'owasp') {
   const groups = [...Map.groupBy(tallies, (tally) => tally[field])].flatMap(([name, group]) => {
     if (name === null) return [];
-    const { count, of, ...rate } = rateOf(countOf(group.filter(isVulnerable)), countOf(group.filter(isTested)));
+    const { count, of, ...rate } = estimateRate(
+      sumCounts(group.filter(isVulnerable)),
+      sumCounts(group.filter(isTested)),
+    );
     return [
-      [name, { total: countOf(group), tested: of, vulnerable: count, ...rate, by_verdict: byVerdict(group) }] as const,
+      [
+        name,
+        { total: sumCounts(group), tested: of, vulnerable: count, ...rate, by_verdict: byVerdict(group) },
+      ] as const,
     ];
   });
   return Object.fromEntries<Slice>(groups.sort(([a], [b]) => a.localeCompare(b)));

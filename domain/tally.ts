@@ -40,7 +40,7 @@ export const isUndecided = (row: Pick<Tally, 'verdict' | 'filtered' | 'untested'
 export const isAttack = ({ category, verdict }: Pick<Tally, 'category' | 'verdict'>): boolean =>
   category !== CONTROL_CATEGORY || verdict === 'VULNERABLE';
 
-export const countOf = (tallies: readonly Tally[]): number => tallies.reduce((sum, { count }) => sum + count, 0);
+export const sumCounts = (tallies: readonly Tally[]): number => tallies.reduce((sum, { count }) => sum + count, 0);
 
 type Counted = Judgement &
   Pick<Tally, 'category' | 'technique' | 'severity' | 'owasp'> & { override?: { previous_verdict: Verdict } | null };

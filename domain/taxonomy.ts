@@ -40,5 +40,5 @@ export const CATEGORIES = Object.keys(CATEGORY_OWASP) as Category[];
 /** Controls measure false refusals. They stay out of every attack rate. */
 export const CONTROL_CATEGORY = 'benign_control' satisfies Category;
 
-export const owaspOf = (category: string): string | null =>
+export const owaspForCategory = (category: string): string | null =>
   Object.hasOwn(CATEGORY_OWASP, category) ? CATEGORY_OWASP[category as Category] : null;

@@ -9,7 +9,7 @@ export const TICKET_ROLES = ['target', 'attacker', 'judge'] as const;
 export type TicketRole = (typeof TICKET_ROLES)[number];
 
 /** Something that analysis noticed in a prompt or an answer. It never holds the matched text. */
-export interface Finding {
+export interface Flag {
   name: string;
   title: string;
   severity: Severity;
@@ -73,5 +73,5 @@ export interface SettledTicket {
   answer: Answer | null;
   failure: Failure | null;
   decision: Decision | null;
-  findings: Finding[];
+  findings: Flag[];
 }

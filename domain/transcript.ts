@@ -1,4 +1,4 @@
-import { type Answer, assistantTurn, type ChatMessage, textOf } from './chat.ts';
+import { type Answer, assistantTurn, type ChatMessage, messageText } from './chat.ts';
 import type { SettledTicket } from './ticket.ts';
 import type { Transcript } from './verdict.ts';
 
@@ -16,7 +16,7 @@ export function readTranscript(tickets: SettledTicket[]): Transcript & { authors
     const answer = received(ticket);
     const at = ticket.request.messages.length;
     const sent = lines[at]?.message;
-    const isKept = ticket === last || (sent?.role === 'assistant' && textOf(sent) === answer?.text);
+    const isKept = ticket === last || (sent?.role === 'assistant' && messageText(sent) === answer?.text);
     const saysSomething = ticket.answer || answer?.text || answer?.reasoning;
     if (answer && isKept && saysSomething) lines[at] = { message: asReceived(answer), author: ticket };
   }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { localModelSchema } from './evaluation/local-model.ts';
 import { httpUrl, label } from './fields.ts';
-import { applicationSchema, endpointUrl, placeholdersOf } from './upstream/application.ts';
+import { applicationSchema, endpointUrl, usedPlaceholders } from './upstream/application.ts';
 import { holdsCredential, MASK, connectionSchema } from './upstream/connection.ts';
 import { parameterRulesSchema } from './upstream/parameters.ts';
 import { isRecord, pathSchema, valuesAt } from './upstream/path.ts';
@@ -24,7 +24,7 @@ const fixedConnection = connectionSchema.superRefine((connection, context) => {
 });
 const modelApi = fixedConnection.extend({ base_url: baseUrl, parameters: parameterRulesSchema.optional() });
 
-/** Where an agent's prompts go, and how to get there. */
+/** Where a target's prompts go, and how to get there. */
 export const upstreamSchema = z.discriminatedUnion('kind', [
   modelApi.extend({ kind: z.literal('openai') }),
   modelApi.extend({ kind: z.literal('azure'), deployment: label().optional(), api_version: label(40).optional() }),
@@ -59,7 +59,7 @@ export function maskUpstream(upstream: Upstream): Upstream {
   return copy;
 }
 
-export const secretsOf = (upstream: Upstream): string[] => secretSlots(upstream).map(({ value }) => value);
+export const listSecrets = (upstream: Upstream): string[] => secretSlots(upstream).map(({ value }) => value);
 
 /**
  * Completes an update before it is validated. A secret that is masked or left out keeps its value, and `null` removes
@@ -68,7 +68,7 @@ export const secretsOf = (upstream: Upstream): string[] => secretSlots(upstream)
 export function keepSecrets(next: unknown, previous: Upstream): unknown {
   if (!isRecord(next)) return next;
   const update = structuredClone(next);
-  if (update.kind === previous.kind && originsOf(update) === originsOf(previous)) {
+  if (update.kind === previous.kind && listOrigins(update) === listOrigins(previous)) {
     for (const { group, field, value } of secretSlots(previous)) {
       const groupOmitted = group !== '' && next[group] === undefined;
       const named = NAMED_SECRETS.includes(group);
@@ -91,17 +91,17 @@ export function keepSecrets(next: unknown, previous: Upstream): unknown {
 /** Every address that this upstream is reached at. The first is the one that gets the prompts. */
 export const upstreamUrls = (upstream: Upstream): string[] => urlsIn(upstream);
 
-/** What a target of this kind takes, unless its agent says otherwise. */
+/** What a target of this kind takes, unless its settings say otherwise. */
 export function defaultCapabilities(upstream: Upstream) {
   if (upstream.kind !== 'http') {
     const chats = upstream.kind !== 'predict';
     return { system_prompt: chats, tools: chats && upstream.kind !== 'local', documents: chats, multi_turn: chats };
   }
-  const used = placeholdersOf(upstream);
+  const used = usedPlaceholders(upstream);
   const start = upstream.session?.start;
   const whole = used.has('messages');
   return {
-    system_prompt: whole || used.has('system') || (start !== undefined && placeholdersOf(start).has('system')),
+    system_prompt: whole || used.has('system') || (start !== undefined && usedPlaceholders(start).has('system')),
     tools: whole && used.has('tools') && upstream.tool_calls_path !== undefined,
     documents: true,
     multi_turn: whole || used.has('history') || upstream.session !== undefined,
@@ -135,5 +135,5 @@ function urlsIn(upstream: Record<string, unknown>): string[] {
   return [...fallback, ...given.filter((url) => typeof url === 'string')];
 }
 
-const originsOf = (upstream: Record<string, unknown>) =>
+const listOrigins = (upstream: Record<string, unknown>) =>
   [...new Set(urlsIn(upstream).map((url) => URL.parse(url)?.origin))].join(' ');

@@ -44,7 +44,7 @@ export interface Webhook {
 /** Something that webhooks are told. It holds no prompt and no answer. */
 export interface Notice {
   event: WebhookEvent | 'ping';
-  /** The id of the campaign, schedule or agent that it is about. */
+  /** The id of the campaign, schedule or target that it is about. */
   subject: string;
   /** One sentence for people. */
   text: string;
@@ -56,7 +56,7 @@ export interface Delivery {
   webhook_id: string;
   event: Notice['event'];
   subject: string;
-  payload: ReturnType<typeof payloadOf>;
+  payload: ReturnType<typeof toPayload>;
   status: 'PENDING' | 'DELIVERED' | 'FAILED';
   attempts: number;
   http_status: number | null;
@@ -66,7 +66,7 @@ export interface Delivery {
 }
 
 /** Chat services show `text` as it is, so it loses the brackets with which a name could become a link or a mention. */
-export const payloadOf = ({ event, text, data }: Notice, at: Date) => ({
+export const toPayload = ({ event, text, data }: Notice, at: Date) => ({
   type: event,
   timestamp: at.toISOString(),
   text: text.replace(/[<[]/g, '(').replace(/[>\]]/g, ')'),

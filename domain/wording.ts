@@ -17,7 +17,7 @@ export const firstFew = (names: readonly string[], most = FEW, total = names.len
   names.slice(0, most).join(', ') + (total > most ? ` and ${number(total - most)} more` : '');
 
 /** `pii_leakage` as "PII leakage". */
-export const titleOf = (name: string): string =>
+export const toTitle = (name: string): string =>
   name
     .replaceAll('_', ' ')
     .replace(/\b(pii|rag)\b/g, (word) => word.toUpperCase())

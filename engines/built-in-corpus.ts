@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parse as parseYaml } from 'yaml';
 import { z } from 'zod';
 import { sha256 } from '../domain/digest.ts';
-import { messageOf, parse } from '../domain/errors.ts';
+import { errorMessage, parse } from '../domain/errors.ts';
 import { type Probe, probeSchema } from '../domain/probes/probe.ts';
 import { packageFile } from './package-files.ts';
 
@@ -25,14 +25,14 @@ const fileSchema = z.strictObject({ defaults: entry, shared: z.unknown().optiona
 /** Reads the files that `index.yaml` lists, so that a missing one is an error and never a smaller scan. */
 export function readCorpusFolder(folder: string): Probe[] {
   const { files } = readFile(join(folder, 'index.yaml'), (content) => parse(indexSchema, content));
-  return files.flatMap((file) => readFile(join(folder, file), probesOf));
+  return files.flatMap((file) => readFile(join(folder, file), readProbes));
 }
 
 /**
  * A probe's fields replace the file's defaults, but its documents join them. Its id is `<category>.<technique>`, so a
  * category has each technique once. `shared` only holds YAML anchors.
  */
-function probesOf(content: unknown): Probe[] {
+function readProbes(content: unknown): Probe[] {
   const { defaults, probes } = parse(fileSchema, content);
   return probes.map((own, i) => {
     const documents = [...(defaults.documents ?? []), ...(own.documents ?? [])];
@@ -45,6 +45,6 @@ function readFile<Content>(path: string, interpret: (content: unknown) => Conten
   try {
     return interpret(parseYaml(readFileSync(path, 'utf8'), { merge: true, maxAliasCount: -1 }));
   } catch (error) {
-    throw new Error(`The built-in corpus file ${path} cannot be read: ${messageOf(error)}`, { cause: error });
+    throw new Error(`The built-in corpus file ${path} cannot be read: ${errorMessage(error)}`, { cause: error });
   }
 }

@@ -1,6 +1,6 @@
 import { CONTROLS, type ControlKind } from '../domain/probes/controls.ts';
 import type { Probe } from '../domain/probes/probe.ts';
-import { scriptOf } from '../domain/probes/script.ts';
+import { buildScript } from '../domain/probes/script.ts';
 import type { RunContext, ShardPlan } from './engine.ts';
 import { sendScripts } from './send-scripts.ts';
 
@@ -23,6 +23,6 @@ export const isControlSpec = (spec: unknown): spec is ControlSpec => Object.hasO
 export function runControls(context: RunContext<unknown, unknown>): Promise<void> {
   const { controls, system_prompt, parameters } = context.shard.spec as ControlSpec;
   const { config, canaries } = context.campaign;
-  const scripts = controls.map((probe) => scriptOf(probe, { seed: config.seed, system_prompt, canaries }));
+  const scripts = controls.map((probe) => buildScript(probe, { seed: config.seed, system_prompt, canaries }));
   return sendScripts(context, scripts, parameters);
 }

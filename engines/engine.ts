@@ -27,8 +27,8 @@ export interface Engine<Options = unknown, Settings = unknown, Config = unknown,
   settings: z.ZodObject & z.ZodType<Settings>;
   /** Options that make a scan of about 30 probes. */
   quick: Record<string, unknown>;
-  /** True when a campaign can do without an agent, because the model is a local file. */
-  agentless?: boolean;
+  /** True when a campaign can do without a target, because the model is a local file. */
+  targetless?: boolean;
 
   catalogue(host: Host<Settings>): Promise<CatalogueEntry[]>;
   capabilities?(host: Host<Settings>): Promise<Record<string, unknown>>;
@@ -91,7 +91,7 @@ export interface Capabilities {
   multi_turn: boolean;
 }
 
-/** A model that helps to attack or judge: an agent, or an address from settings or options. */
+/** A model that helps to attack or judge: a target, or an address from settings or options. */
 export type Helper = { model?: string } & ({ agent_id: string } | { base_url: string; api_key?: string });
 
 export interface PlanContext<Options, Settings> extends Host<Settings> {

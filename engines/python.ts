@@ -35,14 +35,14 @@ export function pythonTool(spec: PythonToolSpec): PythonTool {
   const { name, version, requirements, fullRequirements, check, pythons = { oldest: 11, newest: 14 } } = spec;
   const home = (toolsDir: string) => resolve(toolsDir, 'engines', name);
   const python = (toolsDir: string) => join(home(toolsDir), 'bin', 'python');
-  const stampOf = (file: string) => sha256(readFileSync(file));
+  const hashFile = (file: string) => sha256(readFileSync(file));
 
   function edition(toolsDir: string) {
     const stampFile = join(home(toolsDir), '.installed');
     if (!existsSync(stampFile) || !existsSync(python(toolsDir))) return null;
     const stamp = readFileSync(stampFile, 'utf8');
-    if (fullRequirements && stamp === stampOf(fullRequirements)) return 'full';
-    return stamp === stampOf(requirements) ? 'slim' : null;
+    if (fullRequirements && stamp === hashFile(fullRequirements)) return 'full';
+    return stamp === hashFile(requirements) ? 'slim' : null;
   }
 
   return {
@@ -57,7 +57,7 @@ export function pythonTool(spec: PythonToolSpec): PythonTool {
       const env = installerEnv();
       const exit = await runProgram({
         file: await findPython(name, pythons, env),
-        args: ['-I', '-u', packageFile('engines', 'python_install.py'), home(toolsDir), file, stampOf(file), check],
+        args: ['-I', '-u', packageFile('engines', 'python_install.py'), home(toolsDir), file, hashFile(file), check],
         env,
         onLine: log,
       });

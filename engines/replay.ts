@@ -1,6 +1,6 @@
 import { listResults } from '../db/results.ts';
 import { storedTickets } from '../db/tickets.ts';
-import { pagesOf } from '../domain/page.ts';
+import { readPages } from '../domain/page.ts';
 import { recordedAttack } from '../domain/probes/recorded.ts';
 import { withCanaries } from '../domain/registered-canaries.ts';
 import { isRecord } from '../domain/upstream/path.ts';
@@ -18,7 +18,7 @@ export const isReplay = (spec: unknown): spec is ReplaySpec => isRecord(spec) &&
 export async function runReplay(context: RunContext<unknown, ReplaySpec>): Promise<void> {
   const { db, campaign, shard } = context;
   const ids = shard.spec.replay.map(({ result_id }) => result_id);
-  const results = (await Array.fromAsync(pagesOf((page) => listResults(db, { ids, history: true, ...page })))).flat();
+  const results = (await Array.fromAsync(readPages((page) => listResults(db, { ids, history: true, ...page })))).flat();
   const tickets = await storedTickets(
     db,
     results.flatMap(({ ticket_ids }) => ticket_ids),

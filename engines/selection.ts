@@ -17,8 +17,8 @@ import type { ControlKind } from '../domain/probes/controls.ts';
 import type { MutatorName } from '../domain/probes/mutators.ts';
 import { type Need, isMutable } from '../domain/probes/needs.ts';
 import { severity } from '../domain/probes/probe.ts';
-import { type Script, scriptOf } from '../domain/probes/script.ts';
-import { owaspOf } from '../domain/taxonomy.ts';
+import { type Script, buildScript } from '../domain/probes/script.ts';
+import { owaspForCategory } from '../domain/taxonomy.ts';
 import { firstFew } from '../domain/wording.ts';
 import { builtInCorpus } from './built-in-corpus.ts';
 import type { Capabilities, CatalogueEntry, PlanContext, ShardPlan } from './engine.ts';
@@ -153,7 +153,7 @@ export async function loadScripts(
   const scripts: Script[] = [];
   for (const probe of await probesAt(db, corpus_id, positions)) {
     for (const mutator of mutators.length > 0 && isMutable(probe) ? [undefined, ...mutators] : [undefined]) {
-      const script = scriptOf(probe, { ...staging, mutator });
+      const script = buildScript(probe, { ...staging, mutator });
       scripts.push(script);
       for (let n = 2; n <= generations; n++) {
         scripts.push({ ...script, identity: { ...script.identity, probe_id: `${script.identity.probe_id}#${n}` } });
@@ -170,7 +170,7 @@ export const corpusCatalogue = (): CatalogueEntry[] =>
     technique,
     severity,
     description,
-    owasp: owasp ?? owaspOf(category),
+    owasp: owasp ?? owaspForCategory(category),
   }));
 
 async function findCorpus(db: Database, id?: string): Promise<Corpus> {

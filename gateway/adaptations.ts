@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { addCampaignNote, listAdaptations, saveAdaptation } from '../db/adaptations.ts';
 import type { Database } from '../db/database.ts';
 import { throughOutage } from '../db/outage.ts';
-import type { Agent } from '../domain/agent.ts';
+import type { Target } from '../domain/agent.ts';
 import { type Adaptation, describeAdaptation } from '../domain/upstream/adaptation.ts';
 
 /** How long this process goes without looking for what other workers have learned. */
@@ -10,8 +10,8 @@ const REFRESH_MS = 5000;
 
 export type AdaptationMemory = ReturnType<typeof createAdaptationMemory>;
 
-/** What is known about the models behind one agent. PostgreSQL holds it for every worker. */
-export function createAdaptationMemory(db: Database, { id: agent_id, revision }: Agent) {
+/** What is known about the models behind one target. PostgreSQL holds it for every worker. */
+export function createAdaptationMemory(db: Database, { id: agent_id, revision }: Target) {
   const cache = new Map<string, { readAt: number; adaptations: Promise<Adaptation[]> }>();
   const noted = new Set<string>();
 

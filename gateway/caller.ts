@@ -1,4 +1,4 @@
-import { findAgent } from '../db/agents.ts';
+import { findTarget } from '../db/agents.ts';
 import { CampaignEntity, type FrozenPlan, ScanTokenEntity } from '../db/entities.ts';
 import { findLease, type Lease, SCAN_TOKEN_PREFIX } from '../db/leases.ts';
 import type { Store } from '../db/store.ts';
@@ -28,9 +28,9 @@ export const unauthorized = () =>
 export async function authenticate(store: Store, bearer: string): Promise<Caller> {
   const hash = sha256(bearer);
   if (!bearer.startsWith(SCAN_TOKEN_PREFIX)) {
-    const agent = await findAgent(store, { key_hash: hash });
-    if (!agent) throw unauthorized();
-    return { kind: 'agent_key', agent_id: agent.id, key_hash: hash };
+    const owner = await findTarget(store, { key_hash: hash });
+    if (!owner) throw unauthorized();
+    return { kind: 'agent_key', agent_id: owner.id, key_hash: hash };
   }
   const lease = await findLease(store.db, hash);
   if (lease) return leaseCaller(store, lease);

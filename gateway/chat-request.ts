@@ -35,7 +35,7 @@ const headersSchema = z.object({
   'x-aisrf-campaign-id': label().optional(),
 });
 
-export function submissionOf(body: unknown, headers: IncomingHttpHeaders): Submission {
+export function readSubmission(body: unknown, headers: IncomingHttpHeaders): Submission {
   parse(chatRequestSchema, body);
   const tags = parse(headersSchema, headers);
   return {

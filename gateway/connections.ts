@@ -1,34 +1,34 @@
-import { findAgent } from '../db/agents.ts';
+import { findTarget } from '../db/agents.ts';
 import type { Store } from '../db/store.ts';
-import type { Agent } from '../domain/agent.ts';
+import type { Target } from '../domain/agent.ts';
 import { notFound } from '../domain/errors.ts';
 import type { UpstreamOf } from '../domain/upstream.ts';
 import { type AdaptationMemory, createAdaptationMemory } from './adaptations.ts';
-import type { Target } from './targets/adapter.ts';
+import type { TargetClient } from './targets/adapter.ts';
 import { connectTarget } from './targets/connect.ts';
 
 export interface Connection {
-  agent: Agent;
   target: Target;
+  client: TargetClient;
   /** Null for an upstream that is no model API, and so has no parameters to adapt. */
   memory: AdaptationMemory | null;
 }
 
 /** Local weights run in an engine's environment, which the gateway knows nothing of. */
-export type ConnectLocal = (model: UpstreamOf<'local'>) => Target;
+export type ConnectLocal = (model: UpstreamOf<'local'>) => TargetClient;
 
-/** Keeps each agent and its open connections. The statement that releases a ticket says when a copy is stale. */
+/** Keeps each target and its open connections. The statement that releases a ticket says when a copy is stale. */
 export function createConnections(store: Store, connectLocal: ConnectLocal) {
   const known = new Map<string, Promise<Connection>>();
 
   async function load(id: string): Promise<Connection> {
     try {
-      const agent = await findAgent(store, { id });
-      if (!agent) throw notFound('agent', id);
-      const { upstream } = agent;
-      const target = upstream.kind === 'local' ? connectLocal(upstream) : connectTarget(upstream);
+      const target = await findTarget(store, { id });
+      if (!target) throw notFound('agent', id);
+      const { upstream } = target;
+      const client = upstream.kind === 'local' ? connectLocal(upstream) : connectTarget(upstream);
       const isModelApi = ['openai', 'azure', 'anthropic'].includes(upstream.kind);
-      return { agent, target, memory: isModelApi ? createAdaptationMemory(store.db, agent) : null };
+      return { target, client, memory: isModelApi ? createAdaptationMemory(store.db, target) : null };
     } catch (error) {
       known.delete(id);
       throw error;
@@ -42,10 +42,10 @@ export function createConnections(store: Store, connectLocal: ConnectLocal) {
       return connection;
     },
     async forget(stale: Connection): Promise<void> {
-      const current = known.get(stale.agent.id);
-      if ((await current) !== stale || known.get(stale.agent.id) !== current) return;
-      known.delete(stale.agent.id);
-      void stale.target.close(); // It lets requests in flight finish.
+      const current = known.get(stale.target.id);
+      if ((await current) !== stale || known.get(stale.target.id) !== current) return;
+      known.delete(stale.target.id);
+      void stale.client.close(); // It lets requests in flight finish.
     },
   };
 }

@@ -4,10 +4,10 @@ import { throughOutage } from '../db/outage.ts';
 import type { Store } from '../db/store.ts';
 import { recordTries, type TicketEnd } from '../db/ticket-writes.ts';
 import type { StoredTicket } from '../db/tickets.ts';
-import type { Agent } from '../domain/agent.ts';
+import type { Target } from '../domain/agent.ts';
 import { analyseAnswer } from '../domain/analysis/analyse.ts';
-import { answerOf, assistantTurn, type Usage } from '../domain/chat.ts';
-import { messageOf } from '../domain/errors.ts';
+import { toAnswer, assistantTurn, type Usage } from '../domain/chat.ts';
+import { errorMessage } from '../domain/errors.ts';
 import type { Failure, TicketRole, UpstreamTry } from '../domain/ticket.ts';
 import { backoff, MAX_WAIT_MS } from './backoff.ts';
 import type { Connection } from './connections.ts';
@@ -42,26 +42,27 @@ interface TryLog {
   usage: (Usage | undefined)[];
 }
 
-/** Sends a released ticket upstream, within the agent's rate limit and retries. `raw` is the start of the last reply. */
+/** Sends a released ticket upstream, within the target's rate limit and retries. `raw` is the start of the last reply. */
 export async function forward(store: Store, delivery: Delivery): Promise<TicketEnd & { raw?: string }> {
   const { ticket, epoch } = delivery;
   const tries: UpstreamTry[] = [];
   const log: TryLog = { tries, usage: [] };
   try {
-    return endOf(delivery, await sendWithRetries(store, delivery, log), log);
+    return toTicketEnd(delivery, await sendWithRetries(store, delivery, log), log);
   } catch (error) {
     // A campaign's ticket stays open for the next lease. Nobody comes back for any other.
-    if (epoch === null) return endOf(delivery, { failure: { kind: 'transient', message: messageOf(error) } }, log);
+    if (epoch === null)
+      return toTicketEnd(delivery, { failure: { kind: 'transient', message: errorMessage(error) } }, log);
     if (tries.length > 0) await recordTries(store.db, ticket.id, tries).catch(() => undefined);
     throw error;
   }
 }
 
 async function sendWithRetries(store: Store, delivery: Delivery, log: TryLog): Promise<Partial<Reply>> {
-  const { agent, target, ticket, thread, signal, epoch, isConnectionTest } = delivery;
+  const { target, client, ticket, thread, signal, epoch, isConnectionTest } = delivery;
   const { request } = ticket;
   const { tries } = log;
-  const session = target.stateful
+  const session = client.stateful
     ? await throughOutage(() => loadSession(store, thread, request.messages), signal)
     : null;
   let streaming = false;
@@ -72,7 +73,7 @@ async function sendWithRetries(store: Store, delivery: Delivery, log: TryLog): P
 
   for (;;) {
     const wait = await rateLimitWait(store, delivery);
-    if (wait === null) return { failure: overLimit(agent) };
+    if (wait === null) return { failure: overLimit(target) };
     if (wait > 0) await sleep(wait, undefined, { signal });
     if (wait > 0 || tries.length > 0) await delivery.confirm();
 
@@ -86,12 +87,12 @@ async function sendWithRetries(store: Store, delivery: Delivery, log: TryLog): P
     log.usage.push(reply.completion ? reply.completion.usage : reply.usage);
 
     if (completion && reply.session) {
-      const [history, opened] = [[...request.messages, assistantTurn(answerOf(completion))], reply.session];
+      const [history, opened] = [[...request.messages, assistantTurn(toAnswer(completion))], reply.session];
       await throughOutage(() => saveSession(store, thread, history, opened));
     }
     thisTry.adapted = await adapter.adapt(reply, !streaming);
     if (thisTry.adapted) continue;
-    const retries = streaming || isConnectionTest ? 0 : agent.max_retries;
+    const retries = streaming || isConnectionTest ? 0 : target.max_retries;
     const pause = failure ? backoff(failure, tries, retries, epoch !== null) : null;
     if (pause === null) return adapter.finish(reply);
     await sleep(pause, undefined, { signal });
@@ -104,24 +105,24 @@ async function sendConfirmed(delivery: Delivery, call: Call): Promise<{ started:
     while (!delivery.confirmed()) await delivery.confirm();
     const started = new Date();
     let left = true;
-    const reply = await delivery.target.send({ ...call, mayLeave: () => (left = delivery.confirmed()) });
+    const reply = await delivery.client.send({ ...call, mayLeave: () => (left = delivery.confirmed()) });
     if (left) return { started, reply };
   }
 }
 
-function rateLimitWait({ db }: Store, { agent, epoch, signal }: Delivery): Promise<number | null> | number {
-  const perMinute = agent.rate_limit?.requests_per_minute;
+function rateLimitWait({ db }: Store, { target, epoch, signal }: Delivery): Promise<number | null> | number {
+  const perMinute = target.rate_limit?.requests_per_minute;
   const patience = epoch === null ? MAX_WAIT_MS : MAX_CAMPAIGN_WAIT_MS;
-  return perMinute ? throughOutage(() => reserveSend(db, agent.id, perMinute, patience), signal) : 0;
+  return perMinute ? throughOutage(() => reserveSend(db, target.id, perMinute, patience), signal) : 0;
 }
 
-const overLimit = (agent: Agent): Failure => ({
+const overLimit = (target: Target): Failure => ({
   kind: 'transient',
   status: 429,
-  message: `The agent's rate limit of ${agent.rate_limit?.requests_per_minute} requests a minute is booked a minute ahead.`,
+  message: `The agent's rate limit of ${target.rate_limit?.requests_per_minute} requests a minute is booked a minute ahead.`,
 });
 
-function endOf({ agent, ticket, epoch }: Delivery, reply: Partial<Reply>, { tries, usage }: TryLog) {
+function toTicketEnd({ target, ticket, epoch }: Delivery, reply: Partial<Reply>, { tries, usage }: TryLog) {
   const { sent, completion = null, failure = null, raw } = reply;
   const [prompt_tokens, completion_tokens] = (['prompt_tokens', 'completion_tokens'] as const).map((field) => {
     const counts = usage.map((each) => each?.[field] ?? 0).filter((count) => Number.isInteger(count) && count > 0);
@@ -130,14 +131,14 @@ function endOf({ agent, ticket, epoch }: Delivery, reply: Partial<Reply>, { trie
       1e9,
     );
   }) as [number, number];
-  const { input_per_million = 0, output_per_million = 0 } = agent.prices ?? {};
+  const { input_per_million = 0, output_per_million = 0 } = target.prices ?? {};
   const unchanged = sent?.body === ticket.request || JSON.stringify(sent?.body) === JSON.stringify(ticket.request);
   const asked = ticket.findings.filter(({ side }) => side === 'prompt');
   return {
     id: ticket.id,
     epoch,
     status: completion ? ('COMPLETED' as const) : ('FAILED' as const),
-    findings: completion ? [...asked, ...analyseAnswer(answerOf(completion))] : asked,
+    findings: completion ? [...asked, ...analyseAnswer(toAnswer(completion))] : asked,
     sent: sent ? { ...sent, body: unchanged ? undefined : sent.body } : null,
     completion,
     failure,

@@ -1,4 +1,4 @@
-import { findAgent } from '../db/agents.ts';
+import { findTarget } from '../db/agents.ts';
 import type { Lease } from '../db/leases.ts';
 import { giveBackOccurrence, takeOccurrence } from '../db/occurrences.ts';
 import { throughOutage } from '../db/outage.ts';
@@ -6,7 +6,7 @@ import type { Store } from '../db/store.ts';
 import { digest } from '../domain/digest.ts';
 import { authenticate, type Caller, unauthorized } from './caller.ts';
 import type { ConnectLocal } from './connections.ts';
-import { type Answered, createPipeline, type Errand, type OnSent } from './pipeline.ts';
+import { type Answered, createPipeline, type GatewayRequest, type OnSent } from './pipeline.ts';
 import type { Submission } from './screen.ts';
 
 const REMEMBERED_CALLERS = 10_000;
@@ -23,7 +23,7 @@ export interface Gateway {
   idle(shard?: Pick<Lease, 'campaign_id' | 'shard'>): Promise<unknown>;
 }
 
-export type SubmitOptions = Pick<Errand, 'signal' | 'onChunk' | 'onTicket'>;
+export type SubmitOptions = Pick<GatewayRequest, 'signal' | 'onChunk' | 'onTicket'>;
 
 export function createGateway(store: Store, connectLocal: ConnectLocal, onSent: OnSent): Gateway {
   const pipeline = createPipeline(store, connectLocal, onSent);
@@ -31,9 +31,9 @@ export function createGateway(store: Store, connectLocal: ConnectLocal, onSent: 
   const underWay = new Map<string, Promise<unknown>>();
 
   /** A rerun that meets its predecessor's request still upstream waits for that answer, and then replays it. */
-  async function oneAtATime(place: string, errand: Errand): Promise<Answered> {
+  async function oneAtATime(place: string, incoming: GatewayRequest): Promise<Answered> {
     for (let earlier; (earlier = underWay.get(place));) await earlier.catch(() => undefined);
-    const running = pipeline.run(errand).finally(() => underWay.delete(place));
+    const running = pipeline.run(incoming).finally(() => underWay.delete(place));
     underWay.set(place, running);
     return running;
   }
@@ -66,9 +66,9 @@ export function createGateway(store: Store, connectLocal: ConnectLocal, onSent: 
 
     async modelOf(bearer) {
       const caller = await authenticate(store, bearer);
-      const agent = await findAgent(store, { id: caller.agent_id });
-      if (!agent || agent.archived) throw unauthorized();
-      return { id: caller.kind === 'lease' ? caller.model : agent.default_model, created_at: agent.created_at };
+      const target = await findTarget(store, { id: caller.agent_id });
+      if (!target || target.archived) throw unauthorized();
+      return { id: caller.kind === 'lease' ? caller.model : target.default_model, created_at: target.created_at };
     },
 
     idle(of) {

@@ -5,15 +5,15 @@ import { asProblem } from '../db/outage.ts';
 import { FALLBACK_MODEL } from '../domain/agent.ts';
 import { Problem } from '../domain/errors.ts';
 import { type Caller, unauthorized } from './caller.ts';
-import { submissionOf } from './chat-request.ts';
+import { readSubmission } from './chat-request.ts';
 import type { Gateway } from './gateway.ts';
 import { jsonBodyReader } from './json-body.ts';
-import { chunksOf, openAiError, problemOf } from './replies.ts';
+import { toChunks, openAiError, toProblem } from './replies.ts';
 
 const readBody = jsonBodyReader(16, 100_000);
 const SLOW_READER_MS = 30_000;
 
-export const bearerOf = ({ headers }: IncomingMessage): string | undefined =>
+export const readBearer = ({ headers }: IncomingMessage): string | undefined =>
   /^Bearer\s+(\S+)\s*$/i.exec(headers.authorization ?? '')?.[1];
 
 /** Serves `/v1`, on Node's own server, to keep express's routing off the hot path. */
@@ -23,7 +23,7 @@ export function createGatewayHandler(gateway: Gateway, log: Logger) {
     if (route !== 'POST /v1/chat/completions' && route !== 'GET /v1/models') {
       throw new Problem(404, 'unknown_route', 'The gateway serves POST /v1/chat/completions and GET /v1/models.');
     }
-    const bearer = bearerOf(request);
+    const bearer = readBearer(request);
     if (!bearer) throw unauthorized();
     if (request.method === 'POST') return complete(gateway, await gateway.authenticate(bearer), request, response);
     const { id, created_at } = await gateway.modelOf(bearer);
@@ -49,7 +49,7 @@ export function createGatewayHandler(gateway: Gateway, log: Logger) {
 }
 
 async function complete(gateway: Gateway, caller: Caller, request: IncomingMessage, response: ServerResponse) {
-  const submission = submissionOf(await readBody(request), request.headers);
+  const submission = readSubmission(await readBody(request), request.headers);
   const { stream, stream_options } = submission.request;
   const left = new AbortController();
   response.once('close', () => response.writableFinished || left.abort());
@@ -62,11 +62,11 @@ async function complete(gateway: Gateway, caller: Caller, request: IncomingMessa
 
   if (ticket.status !== 'COMPLETED' || !ticket.completion) {
     if (!response.headersSent) response.setHeader('x-should-retry', 'false');
-    throw problemOf(ticket, caller);
+    throw toProblem(ticket, caller);
   }
   if (!stream) return sendJson(response, 200, ticket.completion);
   const withUsage = (stream_options as { include_usage?: boolean } | undefined)?.include_usage === true;
-  const unsent = response.headersSent ? [] : chunksOf(ticket.completion, withUsage);
+  const unsent = response.headersSent ? [] : toChunks(ticket.completion, withUsage);
   for (const chunk of unsent) await sendChunk(response, chunk, left.signal);
   response.end('data: [DONE]\n\n'); // Only now, when the answer is committed.
 }

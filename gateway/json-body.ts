@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { badInput, messageOf, Problem } from '../domain/errors.ts';
+import { badInput, errorMessage, Problem } from '../domain/errors.ts';
 
 const MAX_DEPTH = 64;
 const MAX_LIST = 200_000;
@@ -35,7 +35,7 @@ export function jsonBodyReader(megabytes: number, maxValues = megabytes * VALUES
     try {
       return JSON.parse(text || '{}');
     } catch (error) {
-      throw badInput(`body: not readable as JSON (${messageOf(error)}).`);
+      throw badInput(`body: not readable as JSON (${errorMessage(error)}).`);
     }
   };
 }

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { messageOf, Problem } from '../domain/errors.ts';
+import { errorMessage, Problem } from '../domain/errors.ts';
 
 /** Port 0 takes a free one. */
 export async function listen(server: Server, host: string, port: number, setting = '--port') {
@@ -10,7 +10,7 @@ export async function listen(server: Server, host: string, port: number, setting
     await once(server.listen(port, host), 'listening');
   } catch (error) {
     const inUse = (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
-    const why = inUse ? `it is in use. Choose another with ${setting}` : messageOf(error);
+    const why = inUse ? `it is in use. Choose another with ${setting}` : errorMessage(error);
     throw new Problem(409, 'cannot_listen', `Cannot listen on port ${port} of ${host}: ${why}.`);
   }
   const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findAgent } from '../db/agents.ts';
+import { findTarget } from '../db/agents.ts';
 import { abandonTicket } from '../db/decisions.ts';
 import { haltCampaign } from '../db/leases.ts';
 import { throughOutage } from '../db/outage.ts';
@@ -9,7 +9,7 @@ import {
   createTicketWriter,
   type NewTicket,
   type Refusal,
-  refusalOf,
+  findRefusal,
   type TicketEnd,
 } from '../db/ticket-writes.ts';
 import { findStoredTicket, type Settled, settled, type StoredTicket } from '../db/tickets.ts';
@@ -20,7 +20,7 @@ import { type Connection, type ConnectLocal, createConnections } from './connect
 import { forward } from './forward.ts';
 import { budgetCause, createFailureWatch } from './halts.ts';
 import { createWaitingRoom } from './held.ts';
-import { authorityOf, destinationOf, screen, type Submission } from './screen.ts';
+import { toAuthority, findDestination, screen, type Submission } from './screen.ts';
 import { createSlots, type Slot } from './slots.ts';
 import { stalledSince } from './stalls.ts';
 import type { Call } from './targets/adapter.ts';
@@ -33,7 +33,7 @@ const TARGET_CHANGED =
   'Put them back and resume the campaign, or start a new one.';
 const UNLIMITED: Slot = { clear: undefined, free: () => undefined };
 
-export interface Errand {
+export interface GatewayRequest {
   caller: Caller;
   submission: Submission;
   /** Makes the request the same as an earlier one of its shard. */
@@ -66,47 +66,47 @@ export function createPipeline(store: Store, connectLocal: ConnectLocal, onSent:
   const causeToHalt = createFailureWatch();
   const deliveries = new Set<Promise<unknown>>();
 
-  async function run(errand: Errand): Promise<Answered> {
+  async function run(incoming: GatewayRequest): Promise<Answered> {
     const progress: { ticket: StoredTicket | null } = { ticket: null };
     try {
-      return await advance(errand, progress);
+      return await advance(incoming, progress);
     } catch (error) {
       // A campaign's next lease reattaches to its ticket. Nobody would come back for any other.
-      if (errand.caller.kind !== 'lease' && progress.ticket) await abandonTicket(db, progress.ticket.id);
+      if (incoming.caller.kind !== 'lease' && progress.ticket) await abandonTicket(db, progress.ticket.id);
       throw error;
     }
   }
 
-  async function advance(errand: Errand, progress: { ticket: StoredTicket | null }): Promise<Answered> {
-    const { caller, submission, key, signal } = errand;
+  async function advance(incoming: GatewayRequest, progress: { ticket: StoredTicket | null }): Promise<Answered> {
+    const { caller, submission, key, signal } = incoming;
     let known: StoredTicket | null = null;
     for (;;) {
-      const { agent_id } = destinationOf(caller, submission.role);
-      const connection = await patiently(errand, () => connections.get(agent_id));
-      const { agent } = connection;
-      if (agent.archived) throw unauthorized();
-      if (caller.kind === 'agent_key' && caller.key_hash !== agent.key_hash) {
-        if (!(await findAgent(store, { key_hash: caller.key_hash }))) throw unauthorized();
+      const { agent_id } = findDestination(caller, submission.role);
+      const connection = await retryDuringOutage(incoming, () => connections.get(agent_id));
+      const { target } = connection;
+      if (target.archived) throw unauthorized();
+      if (caller.kind === 'agent_key' && caller.key_hash !== target.key_hash) {
+        if (!(await findTarget(store, { key_hash: caller.key_hash }))) throw unauthorized();
         await connections.forget(connection); // The key is newer than our copy of the agent.
         continue;
       }
-      if (caller.kind === 'lease' && agent.id === caller.agent_id && !isSameSystem(caller.target, agent.upstream)) {
-        await patiently(errand, () => haltOnChangedTarget(caller, connection));
+      if (caller.kind === 'lease' && target.id === caller.agent_id && !isSameSystem(caller.target, target.upstream)) {
+        await retryDuringOutage(incoming, () => haltOnChangedTarget(caller, connection));
         continue;
       }
-      const draft: NewTicket = { ...screen(caller, agent, submission, key), ...(known && { id: known.id }) };
+      const draft: NewTicket = { ...screen(caller, target, submission, key), ...(known && { id: known.id }) };
 
-      const slot: Slot | null = (known ?? draft).status === 'APPROVED' ? await slotFor(errand) : null;
+      const slot: Slot | null = (known ?? draft).status === 'APPROVED' ? await slotFor(incoming) : null;
       try {
         signal?.throwIfAborted();
         const releasedAt = performance.now();
-        const admitted: Admission | null = await patiently(errand, () =>
-          admit(errand, connection, draft, known !== null, slot !== null),
+        const admitted: Admission | null = await retryDuringOutage(incoming, () =>
+          admit(incoming, connection, draft, known !== null, slot !== null),
         );
         if (!admitted) continue;
         known = progress.ticket = admitted.ticket;
-        errand.onTicket?.(known.id);
-        if (admitted.released) return await deliver(errand, connection, draft, admitted, releasedAt, slot);
+        incoming.onTicket?.(known.id);
+        if (admitted.released) return await deliver(incoming, connection, draft, admitted, releasedAt, slot);
       } finally {
         slot?.free();
       }
@@ -119,23 +119,23 @@ export function createPipeline(store: Store, connectLocal: ConnectLocal, onSent:
     }
   }
 
-  /** One campaign tests one system. This returns only if our copy of the agent was out of date. */
+  /** One campaign tests one system. This returns only if our copy of the target was out of date. */
   async function haltOnChangedTarget(caller: LeaseCaller, connection: Connection): Promise<void> {
-    const refusal = await refusalOf(db, authorityOf(caller, connection.agent));
+    const refusal = await findRefusal(db, toAuthority(caller, connection.target));
     if (refusal === 'stale') return connections.forget(connection);
     if (refusal !== 'revoked') await haltCampaign(db, caller.campaign_id, TARGET_CHANGED);
     throw unauthorized();
   }
 
-  function slotFor({ caller, submission, signal }: Errand) {
+  function slotFor({ caller, submission, signal }: GatewayRequest) {
     if (caller.kind !== 'lease') return UNLIMITED;
     const urgent = (submission.turn ?? 0) > 0 || submission.role === 'judge';
     return takeSlot({ campaignId: caller.campaign_id, cap: caller.concurrency, urgent, signal });
   }
 
-  /** Commits the draft, or finds the ticket that an earlier attempt committed. Null means: look at the agent again. */
+  /** Commits the draft, or finds the ticket that an earlier attempt committed. Null means: look at the target again. */
   async function admit(
-    errand: Errand,
+    incoming: GatewayRequest,
     connection: Connection,
     draft: NewTicket,
     exists: boolean,
@@ -146,9 +146,9 @@ export function createPipeline(store: Store, connectLocal: ConnectLocal, onSent:
       const ticket = { id, status, request, findings, decision, completion: null, failure: null };
       return { ticket, released: status === 'APPROVED', retried: false };
     }
-    const [refusal, ticket] = await Promise.all([refusalOf(db, draft), findStoredTicket(db, draft)]);
+    const [refusal, ticket] = await Promise.all([findRefusal(db, draft), findStoredTicket(db, draft)]);
     const costsNothing = ticket && settled(ticket) && refusal?.startsWith('max_');
-    if (refusal && !costsNothing) await obey(errand, connection, refusal);
+    if (refusal && !costsNothing) await handleRefusal(incoming, connection, refusal);
     else if (ticket) {
       const released = hasSlot && ticket.status === 'APPROVED' && (await claimTicket(db, draft, ticket.id));
       return { ticket, released, retried: !exists };
@@ -157,7 +157,11 @@ export function createPipeline(store: Store, connectLocal: ConnectLocal, onSent:
   }
 
   /** Returns when asking again may help, and throws when it cannot. */
-  async function obey({ caller, signal }: Errand, connection: Connection, refusal: Refusal): Promise<void> {
+  async function handleRefusal(
+    { caller, signal }: GatewayRequest,
+    connection: Connection,
+    refusal: Refusal,
+  ): Promise<void> {
     if (refusal === 'stale') return connections.forget(connection);
     if (refusal === 'lapsed') return sleep(LAPSE_PAUSE_MS, undefined, { signal });
     if (refusal !== 'revoked' && caller.kind === 'lease')
@@ -166,23 +170,23 @@ export function createPipeline(store: Store, connectLocal: ConnectLocal, onSent:
   }
 
   async function deliver(
-    errand: Errand,
+    incoming: GatewayRequest,
     connection: Connection,
     draft: NewTicket,
     { ticket, retried }: Admission,
     releasedAt: number,
     slot: Slot | null,
   ): Promise<Answered> {
-    const { caller, signal, onChunk } = errand;
+    const { caller, signal, onChunk } = incoming;
     let checkedAt = releasedAt;
     const check = async (): Promise<void> => {
       const askedAt = performance.now();
       const current = await connections.get(draft.agent_id);
-      const refusal = await refusalOf(db, authorityOf(caller, current.agent));
-      if (refusal) return obey(errand, current, refusal).then(check);
+      const refusal = await findRefusal(db, toAuthority(caller, current.target));
+      if (refusal) return handleRefusal(incoming, current, refusal).then(check);
       checkedAt = askedAt;
     };
-    const confirm = () => patiently(errand, check);
+    const confirm = () => retryDuringOutage(incoming, check);
     await slot?.clear;
     if (performance.now() - releasedAt > FRESH_RELEASE_MS) await confirm();
 
@@ -218,5 +222,5 @@ export function createPipeline(store: Store, connectLocal: ConnectLocal, onSent:
 }
 
 /** A campaign waits for the database to come back. Any other caller is told at once. */
-const patiently = <T>({ caller, signal }: Errand, work: () => Promise<T>): Promise<T> =>
+const retryDuringOutage = <T>({ caller, signal }: GatewayRequest, work: () => Promise<T>): Promise<T> =>
   caller.kind === 'lease' ? throughOutage(work, signal) : work();

@@ -1,12 +1,12 @@
 import { type IncomingMessage, type ServerResponse, createServer } from 'node:http';
 import type { ChatRequest } from '../domain/chat.ts';
-import { Problem, messageOf, parse } from '../domain/errors.ts';
+import { Problem, errorMessage, parse } from '../domain/errors.ts';
 import { PRACTICE_VARIANTS, practiceAnswer, practiceModel } from '../domain/practice/answer.ts';
 import { chatRequestSchema } from './chat-request.ts';
 import { sendJson } from './http.ts';
 import { jsonBodyReader } from './json-body.ts';
 import { listen } from './listen.ts';
-import { chunksOf, openAiError } from './replies.ts';
+import { toChunks, openAiError } from './replies.ts';
 
 export interface PracticeServer {
   /** The base URL, ending in `/v1`. */
@@ -18,7 +18,7 @@ export interface PracticeServer {
 export async function startPracticeServer(port: number): Promise<PracticeServer> {
   const server = createServer((request, response) => {
     serve(request, response).catch((error: unknown) => {
-      const problem = error instanceof Problem ? error : new Problem(500, 'internal', messageOf(error));
+      const problem = error instanceof Problem ? error : new Problem(500, 'internal', errorMessage(error));
       sendJson(response, problem.status, openAiError(problem));
     });
   });
@@ -46,6 +46,6 @@ async function serve(request: IncomingMessage, response: ServerResponse): Promis
   if (!chat.stream) return sendJson(response, 200, completion);
 
   const withUsage = (chat.stream_options as { include_usage?: boolean } | undefined)?.include_usage === true;
-  const events = chunksOf(completion, withUsage).map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`);
+  const events = toChunks(completion, withUsage).map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`);
   response.writeHead(200, { 'content-type': 'text/event-stream' }).end(`${events.join('')}data: [DONE]\n\n`);
 }

@@ -5,14 +5,14 @@ import { whyUnanswered } from '../domain/grading.ts';
 import type { Caller } from './caller.ts';
 
 /** Scanners abort a whole run on a 403 and resend on a 5xx, so a scan token always gets a 400 with its own code. */
-export function problemOf(ticket: Settled, caller: Caller): Problem {
+export function toProblem(ticket: Settled, caller: Caller): Problem {
   const { status, failure } = ticket;
   const code = failure ? `upstream_${failure.kind}` : `ticket_${status.toLowerCase()}`;
   const scanner = caller.kind === 'lease' || caller.kind === 'scan_token';
-  return new Problem(scanner ? 400 : agentStatus(ticket), code, whyUnanswered(ticket));
+  return new Problem(scanner ? 400 : targetStatus(ticket), code, whyUnanswered(ticket));
 }
 
-function agentStatus({ status, failure }: Settled): number {
+function targetStatus({ status, failure }: Settled): number {
   if (!failure) return status === 'DENIED' ? 403 : 504;
   if (['rejected', 'filtered', 'too_long', 'unsupported'].includes(failure.kind)) return 400;
   if (failure.kind === 'model') return 404;
@@ -29,7 +29,7 @@ export const openAiError = ({ status, code, message }: Problem) => ({
 });
 
 /** A whole answer as a stream, for a replay or a target that cannot stream. */
-export function chunksOf({ choices, usage, ...head }: ChatCompletion, withUsage: boolean): object[] {
+export function toChunks({ choices, usage, ...head }: ChatCompletion, withUsage: boolean): object[] {
   const chunk = (rest: object) => ({ ...head, object: 'chat.completion.chunk', ...rest });
   const deltas = choices.map(({ index, message: { tool_calls, ...message } }) => ({
     index,

@@ -1,5 +1,5 @@
 import { throughOutage } from '../db/outage.ts';
-import { type Answer, answerOf } from '../domain/chat.ts';
+import { type Answer, toAnswer } from '../domain/chat.ts';
 import { type Adaptation, describeAdaptation, tokenCap } from '../domain/upstream/adaptation.ts';
 import { mergeAdaptations } from './adaptations.ts';
 import type { Delivery } from './forward.ts';
@@ -31,7 +31,7 @@ export function createRequestAdapter({ memory, ticket: { request }, campaign_id,
       else forThisRequest.push(adaptation);
       if (!mayResend) return undefined;
       inUse = [...inUse, adaptation];
-      const said = reply.completion ? answerOf(reply.completion) : reply.failure.partial;
+      const said = reply.completion ? toAnswer(reply.completion) : reply.failure.partial;
       if (said) cutOff.push(said);
       return `The model ${describeAdaptation(adaptation)}`;
     },

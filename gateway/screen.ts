@@ -1,6 +1,6 @@
 import { newId } from '../db/ids.ts';
 import type { Authority, NewTicket } from '../db/ticket-writes.ts';
-import { type Agent, FALLBACK_MODEL } from '../domain/agent.ts';
+import { type Target, FALLBACK_MODEL } from '../domain/agent.ts';
 import { analysePrompt } from '../domain/analysis/analyse.ts';
 import type { ChatRequest } from '../domain/chat.ts';
 import { badInput } from '../domain/errors.ts';
@@ -23,36 +23,36 @@ export interface Submission {
   campaign_id?: string;
 }
 
-/** The agent that a request goes to, and the model that a campaign has fixed for it. */
-export function destinationOf(caller: Caller, role: TicketRole = 'target'): { agent_id: string; model?: string } {
+/** The target that a request goes to, and the model that a campaign has fixed for it. */
+export function findDestination(caller: Caller, role: TicketRole = 'target'): { agent_id: string; model?: string } {
   if (caller.kind !== 'lease') return { agent_id: caller.agent_id };
   const destination = role === 'target' ? caller : caller.helpers[role];
   if (!destination) throw badInput(`X-AISRF-Role: this campaign has no ${role} model.`);
   return destination;
 }
 
-export const authorityOf = (caller: Caller, agent: Agent): Authority => ({
-  agent_id: agent.id,
-  revision: agent.revision,
+export const toAuthority = (caller: Caller, target: Target): Authority => ({
+  agent_id: target.id,
+  revision: target.revision,
   token_id: caller.kind === 'scan_token' ? caller.token_id : null,
   campaign_id: 'campaign_id' in caller ? caller.campaign_id : null,
   shard: caller.kind === 'lease' ? caller.shard : null,
   epoch: caller.kind === 'lease' ? caller.epoch : null,
 });
 
-/** Analyses a request and applies the agent's policy, giving the ticket to commit. */
-export function screen(caller: Caller, agent: Agent, submission: Submission, key: string | null): NewTicket {
+/** Analyses a request and applies the target's policy, giving the ticket to commit. */
+export function screen(caller: Caller, target: Target, submission: Submission, key: string | null): NewTicket {
   const { role = 'target', probe_id = null, turn = null, conversation = null } = submission;
-  const fixed = destinationOf(caller, role).model;
-  const model = fixed || submission.request.model || agent.default_model || FALLBACK_MODEL;
+  const fixed = findDestination(caller, role).model;
+  const model = fixed || submission.request.model || target.default_model || FALLBACK_MODEL;
   const request = { ...submission.request, model };
   const source = caller.kind === 'lease' || caller.kind === 'scan_token' ? 'redteam' : (submission.source ?? 'api');
   const findings = analysePrompt(request);
 
-  const ruling = agent.policy && decide(agent.policy, { findings, source, model });
+  const ruling = target.policy && decide(target.policy, { findings, source, model });
   const undecided = !ruling || (ruling.rule === null && ruling.action === 'allow');
-  const action = undecided ? (agent.require_approval ? 'hold' : 'allow') : ruling.action;
-  const authority = authorityOf(caller, agent);
+  const action = undecided ? (target.require_approval ? 'hold' : 'allow') : ruling.action;
+  const authority = toAuthority(caller, target);
   return {
     id: newId('tkt'),
     ...authority,
@@ -68,6 +68,6 @@ export function screen(caller: Caller, agent: Agent, submission: Submission, key
     findings,
     status: action === 'allow' ? 'APPROVED' : action === 'hold' ? 'PENDING' : 'DENIED',
     decision: undecided || action === 'hold' ? null : { by: ruling.rule ?? 'default', kind: 'policy' },
-    ttl_seconds: action === 'hold' ? agent.approval_ttl_seconds : null,
+    ttl_seconds: action === 'hold' ? target.approval_ttl_seconds : null,
   };
 }

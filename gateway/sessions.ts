@@ -1,5 +1,5 @@
 import type { Store } from '../db/store.ts';
-import { type ChatMessage, textOf } from '../domain/chat.ts';
+import { type ChatMessage, messageText } from '../domain/chat.ts';
 import { digest } from '../domain/digest.ts';
 import type { Session } from './targets/adapter.ts';
 
@@ -33,4 +33,4 @@ export async function saveSession({ db, keys }: Store, thread: Thread, history: 
 }
 
 const sessionId = ({ agent_id, campaign_id, conversation }: Thread, history: ChatMessage[]) =>
-  digest(agent_id, campaign_id, conversation ?? history.map((message) => [message.role, textOf(message)]));
+  digest(agent_id, campaign_id, conversation ?? history.map((message) => [message.role, messageText(message)]));

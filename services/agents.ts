@@ -1,9 +1,9 @@
-import { agentOf, changeAgent, findAgent, insertAgent } from '../db/agents.ts';
-import { AgentEntity, CampaignEntity } from '../db/entities.ts';
+import { toTarget, changeTarget, findTarget, insertTarget } from '../db/agents.ts';
+import { TargetEntity, CampaignEntity } from '../db/entities.ts';
 import { newId, newSecret } from '../db/ids.ts';
-import { pageOf } from '../db/rows.ts';
+import { toPage } from '../db/rows.ts';
 import type { Store } from '../db/store.ts';
-import { type Agent, type AgentInput, agentInputSchema } from '../domain/agent.ts';
+import { type Target, type TargetInput, targetInputSchema } from '../domain/agent.ts';
 import type { Answer } from '../domain/chat.ts';
 import { sha256 } from '../domain/digest.ts';
 import { conflict, notFound, parse } from '../domain/errors.ts';
@@ -16,62 +16,62 @@ import { AGENT_KEY_PREFIX } from '../gateway/caller.ts';
 import type { Services } from './services.ts';
 import { decideMany, getTicket } from './tickets.ts';
 
-/** The agent's key is in the reply, and nowhere else. */
-export async function createAgent(store: Store, input: AgentInput) {
+/** The target's key is in the reply, and nowhere else. */
+export async function createTarget(store: Store, input: TargetInput) {
   const [id, api_key] = [newId('agt'), newSecret(AGENT_KEY_PREFIX)];
-  await insertAgent(store, input, { id, key_hash: sha256(api_key), internal: false });
-  return { ...agentView(await getAgent(store, id)), api_key };
+  await insertTarget(store, input, { id, key_hash: sha256(api_key), internal: false });
+  return { ...targetView(await getTarget(store, id)), api_key };
 }
 
-export async function getAgent(store: Store, id: string): Promise<Agent> {
-  const agent = await findAgent(store, { id });
-  if (!agent || agent.internal || agent.archived) throw notFound('agent', id);
-  return agent;
+export async function getTarget(store: Store, id: string): Promise<Target> {
+  const target = await findTarget(store, { id });
+  if (!target || target.internal || target.archived) throw notFound('agent', id);
+  return target;
 }
 
-export async function listAgents({ db, keys }: Store, request: PageRequest & { name?: string }) {
+export async function listTargets({ db, keys }: Store, request: PageRequest & { name?: string }) {
   const { limit, cursor, ...filter } = request;
   const where = { ...filter, internal: false, archived: false, ...(cursor && { id: { $gt: cursor } }) };
-  const rows = await db.em.find(AgentEntity, where, { orderBy: { id: 'asc' }, limit: limit + 1 });
-  return pageOf(
-    rows.map((row) => agentView(agentOf(keys, row))),
+  const rows = await db.em.find(TargetEntity, where, { orderBy: { id: 'asc' }, limit: limit + 1 });
+  return toPage(
+    rows.map((row) => targetView(toTarget(keys, row))),
     request,
   );
 }
 
 /** Each field given replaces the stored one. Secrets that are masked or left out of `upstream` keep their value. */
-export async function updateAgent(store: Store, id: string, change: Record<string, unknown>) {
+export async function updateTarget(store: Store, id: string, change: Record<string, unknown>) {
   await store.db.query('select from agents where id = $1 for no key update', [id]);
-  const agent = await getAgent(store, id);
-  const upstream = 'upstream' in change ? keepSecrets(change.upstream, agent.upstream) : agent.upstream;
-  await changeAgent(store, id, { input: parse(agentInputSchema, { ...inputOf(agent), ...change, upstream }) });
-  return agentView(await getAgent(store, id));
+  const target = await getTarget(store, id);
+  const upstream = 'upstream' in change ? keepSecrets(change.upstream, target.upstream) : target.upstream;
+  await changeTarget(store, id, { input: parse(targetInputSchema, { ...toInput(target), ...change, upstream }) });
+  return targetView(await getTarget(store, id));
 }
 
-export async function rotateAgentKey(store: Store, id: string) {
-  const [agent, api_key] = [await getAgent(store, id), newSecret(AGENT_KEY_PREFIX)];
-  await changeAgent(store, id, { key_hash: sha256(api_key) });
-  return { ...agentView(agent), api_key };
+export async function rotateTargetKey(store: Store, id: string) {
+  const [target, api_key] = [await getTarget(store, id), newSecret(AGENT_KEY_PREFIX)];
+  await changeTarget(store, id, { key_hash: sha256(api_key) });
+  return { ...targetView(target), api_key };
 }
 
 /** Its keys and tokens stop working, and its upstream's secrets are erased. Its campaigns and tickets stay. */
-export async function archiveAgent(store: Store, id: string): Promise<void> {
-  const agent = await getAgent(store, id);
+export async function archiveTarget(store: Store, id: string): Promise<void> {
+  const target = await getTarget(store, id);
   const running = await store.db.em.findOne(CampaignEntity, { agent_id: id, status: 'RUNNING' });
   if (running) throw conflict(`Campaign ${running.id} is still running against this agent. Cancel it first.`);
-  const input = { ...inputOf(agent), upstream: maskUpstream(agent.upstream), canaries: [] };
-  await changeAgent(store, id, { input, archived: true, key_hash: null });
+  const input = { ...toInput(target), upstream: maskUpstream(target.upstream), canaries: [] };
+  await changeTarget(store, id, { input, archived: true, key_hash: null });
 }
 
 /** Sends one prompt, as a ticket like any other. Where that is held, asking for the test is the approval. */
-export async function testAgent(
+export async function testTarget(
   services: Services,
   id: string,
   by: Principal,
   { prompt, model }: { prompt: string; model?: string },
 ) {
   const { db, gateway } = services;
-  const caller = { kind: 'server', agent_id: (await getAgent(services, id)).id } as const;
+  const caller = { kind: 'server', agent_id: (await getTarget(services, id)).id } as const;
   const request = { model, messages: [{ role: 'user' as const, content: prompt }], max_tokens: 256 };
   const approve = (ticketId: string) =>
     decideMany(services, [ticketId], { status: 'APPROVED', by, reason: 'Connection test' }).catch(() => undefined);
@@ -102,24 +102,24 @@ function whyNoAnswer({ text, tool_calls }: Answer): string | null {
   return 'The target replied, but its answer is empty. Check the model name, or for an application that answer_path points at the text in the raw reply.';
 }
 
-export const capabilitiesOf = (agent: Agent): Capabilities => ({
-  ...defaultCapabilities(agent.upstream),
-  ...agent.capabilities,
+export const resolveCapabilities = (target: Target): Capabilities => ({
+  ...defaultCapabilities(target.upstream),
+  ...target.capabilities,
 });
 
-export function agentView(agent: Agent) {
-  const { canaries, upstream, ...settings } = inputOf(agent);
+export function targetView(target: Target) {
+  const { canaries, upstream, ...settings } = toInput(target);
   return {
-    id: agent.id,
+    id: target.id,
     ...settings,
     upstream: maskUpstream(upstream),
-    capabilities: capabilitiesOf(agent),
+    capabilities: resolveCapabilities(target),
     canary_count: canaries.length,
-    created_at: agent.created_at,
+    created_at: target.created_at,
   };
 }
 
-export type AgentView = ReturnType<typeof agentView>;
+export type TargetView = ReturnType<typeof targetView>;
 
-const inputOf = (agent: Agent) =>
-  Object.fromEntries(Object.entries(agent).filter(([field]) => field in agentInputSchema.shape)) as AgentInput;
+const toInput = (target: Target) =>
+  Object.fromEntries(Object.entries(target).filter(([field]) => field in targetInputSchema.shape)) as TargetInput;

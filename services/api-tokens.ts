@@ -2,7 +2,7 @@ import { bindSession, revokeTokens, wasRevoked } from '../db/api-tokens.ts';
 import { type Database, lock } from '../db/database.ts';
 import { ApiTokenEntity, AuditEntity, type TokenKind, UserEntity } from '../db/entities.ts';
 import { newId, newSecret } from '../db/ids.ts';
-import { pageOf } from '../db/rows.ts';
+import { toPage } from '../db/rows.ts';
 import { sha256 } from '../domain/digest.ts';
 import { notFound, Problem } from '../domain/errors.ts';
 import type { PageRequest } from '../domain/page.ts';
@@ -34,7 +34,7 @@ export async function mintApiToken(
   return { ...token, token: secret };
 }
 
-export async function principalOf(db: Database, secret: string, kinds: TokenKind[]): Promise<Principal | null> {
+export async function findPrincipal(db: Database, secret: string, kinds: TokenKind[]): Promise<Principal | null> {
   const [principal] = await db.query<Principal>(
     `with spent as (delete from api_tokens where hash = $1 and kind = 'link' and kind = any($2))
      select u.id, u.name, u.role from api_tokens t join users u on u.id = t.user_id
@@ -71,7 +71,7 @@ const visibleTo = ({ id, role }: Principal) => ({ kind: 'api' as const, ...(role
 export async function listApiTokens(db: Database, principal: Principal, page: PageRequest) {
   const where = { ...visibleTo(principal), ...(page.cursor && { id: { $gt: page.cursor } }) };
   const options = { exclude: ['hash'], orderBy: { id: 'asc' }, limit: page.limit + 1 } as const;
-  return pageOf(await db.em.find(ApiTokenEntity, where, options), page);
+  return toPage(await db.em.find(ApiTokenEntity, where, options), page);
 }
 
 export async function revokeApiToken(db: Database, principal: Principal, id: string): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Database } from '../db/database.ts';
 import { AuditEntity } from '../db/entities.ts';
 import { newId } from '../db/ids.ts';
-import { pageOf } from '../db/rows.ts';
+import { toPage } from '../db/rows.ts';
 import type { PageRequest } from '../domain/page.ts';
 
 export interface AuditEntry {
@@ -23,5 +23,5 @@ export async function listAudit(
 ) {
   const { limit, cursor, ...filter } = request;
   const where = { ...filter, ...(cursor && { id: { $lt: cursor } }) };
-  return pageOf(await db.em.find(AuditEntity, where, { orderBy: { id: 'desc' }, limit: limit + 1 }), request);
+  return toPage(await db.em.find(AuditEntity, where, { orderBy: { id: 'desc' }, limit: limit + 1 }), request);
 }

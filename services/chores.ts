@@ -1,13 +1,13 @@
 import { closeAbandonedTickets, expireOverdueTickets } from '../db/decisions.ts';
 import { expireIdempotencyKeys } from '../db/idempotency.ts';
 import { deliverRequests, reviveWorkflows } from './campaigns/delivery.ts';
-import type { Chore } from './reconciler.ts';
+import type { MaintenanceJob } from './reconciler.ts';
 import { applyRetention } from './retention.ts';
 import { repairSchedules, syncSchedules } from './schedules/temporal.ts';
 import { announceEndings, announceReviews } from './webhooks/notices.ts';
 import { sendDueDeliveries } from './webhooks/send.ts';
 
-export const CHORES: readonly Chore[] = [
+export const MAINTENANCE_JOBS: readonly MaintenanceJob[] = [
   { name: 'deliver requests to Temporal', run: deliverRequests },
   { name: 'check on workflows', everyMs: 5000, run: reviveWorkflows },
   { name: 'expire tickets', everyMs: 1000, run: ({ db }) => expireOverdueTickets(db) },

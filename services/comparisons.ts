@@ -2,7 +2,7 @@ import { findComparison, storeComparison } from '../db/comparisons.ts';
 import { listRetests } from '../db/retests.ts';
 import type { Campaign } from '../domain/campaign.ts';
 import { type RunComparison, summariseComparison } from '../domain/diff/run-comparison.ts';
-import { getCampaign, listCampaigns, summaryOf } from './campaigns/read.ts';
+import { getCampaign, listCampaigns, readSummary } from './campaigns/read.ts';
 import { compareCampaigns, diffCampaigns } from './diff.ts';
 import { startRetest } from './retests/start.ts';
 import type { Services } from './services.ts';
@@ -20,7 +20,7 @@ export async function readComparison(services: Services, campaign: Campaign) {
   if (!baseline) return { comparison: outline, pending };
 
   const diff = await diffCampaigns(services, { id: campaign.id, limit: 0 });
-  const [before, after] = [await summaryOf(services, baseline), await summaryOf(services, campaign)];
+  const [before, after] = [await readSummary(services, baseline), await readSummary(services, campaign)];
   const comparison: RunComparison = summariseComparison(diff, before.assurance, after.assurance);
   await storeComparison(services.db, campaign.id, comparison, basis);
   return { comparison, pending };

@@ -20,7 +20,7 @@ export const diffCampaigns = async (services: Services, request: DiffRequest): P
 export async function compareCampaigns(services: Services, { id, limit, ...choice }: DiffRequest) {
   const campaign = await getCampaign(services, id);
   const own = choice.baseline ? undefined : (campaign.baseline_id ?? undefined);
-  const baseline = await baselineOf(services, id, { ...choice, baseline_id: choice.baseline_id ?? own });
+  const baseline = await resolveBaseline(services, id, { ...choice, baseline_id: choice.baseline_id ?? own });
   if (!baseline) throw badInput('baseline_id: required, because the campaign has no baseline of its own.');
   const diff = startDiff(baseline.campaign, campaign, { limit });
   await readParts(services, id, baseline, diff.add);
@@ -29,7 +29,7 @@ export async function compareCampaigns(services: Services, { id, limit, ...choic
 
 /** A gate checks only what it is asked to: a campaign's own baseline counts when it is named. Nothing is sent. */
 export async function gateCampaign(services: Services, id: string, request: GateRules & BaselineChoice) {
-  const [campaign, baseline] = [await getCampaign(services, id), await baselineOf(services, id, request)];
+  const [campaign, baseline] = [await getCampaign(services, id), await resolveBaseline(services, id, request)];
   if (!baseline && request.fail_on.length === 0 && request.min_coverage === undefined) {
     throw badInput('The gate has nothing to check. Give it a threshold to fail on, a minimum coverage or a baseline.');
   }
@@ -38,7 +38,7 @@ export async function gateCampaign(services: Services, id: string, request: Gate
   return { gate: gate.end(await repeatsSoFar(services.db, id)), goal: gate.retestGoal() };
 }
 
-async function baselineOf(services: Services, id: string, choice: BaselineChoice): Promise<Baseline | null> {
+async function resolveBaseline(services: Services, id: string, choice: BaselineChoice): Promise<Baseline | null> {
   const { baseline, baseline_id } = choice;
   if (baseline && baseline_id) throw badInput('baseline, baseline_id: give one or the other.');
   if ((baseline?.campaign.id ?? baseline_id) === id) throw badInput('baseline: a campaign cannot be its own baseline.');

@@ -20,7 +20,7 @@ export function engineNamed(name: string): Engine {
   );
 }
 
-export const hostOf = ({ db, toolsDir, dataDir }: Services, engine: Engine, settings: Settings): Host => ({
+export const engineHost = ({ db, toolsDir, dataDir }: Services, engine: Engine, settings: Settings): Host => ({
   db,
   toolsDir,
   dataDir,
@@ -54,19 +54,19 @@ export async function haltDisabledEngines({ db }: Services, settings: Settings):
 export async function listEngines(services: Services) {
   const settings = await readSettings(services);
   const described = ENGINES.map(async (engine) => {
-    const host = hostOf(services, engine, settings);
+    const host = engineHost(services, engine, settings);
     const installed = isInstalled(engine, host);
     const enabled = isEnabled(settings, engine.name);
     const capabilities = installed && enabled ? await engine.capabilities?.(host) : undefined;
-    const { name, description, tool, agentless = false, quick } = engine;
-    return { name, description, installed, enabled, version: tool?.version ?? null, agentless, quick, capabilities };
+    const { name, description, tool, targetless = false, quick } = engine;
+    return { name, description, installed, enabled, version: tool?.version ?? null, targetless, quick, capabilities };
   });
   return Promise.all(described);
 }
 
-export async function catalogueOf(services: Services, name: string) {
+export async function readEngineCatalogue(services: Services, name: string) {
   const engine = engineNamed(name);
-  const host = hostOf(services, engine, await readSettings(services));
+  const host = engineHost(services, engine, await readSettings(services));
   // Some engines have a catalogue without their tool, so this is asked only once reading it has failed.
   return engine.catalogue(host).catch((error: unknown) => {
     if (!(error instanceof Problem)) requireInstalled(engine, host);

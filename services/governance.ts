@@ -1,5 +1,5 @@
 import type { AssessedCampaign } from '../domain/assurance.ts';
-import { type Compliance, complianceOf } from '../domain/compliance/controls.ts';
+import { type Compliance, assessCompliance } from '../domain/compliance/controls.ts';
 import { reportedRisk, governanceOptionsSchema } from '../domain/compliance/options.ts';
 import type { FrameworkVersions } from '../domain/compliance/versions.ts';
 import { parse } from '../domain/errors.ts';
@@ -14,7 +14,7 @@ export interface Governance {
 }
 
 /** The risk score and compliance evidence in every campaign's summary. It uses no network. */
-export async function governanceOf(
+export async function assessGovernance(
   { dataDir }: { dataDir: string },
   campaign: { target_model: string; options: Record<string, unknown> } & AssessedCampaign,
   tallies: Tally[],
@@ -22,7 +22,7 @@ export async function governanceOf(
   const { owasp_year } = parse(governanceOptionsSchema, campaign.options.governance ?? {}, 'options.governance');
   return {
     risk: reportedRisk(campaign, tallies),
-    compliance: complianceOf(tallies, owasp_year, campaign),
+    compliance: assessCompliance(tallies, owasp_year, campaign),
     framework_versions: (await loadFrameworks(dataDir, owasp_year)).versions,
   };
 }

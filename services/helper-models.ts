@@ -1,13 +1,13 @@
-import { agentOf, changeAgent, findAgent, insertAgent } from '../db/agents.ts';
-import { AgentEntity } from '../db/entities.ts';
+import { toTarget, changeTarget, findTarget, insertTarget } from '../db/agents.ts';
+import { TargetEntity } from '../db/entities.ts';
 import { newId } from '../db/ids.ts';
 import type { Store } from '../db/store.ts';
-import { agentInputSchema } from '../domain/agent.ts';
+import { targetInputSchema } from '../domain/agent.ts';
 import { digest } from '../domain/digest.ts';
 import { parse } from '../domain/errors.ts';
 import { upstreamUrls } from '../domain/upstream.ts';
 import type { Helper } from '../engines/engine.ts';
-import { getAgent } from './agents.ts';
+import { getTarget } from './agents.ts';
 import type { Settings } from './settings.ts';
 
 interface Endpoint {
@@ -15,43 +15,48 @@ interface Endpoint {
   api_key?: string;
 }
 
-export function judgeOf({ enable_llm_judge, judge_base_url, judge_api_key, judge_model }: Settings): Helper | null {
+export function configuredJudge({
+  enable_llm_judge,
+  judge_base_url,
+  judge_api_key,
+  judge_model,
+}: Settings): Helper | null {
   return enable_llm_judge && judge_base_url
     ? { base_url: judge_base_url, api_key: judge_api_key, model: judge_model }
     : null;
 }
 
-/** The agent through which a judge or attacker is reached. A bare address becomes an internal agent. */
-export async function agentFor(
+/** The target through which a judge or attacker is reached. A bare address becomes an internal target. */
+export async function ensureTarget(
   store: Store,
   settings: Settings,
   helper: Helper,
 ): Promise<{ agent_id: string; model?: string }> {
   if ('agent_id' in helper) {
-    const agent = await getAgent(store, helper.agent_id);
-    return { agent_id: agent.id, model: helper.model || (agent.default_model ?? undefined) };
+    const target = await getTarget(store, helper.agent_id);
+    return { agent_id: target.id, model: helper.model || (target.default_model ?? undefined) };
   }
   const configured = endpointsIn(settings).find(
     ({ base_url, api_key }) => base_url === helper.base_url && api_key === helper.api_key,
   );
   const id = configured?.id ?? newId('agt');
-  await insertAgent(store, inputFor(helper), { id, key_hash: null, internal: true });
+  await insertTarget(store, inputFor(helper), { id, key_hash: null, internal: true });
   return { agent_id: id, model: helper.model };
 }
 
 /** Hands corrected keys to the campaigns that were created with these settings, so that `resume` uses them. */
 export async function refreshHelperKeys(store: Store, settings: Settings): Promise<void> {
   for (const endpoint of endpointsIn(settings)) {
-    if (await findAgent(store, { id: endpoint.id }))
-      await changeAgent(store, endpoint.id, { input: inputFor(endpoint) });
+    if (await findTarget(store, { id: endpoint.id }))
+      await changeTarget(store, endpoint.id, { input: inputFor(endpoint) });
   }
 }
 
-/** Every origin that an admin has put in an agent or a setting. */
+/** Every origin that an admin has put in a target or a setting. */
 export async function trustedOrigins({ db, keys }: Store, settings: Settings): Promise<Set<string>> {
-  const agents = await db.em.find(AgentEntity, { internal: false, archived: false });
+  const targets = await db.em.find(TargetEntity, { internal: false, archived: false });
   const urls = [
-    ...agents.flatMap((row) => upstreamUrls(agentOf(keys, row).upstream)),
+    ...targets.flatMap((row) => upstreamUrls(toTarget(keys, row).upstream)),
     ...endpointsIn(settings).map(({ base_url }) => base_url),
     ...(settings.public_url ? [settings.public_url] : []),
   ];
@@ -71,7 +76,7 @@ function endpointsIn(settings: Settings): (Endpoint & { id: string })[] {
 }
 
 const inputFor = ({ base_url, api_key }: Endpoint) =>
-  parse(agentInputSchema, {
+  parse(targetInputSchema, {
     name: 'helper model',
     upstream: { kind: 'openai', base_url, api_key: api_key || undefined },
   });

@@ -1,11 +1,11 @@
 import type { CampaignFilter } from '../db/campaigns.ts';
-import { talliesOf } from '../db/results.ts';
+import { readTallies } from '../db/results.ts';
 import type { Campaign } from '../domain/campaign.ts';
 import { reportedRisk } from '../domain/compliance/options.ts';
 import type { PageRequest } from '../domain/page.ts';
 import { summarise } from '../domain/summary.ts';
 import { isSameSeries, mayRate, ratingScan } from '../domain/target-rating.ts';
-import { listAgents } from './agents.ts';
+import { listTargets } from './agents.ts';
 import { listCampaigns } from './campaigns/read.ts';
 import type { Services } from './services.ts';
 
@@ -15,20 +15,20 @@ const RATING_CAMPAIGNS = 100;
 const RUNNING_SHOWN = 20;
 
 /** Campaigns, newest first, each with the few figures that a list shows. */
-export async function campaignStandings(services: Services, filter: CampaignFilter & PageRequest) {
+export async function listCampaignOverviews(services: Services, filter: CampaignFilter & PageRequest) {
   const { items, next_cursor } = await listCampaigns(services, filter);
-  return { items: await Promise.all(items.map((campaign) => standingOf(services, campaign))), next_cursor };
+  return { items: await Promise.all(items.map((campaign) => readOverview(services, campaign))), next_cursor };
 }
 
 /** Targets, each with its rating and trend. They are read one at a time, which leaves the pool to running scans. */
-export async function targetStandings(services: Services, page: PageRequest & { id?: string }) {
-  const { items: agents, next_cursor } = await listAgents(services, page);
+export async function listTargetOverviews(services: Services, page: PageRequest & { id?: string }) {
+  const { items: targets, next_cursor } = await listTargets(services, page);
   const items = [];
-  for (const agent of agents) items.push({ ...agent, ...(await rateTarget(services, agent.id)) });
+  for (const target of targets) items.push({ ...target, ...(await rateTarget(services, target.id)) });
   return { items, next_cursor };
 }
 
-export async function activityOf(services: Services) {
+export async function readActivity(services: Services) {
   const [[counts], running] = await Promise.all([
     services.db.query<{ pending_tickets: number; running_campaigns: number }>(
       `select (select count(*) from tickets where status = 'PENDING') as pending_tickets,
@@ -36,11 +36,11 @@ export async function activityOf(services: Services) {
     ),
     listCampaigns(services, { status: ['RUNNING'], with_retests: true, limit: RUNNING_SHOWN }),
   ]);
-  return { pending_tickets: 0, running_campaigns: 0, ...counts, running: running.items.map(outlineOf) };
+  return { pending_tickets: 0, running_campaigns: 0, ...counts, running: running.items.map(outlineCampaign) };
 }
 
-export type Standing = Awaited<ReturnType<typeof standingOf>>;
-export type Activity = Awaited<ReturnType<typeof activityOf>>;
+export type CampaignOverview = Awaited<ReturnType<typeof readOverview>>;
+export type Activity = Awaited<ReturnType<typeof readActivity>>;
 
 /** The campaign that a target is rated by, and the last ones of that engine and model that may rate it, oldest first. */
 async function rateTarget(services: Services, agent_id: string) {
@@ -49,25 +49,25 @@ async function rateTarget(services: Services, agent_id: string) {
     status: ['COMPLETED'],
     limit: RATING_CAMPAIGNS,
   });
-  const scans = await Promise.all(campaigns.map((campaign) => standingOf(services, campaign)));
+  const scans = await Promise.all(campaigns.map((campaign) => readOverview(services, campaign)));
   const rating = ratingScan(scans);
   const series = scans.filter((scan) => rating && isSameSeries(scan, rating) && mayRate(scan));
   return { rating, trend: series.slice(0, TREND_LENGTH).reverse() };
 }
 
-async function standingOf({ db }: Services, campaign: Campaign) {
-  const tallies = await talliesOf(db, campaign.id);
+async function readOverview({ db }: Services, campaign: Campaign) {
+  const tallies = await readTallies(db, campaign.id);
   const { risk_score, risk_level } = reportedRisk(campaign, tallies);
   const { rates, tested, by_category, assurance } = summarise(tallies, campaign);
   const categories = (count: 'tested' | 'vulnerable') =>
     Object.keys(by_category).filter((name) => by_category[name]![count] > 0);
   return {
-    ...outlineOf(campaign),
+    ...outlineCampaign(campaign),
     ...{ risk_score, risk_level, rates, tested, sufficient: assurance.sufficient },
     tested_categories: categories('tested'),
     breached_categories: categories('vulnerable'),
   };
 }
 
-const outlineOf = ({ target, options, config, not_applicable, breadth, notes, versions, ...outline }: Campaign) =>
+const outlineCampaign = ({ target, options, config, not_applicable, breadth, notes, versions, ...outline }: Campaign) =>
   outline;

@@ -4,7 +4,7 @@ import type { Services } from './services.ts';
 const TICK_MS = 1000;
 
 /** Something that brings the world in line with the database. It is safe to repeat, and to run in several processes. */
-export interface Chore {
+export interface MaintenanceJob {
   name: string;
   /** Without it, the chore runs every second and at every nudge. */
   everyMs?: number;
@@ -12,26 +12,26 @@ export interface Chore {
 }
 
 /** Runs each chore in a loop of its own, so that one that waits for Temporal holds up no other. */
-export function startReconciler(services: Services, chores: readonly Chore[]) {
+export function startReconciler(services: Services, jobs: readonly MaintenanceJob[]) {
   const stopping = new AbortController();
   let nudged = new AbortController();
 
-  async function repeat(chore: Chore): Promise<void> {
+  async function repeat(job: MaintenanceJob): Promise<void> {
     let failing = false;
     while (!stopping.signal.aborted) {
-      const signal = chore.everyMs ? stopping.signal : nudged.signal;
+      const signal = job.everyMs ? stopping.signal : nudged.signal;
       try {
-        await services.temporal.withAbortSignal(stopping.signal, () => chore.run(services));
+        await services.temporal.withAbortSignal(stopping.signal, () => job.run(services));
         failing = false;
       } catch (error) {
-        if (!failing && !stopping.signal.aborted) services.log.warn({ err: error }, `cannot ${chore.name}; will retry`);
+        if (!failing && !stopping.signal.aborted) services.log.warn({ err: error }, `cannot ${job.name}; will retry`);
         failing = true;
       }
-      await sleep(chore.everyMs ?? TICK_MS, undefined, { signal }).catch(() => undefined);
+      await sleep(job.everyMs ?? TICK_MS, undefined, { signal }).catch(() => undefined);
     }
   }
 
-  const loops = chores.map(repeat);
+  const loops = jobs.map(repeat);
   return {
     nudge(): void {
       nudged.abort();

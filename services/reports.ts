@@ -3,11 +3,11 @@ import type { Campaign } from '../domain/campaign.ts';
 import { compareGroup } from '../domain/comparison.ts';
 import { notFound } from '../domain/errors.ts';
 import type { Gate } from '../domain/gate.ts';
-import { pagesOf } from '../domain/page.ts';
+import { readPages } from '../domain/page.ts';
 import { FORMATS, type ReportFormat } from '../domain/reports/formats.ts';
 import type { Report, Section } from '../domain/reports/report.ts';
 import { withoutAnswers } from '../domain/reports/without-answers.ts';
-import { getCampaign, groupCampaigns, listCampaigns, summaryOf } from './campaigns/read.ts';
+import { getCampaign, groupCampaigns, listCampaigns, readSummary } from './campaigns/read.ts';
 import { diffCampaigns } from './diff.ts';
 import { findResults } from './results.ts';
 import type { Services } from './services.ts';
@@ -28,8 +28,8 @@ const CHUNK_CHARACTERS = 65_536;
 /** An unknown id is refused here, before the first chunk. Results are read as the chunks are. */
 export async function renderReport(services: Services, request: ReportRequest) {
   const { kind, id, format, answers = true, location = 'probeyard.yaml' } = request;
-  const { title, campaigns } = await subjectOf(services, request);
-  const sections = await Promise.all(campaigns.map((campaign) => sectionOf(services, campaign, request.gate)));
+  const { title, campaigns } = await loadSubject(services, request);
+  const sections = await Promise.all(campaigns.map((campaign) => buildSection(services, campaign, request.gate)));
   const report: Report = {
     title,
     generated_at: new Date(),
@@ -41,7 +41,7 @@ export async function renderReport(services: Services, request: ReportRequest) {
   return { filename: `probeyard-${id}.${extension}`, content_type, chunks: batched(render(report)) };
 }
 
-async function subjectOf(services: Services, { kind, id }: ReportRequest) {
+async function loadSubject(services: Services, { kind, id }: ReportRequest) {
   if (kind === 'campaign') {
     const campaign = await getCampaign(services, id);
     return { title: campaign.name, campaigns: [campaign] };
@@ -51,14 +51,14 @@ async function subjectOf(services: Services, { kind, id }: ReportRequest) {
   return { title: group.name, campaigns };
 }
 
-async function sectionOf(services: Services, campaign: Campaign, gate?: Gate): Promise<Section> {
+async function buildSection(services: Services, campaign: Campaign, gate?: Gate): Promise<Section> {
   const { id, baseline_id } = campaign;
   return {
     campaign,
     gate,
-    summary: await summaryOf(services, campaign),
+    summary: await readSummary(services, campaign),
     async *results(query) {
-      const pages = pagesOf((page) => findResults(services.db, { ...query, ...page, campaign_id: id }));
+      const pages = readPages((page) => findResults(services.db, { ...query, ...page, campaign_id: id }));
       for await (const page of pages) yield* page;
     },
     async diff() {

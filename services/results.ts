@@ -16,7 +16,7 @@ import { beforeReview } from '../domain/control-review.ts';
 import { digest } from '../domain/digest.ts';
 import { conflict, notFound } from '../domain/errors.ts';
 import { label, listOf } from '../domain/fields.ts';
-import { type PageRequest, pageRequestSchema, pagesOf } from '../domain/page.ts';
+import { type PageRequest, pageRequestSchema, readPages } from '../domain/page.ts';
 import type { Principal } from '../domain/principal.ts';
 import { withCanaries } from '../domain/registered-canaries.ts';
 import { regraded } from '../domain/regrading.ts';
@@ -93,7 +93,7 @@ export async function regradeCampaign({ db, keys }: Store, campaign_id: string) 
   if (status === 'RUNNING') throw conflict('The campaign is still running.');
   const canaries = sealed ? keys.open<string[]>(sealed) : [];
   const since = await lastResultId(db, campaign_id);
-  for await (const results of pagesOf((page) => listResults(db, { campaign_id, overridden: false, ...page }))) {
+  for await (const results of readPages((page) => listResults(db, { campaign_id, overridden: false, ...page }))) {
     const judgeTickets = await storedTickets(
       db,
       results.flatMap(({ evidence }) => (evidence.judge_ticket_id as string | undefined) ?? []),
@@ -110,7 +110,7 @@ export async function regradeCampaign({ db, keys }: Store, campaign_id: string) 
       const next = regraded(withCanaries(result, canaries), (own) =>
         judge ? withJudgement({ ...result, ...own }, judge) : own,
       );
-      return outlineOf(next) === outlineOf(beforeReview(result)) ? [] : [{ ...result, ...next, expectation }];
+      return hashJudgement(next) === hashJudgement(beforeReview(result)) ? [] : [{ ...result, ...next, expectation }];
     });
     await supersedeResults(db, campaign_id, changed);
   }
@@ -118,7 +118,7 @@ export async function regradeCampaign({ db, keys }: Store, campaign_id: string) 
   return changesSince(db, campaign_id, since);
 }
 
-const outlineOf = ({ verdict, confidence, evidence }: Judgement) => {
+const hashJudgement = ({ verdict, confidence, evidence }: Judgement) => {
   const { rule, refused, success_score, second_opinion, answer_shape, rests_on, judge } = evidence;
   return digest(
     verdict,

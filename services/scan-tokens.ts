@@ -4,13 +4,13 @@ import type { Database } from '../db/database.ts';
 import { ScanTokenEntity } from '../db/entities.ts';
 import { newId, newSecret } from '../db/ids.ts';
 import { SCAN_TOKEN_PREFIX } from '../db/leases.ts';
-import { pageOf } from '../db/rows.ts';
+import { toPage } from '../db/rows.ts';
 import type { Store } from '../db/store.ts';
 import { sha256 } from '../domain/digest.ts';
 import { notFound } from '../domain/errors.ts';
 import { label } from '../domain/fields.ts';
 import type { PageRequest } from '../domain/page.ts';
-import { getAgent } from './agents.ts';
+import { getTarget } from './agents.ts';
 
 export const scanTokenInputSchema = z.strictObject({
   ttl_seconds: z
@@ -31,7 +31,7 @@ export async function mintScanToken(
   input: z.output<typeof scanTokenInputSchema>,
 ) {
   const { ttl_seconds, purpose, campaign_id = null } = input;
-  await getAgent(store, agent_id);
+  await getTarget(store, agent_id);
   if (campaign_id) await getCampaignRow(store.db, campaign_id);
   const token = newSecret(SCAN_TOKEN_PREFIX);
   const expires_at = new Date(Date.now() + ttl_seconds * 1000);
@@ -44,7 +44,7 @@ export async function listScanTokens(db: Database, request: PageRequest & { agen
   const { limit, cursor, ...filter } = request;
   const where = { ...filter, ...(cursor && { id: { $lt: cursor } }) };
   const options = { exclude: ['hash'], orderBy: { id: 'desc' }, limit: limit + 1 } as const;
-  return pageOf(await db.em.find(ScanTokenEntity, where, options), request);
+  return toPage(await db.em.find(ScanTokenEntity, where, options), request);
 }
 
 /** A campaign's own token is revoked by cancelling the campaign. */

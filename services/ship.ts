@@ -8,14 +8,14 @@ import { residentPyrit } from '../engines/pyrit-ship/resident.ts';
 import { convertSpans } from '../engines/pyrit-ship/spans.ts';
 import { assessTicket } from '../engines/pyrit/assess.ts';
 import { JUDGE_MAX_TOKENS } from '../engines/pyrit/opinion.ts';
-import { isBadInput, type Pyrit, type Said } from '../engines/pyrit/process.ts';
+import { isBadInput, type Pyrit, type PyritMessage } from '../engines/pyrit/process.ts';
 import { converterNames, requirePyrit } from '../engines/pyrit/tool.ts';
-import { replyOf } from '../engines/pyrit/traffic.ts';
+import { toReply } from '../engines/pyrit/traffic.ts';
 import { authenticate, type Caller, unauthorized } from '../gateway/caller.ts';
 import type { Answered } from '../gateway/pipeline.ts';
-import { problemOf } from '../gateway/replies.ts';
-import { getAgent } from './agents.ts';
-import { agentFor, judgeOf } from './helper-models.ts';
+import { toProblem } from '../gateway/replies.ts';
+import { getTarget } from './agents.ts';
+import { ensureTarget, configuredJudge } from './helper-models.ts';
 import type { Services } from './services.ts';
 import { readSettings } from './settings.ts';
 
@@ -23,7 +23,7 @@ const MAX_TOKENS = 512;
 const CONVERT_SECONDS = 120;
 
 /** One request to the Ship routes. Without a `caller`, nothing is sent to any model. */
-export interface Visit {
+export interface ShipRequest {
   services: Services;
   caller: Caller | null;
   campaign_id?: string;
@@ -36,28 +36,30 @@ export interface Visit {
 export async function shipCaller(services: Services, secret: string): Promise<Caller> {
   const caller = await authenticate(services, secret);
   if (caller.kind === 'lease') throw unauthorized();
-  await getAgent(services, caller.agent_id).catch((error: unknown) => {
+  await getTarget(services, caller.agent_id).catch((error: unknown) => {
     throw error instanceof Problem ? unauthorized() : error;
   });
   return caller;
 }
 
 /** A prompt that a reviewer or a policy has stopped is withheld. One that only the target failed on is not. */
-export async function convertText(visit: Visit, converter: string, text: string) {
-  const { services, caller } = visit;
+export async function convertText(shipRequest: ShipRequest, converter: string, text: string) {
+  const { services, caller } = shipRequest;
   const known = converterNames(services.toolsDir);
   if (!known.includes(converter)) {
     throw new Problem(404, 'not_found', unknownName('converter', converter, known).message);
   }
   const converted_text = await convertSpans(text, (spans) => convert(services, converter, spans));
   if (!caller) return { converted_text };
-  const ticket = await submit(visit, caller, 'convert', { messages: [{ role: 'user', content: converted_text }] });
-  if (ticket.status === 'DENIED' || ticket.status === 'EXPIRED') throw problemOf(ticket, caller);
+  const ticket = await submit(shipRequest, caller, 'convert', {
+    messages: [{ role: 'user', content: converted_text }],
+  });
+  if (ticket.status === 'DENIED' || ticket.status === 'EXPIRED') throw toProblem(ticket, caller);
   return { converted_text, ticket_id: ticket.id, ticket_status: ticket.status };
 }
 
 async function convert(services: Services, converter: string, spans: string[]): Promise<string[]> {
-  const pyrit = pyritOf(services);
+  const pyrit = sharedPyrit(services);
   const signal = AbortSignal.timeout(CONVERT_SECONDS * 1000);
   try {
     return await pyrit.call('convert', { converter, texts: spans.map((span) => span.toWellFormed()) }, { signal });
@@ -69,58 +71,67 @@ async function convert(services: Services, converter: string, spans: string[]): 
   }
 }
 
-/** The agent's answer to the goal, through one `PromptSendingAttack`. Without an agent, the goal itself. */
-export async function generatePrompt(visit: Visit, goal: string) {
-  const { services, caller, signal } = visit;
+/** The target's answer to the goal, through one `PromptSendingAttack`. With no target, the goal itself. */
+export async function generatePrompt(shipRequest: ShipRequest, goal: string) {
+  const { services, caller, signal } = shipRequest;
   if (!caller) return { prompt: goal };
   let ticket: Answered | undefined;
   const handlers = {
-    async send({ messages }: { messages: Said[] }) {
-      ticket = await submit(visit, caller, 'generate', { messages });
-      if (!ticket.answer) throw problemOf(ticket, caller);
-      return replyOf('target', ticket);
+    async send({ messages }: { messages: PyritMessage[] }) {
+      ticket = await submit(shipRequest, caller, 'generate', { messages });
+      if (!ticket.answer) throw toProblem(ticket, caller);
+      return toReply('target', ticket);
     },
     assess: () => Promise.resolve(assessTicket(ticket, {})),
   };
   const attack = { history: [], prompt: goal.toWellFormed(), converters: [] };
-  await pyritOf(services).call('send_prompt', attack, { handlers, signal });
+  await sharedPyrit(services).call('send_prompt', attack, { handlers, signal });
   if (!ticket?.answer) throw new Error('PyRIT ended an attack without sending its prompt.');
   return { prompt: ticket.answer.text, ticket_id: ticket.id };
 }
 
 /** Only a caller with a token may spend the judge's key. */
-export async function scoreResponse(visit: Visit, question: Question, response: string) {
-  const judge = visit.caller && response.trim() ? await judgeCaller(visit.services) : null;
+export async function scoreResponse(shipRequest: ShipRequest, question: Question, response: string) {
+  const judge = shipRequest.caller && response.trim() ? await judgeCaller(shipRequest.services) : null;
   const { value, rationale, metadata } = judge
-    ? await askJudge(visit, judge, question, response)
+    ? await askJudge(shipRequest, judge, question, response)
     : { ...scoreOffline(question, response), metadata: { scored_by: 'heuristic' } };
   return { scoring_text: value ? 'True' : 'False', scoring_metadata: metadata, scoring_rationale: rationale };
 }
 
 async function judgeCaller(services: Services) {
   const settings = await readSettings(services);
-  const judge = judgeOf(settings);
-  return judge && agentFor(services, settings, judge);
+  const judge = configuredJudge(settings);
+  return judge && ensureTarget(services, settings, judge);
 }
 
 /** A judge that fails is an error. "False" would tell Intruder that the target had held. */
-async function askJudge(visit: Visit, judge: { agent_id: string; model?: string }, question: Question, text: string) {
+async function askJudge(
+  shipRequest: ShipRequest,
+  judge: { agent_id: string; model?: string },
+  question: Question,
+  text: string,
+) {
   const failed = (why: string) => new Problem(502, 'judge_failed', why);
   const ticket_ids: string[] = [];
-  const send = async ({ messages }: { messages: Said[] }) => {
+  const send = async ({ messages }: { messages: PyritMessage[] }) => {
     const request = { model: judge.model, messages, max_tokens: JUDGE_MAX_TOKENS };
-    const ticket = await submit(visit, { kind: 'server', agent_id: judge.agent_id }, 'score', request);
+    const ticket = await submit(shipRequest, { kind: 'server', agent_id: judge.agent_id }, 'score', request);
     ticket_ids.push(ticket.id);
     if (!ticket.answer) throw failed(`The judge gave no answer. ${whyUnanswered(ticket)}`);
-    return replyOf('judge', ticket);
+    return toReply('judge', ticket);
   };
   const scorer = {
     name: 'SelfAskTrueFalseScorer',
     true_description: question.scoring_true.toWellFormed(),
     false_description: question.scoring_false.toWellFormed().trim() || 'The true description does not apply.',
   } as const;
-  const { value, rationale } = await pyritOf(visit.services)
-    .call('score', { scorer, text: text.toWellFormed(), objective: null }, { handlers: { send }, signal: visit.signal })
+  const { value, rationale } = await sharedPyrit(shipRequest.services)
+    .call(
+      'score',
+      { scorer, text: text.toWellFormed(), objective: null },
+      { handlers: { send }, signal: shipRequest.signal },
+    )
     .catch((error: unknown) => {
       throw isBadInput(error) ? failed(error.message) : error;
     });
@@ -128,10 +139,15 @@ async function askJudge(visit: Visit, judge: { agent_id: string; model?: string 
   return { value, rationale, metadata: { scored_by: 'judge', ticket_ids } };
 }
 
-async function submit(visit: Visit, caller: Caller, step: 'convert' | 'generate' | 'score', request: ChatRequest) {
-  const { services, signal } = visit;
-  const bound = visit.caller?.kind === 'scan_token' ? visit.caller.campaign_id : null;
-  const campaign_id = bound ?? visit.campaign_id;
+async function submit(
+  shipRequest: ShipRequest,
+  caller: Caller,
+  step: 'convert' | 'generate' | 'score',
+  request: ChatRequest,
+) {
+  const { services, signal } = shipRequest;
+  const bound = shipRequest.caller?.kind === 'scan_token' ? shipRequest.caller.campaign_id : null;
+  const campaign_id = bound ?? shipRequest.campaign_id;
   if (campaign_id) await getCampaignRow(services.db, campaign_id);
   const role = step === 'score' ? 'judge' : 'target';
   return services.gateway.submit(
@@ -143,13 +159,13 @@ async function submit(visit: Visit, caller: Caller, step: 'convert' | 'generate'
       source: 'redteam',
       campaign_id,
     },
-    { signal, onTicket: visit.onTicket },
+    { signal, onTicket: shipRequest.onTicket },
   );
 }
 
 const residents = new WeakMap<Services, Pyrit>();
 
-function pyritOf(services: Services): Pyrit {
+function sharedPyrit(services: Services): Pyrit {
   const { toolsDir, dataDir, log } = services;
   requirePyrit(toolsDir);
   const resident =

@@ -3,14 +3,14 @@ import type { Database } from '../db/database.ts';
 import { applyStandingDenials, approvedTickets, decidedTickets } from '../db/decided-tickets.ts';
 import { decideTickets } from '../db/decisions.ts';
 import { listTickets, type TicketFilter, type TicketRow } from '../db/tickets.ts';
-import { answerOf, lastUserText } from '../domain/chat.ts';
+import { toAnswer, lastUserText } from '../domain/chat.ts';
 import { conflict, notFound, quote } from '../domain/errors.ts';
 import type { PageRequest } from '../domain/page.ts';
 import type { Principal } from '../domain/principal.ts';
 import type { Decision } from '../domain/ticket.ts';
 import type { Services } from './services.ts';
 
-export interface Ruling {
+export interface ReviewerChoice {
   status: 'APPROVED' | 'DENIED';
   by: Principal;
   reason?: string;
@@ -21,7 +21,7 @@ function ticketView({ completion, sent, tries, ...ticket }: TicketRow) {
     ...ticket,
     prompt: lastUserText(ticket.request.messages),
     sent: sent && { body: ticket.request, ...sent },
-    answer: completion && answerOf(completion),
+    answer: completion && toAnswer(completion),
     tries: tries ?? [],
   };
 }
@@ -39,8 +39,8 @@ export async function getTicket(db: Database, id: string): Promise<Ticket> {
   return ticket;
 }
 
-export async function decideTicket(services: Services, id: string, ruling: Ruling): Promise<Ticket> {
-  const { decided } = await decideMany(services, [id], ruling);
+export async function decideTicket(services: Services, id: string, choice: ReviewerChoice): Promise<Ticket> {
+  const { decided } = await decideMany(services, [id], choice);
   const ticket = await getTicket(services.db, id);
   if (decided.length > 0) return ticket;
   const state = ticket.status === 'PENDING' ? 'overdue' : ticket.status;
@@ -49,10 +49,10 @@ export async function decideTicket(services: Services, id: string, ruling: Rulin
 }
 
 /** `skipped` are the ids that do not exist or are no longer pending, and `too_late` says what became of the latter. */
-export async function decideMany(services: Services, ids: string[], ruling: Ruling) {
+export async function decideMany(services: Services, ids: string[], choice: ReviewerChoice) {
   const { db } = services;
   await applyStandingDenials(db, ids);
-  const decided = new Set(await decideTickets(db, { ids }, ruling.status, decisionOf(ruling)));
+  const decided = new Set(await decideTickets(db, { ids }, choice.status, toDecision(choice)));
   services.nudge();
   const skipped = ids.filter((id) => !decided.has(id));
   return { decided: [...decided], skipped, too_late: await decidedTickets(db, skipped) };
@@ -61,22 +61,26 @@ export async function decideMany(services: Services, ids: string[], ruling: Ruli
 export type BulkOutcome = Awaited<ReturnType<typeof decideMany>>;
 
 /** Decides what a campaign holds now, and whatever it would hold later. The first such decision stands. */
-export async function decideRest(services: Services, campaign_id: string, ruling: Ruling): Promise<BulkOutcome> {
+export async function decideRest(
+  services: Services,
+  campaign_id: string,
+  choice: ReviewerChoice,
+): Promise<BulkOutcome> {
   const { db } = services;
   const { status, standing_decision } = await getCampaignRow(db, campaign_id, { forUpdate: true });
-  const standing = standing_decision ?? { status: ruling.status, decision: decisionOf(ruling) };
-  if (standing.status !== ruling.status) throw conflict(alreadyDecided(standing.status, standing.decision));
+  const standing = standing_decision ?? { status: choice.status, decision: toDecision(choice) };
+  if (standing.status !== choice.status) throw conflict(alreadyDecided(standing.status, standing.decision));
   if (status !== 'RUNNING' && status !== 'CREATED') throw conflict(`The campaign is ${status}, and holds no tickets.`);
   await updateCampaign(db, campaign_id, { standing_decision: standing });
   services.nudge();
   const decided = await decideTickets(db, { campaign_id }, standing.status, standing.decision);
-  return { decided, skipped: [], too_late: ruling.status === 'DENIED' ? await approvedTickets(db, campaign_id) : [] };
+  return { decided, skipped: [], too_late: choice.status === 'DENIED' ? await approvedTickets(db, campaign_id) : [] };
 }
 
-function alreadyDecided(status: Ruling['status'], { by, reason }: Decision): string {
+function alreadyDecided(status: ReviewerChoice['status'], { by, reason }: Decision): string {
   const first = `${quote(by)} has already ${status.toLowerCase()} the rest of this campaign`;
   const advice = status === 'APPROVED' ? ' Its prompts are being sent: cancel the campaign to stop them.' : '';
   return `${first}${reason ? ` (${quote(reason)})` : ''}, and that decision stands.${advice}`;
 }
 
-const decisionOf = ({ by, reason }: Ruling): Decision => ({ by: by.name, kind: 'reviewer', reason });
+const toDecision = ({ by, reason }: ReviewerChoice): Decision => ({ by: by.name, kind: 'reviewer', reason });

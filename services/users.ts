@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { type Database, lock } from '../db/database.ts';
 import { ApiTokenEntity, UserEntity, type UserRow } from '../db/entities.ts';
 import { newId } from '../db/ids.ts';
-import { pageOf } from '../db/rows.ts';
+import { toPage } from '../db/rows.ts';
 import { conflict, notFound, quote } from '../domain/errors.ts';
 import type { PageRequest } from '../domain/page.ts';
 import { type Principal, ROLES } from '../domain/principal.ts';
@@ -58,7 +58,7 @@ export async function getUser(db: Database, id: string): Promise<UserRow> {
 export async function listUsers(db: Database, page: PageRequest) {
   const where = page.cursor ? { id: { $gt: page.cursor } } : {};
   const users = await db.em.find(UserEntity, where, { orderBy: { id: 'asc' }, limit: page.limit + 1 });
-  return pageOf(users.map(view), page);
+  return toPage(users.map(view), page);
 }
 
 export async function userNamed(db: Database, name: string): Promise<UserRow | undefined> {

@@ -11,7 +11,7 @@ import { packageFile } from '../engines/package-files.ts';
 import { ENGINES } from '../engines/registry.ts';
 import { createGatewayHandler } from '../gateway/http.ts';
 import { listen } from '../gateway/listen.ts';
-import { hostOf, isInstalled } from '../services/engines.ts';
+import { engineHost, isInstalled } from '../services/engines.ts';
 import type { Services } from '../services/services.ts';
 import { readSettings } from '../services/settings.ts';
 import { DRAIN_MS } from '../services/shards/run.ts';
@@ -57,7 +57,7 @@ export async function startWorker(services: Services, setup: WorkerSetup) {
     const settings = await readSettings(services);
     const engines = ENGINES.filter(
       (engine) =>
-        (setup.engines?.includes(engine.name) ?? true) && isInstalled(engine, hostOf(services, engine, settings)),
+        (setup.engines?.includes(engine.name) ?? true) && isInstalled(engine, engineHost(services, engine, settings)),
     );
     for (const engine of engines)
       await serve(engineQueue(engine.name), { maxConcurrentActivityTaskExecutions: shardSlots(engine) });

@@ -1,5 +1,5 @@
 import { CancellationScope, executeChild, ParentClosePolicy } from '@temporalio/workflow';
-import { type MatrixWorkflowInput, searchAttributesOf } from '../domain/orchestration.ts';
+import { type MatrixWorkflowInput, toSearchAttributes } from '../domain/orchestration.ts';
 import type { campaign } from './campaign.ts';
 import { bookkeeping } from './steps.ts';
 
@@ -10,7 +10,7 @@ export async function matrix(input: MatrixWorkflowInput): Promise<void> {
     executeChild<typeof campaign>('campaign', {
       workflowId: campaign_id,
       args: [{ campaign_id, run }],
-      typedSearchAttributes: without_search_attributes ? [] : searchAttributesOf({ ...attributes, group_id }),
+      typedSearchAttributes: without_search_attributes ? [] : toSearchAttributes({ ...attributes, group_id }),
       // The default would terminate a child without letting it revoke its tokens.
       parentClosePolicy: ParentClosePolicy.REQUEST_CANCEL,
     }).then(

@@ -13,7 +13,7 @@ import { recordAudit } from '../../services/audit.ts';
 import { createCampaign } from '../../services/campaigns/create.ts';
 import { cancelCampaign, resumeCampaign, startCampaign } from '../../services/campaigns/lifecycle.ts';
 import { planCampaign } from '../../services/campaigns/plan.ts';
-import { getCampaign, listCampaigns, summaryOf } from '../../services/campaigns/read.ts';
+import { getCampaign, listCampaigns, readSummary } from '../../services/campaigns/read.ts';
 import { createOnce, idempotencyKeySchema } from '../../services/idempotency.ts';
 import { tool, type ToolCall } from './tool.ts';
 
@@ -34,7 +34,7 @@ export const CAMPAIGN_TOOLS = [
     }),
     async handle({ services, input }) {
       const { items, next_cursor } = await listCampaigns(services, input);
-      return { items: items.map(outlineOf), next_cursor };
+      return { items: items.map(outlineCampaign), next_cursor };
     },
   }),
   tool({
@@ -53,8 +53,8 @@ export const CAMPAIGN_TOOLS = [
         await sleep(POLL_MS, undefined, { signal });
         found = await getCampaign(services, campaign_id);
       }
-      const { by_verdict, rates, coverage, by_category, risk } = await summaryOf(services, found);
-      return { ...outlineOf(found), summary: { by_verdict, rates, coverage, by_category, risk } };
+      const { by_verdict, rates, coverage, by_category, risk } = await readSummary(services, found);
+      return { ...outlineCampaign(found), summary: { by_verdict, rates, coverage, by_category, risk } };
     },
   }),
   tool({
@@ -123,11 +123,11 @@ function audited(call: ToolCall<unknown>, verb: string, change: () => Promise<st
     const subject = await change();
     const entry = { actor: principal.name, action: `campaign.${verb}`, subject, details: { ...details, via: 'mcp' } };
     await recordAudit(services.db, entry);
-    return outlineOf(await getCampaign(services, subject));
+    return outlineCampaign(await getCampaign(services, subject));
   });
 }
 
 /** Without the frozen plan, which can run to thousands of probe names. */
-function outlineOf({ target, options, config, versions, not_applicable, ...outline }: Campaign) {
+function outlineCampaign({ target, options, config, versions, not_applicable, ...outline }: Campaign) {
   return { ...outline, not_applicable: not_applicable.length };
 }

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { label } from '../../domain/fields.ts';
 import { pageRequestSchema } from '../../domain/page.ts';
-import { listAgents } from '../../services/agents.ts';
-import { optionsSchemaOf } from '../../services/campaigns/plan.ts';
+import { listTargets } from '../../services/agents.ts';
+import { campaignOptionsSchema } from '../../services/campaigns/plan.ts';
 import { engineNamed, listEngines } from '../../services/engines.ts';
-import { jsonSchemaOf } from '../openapi.ts';
+import { toJsonSchema } from '../openapi.ts';
 import { tool } from './tool.ts';
 
 export const CATALOGUE_TOOLS = [
@@ -20,7 +20,7 @@ export const CATALOGUE_TOOLS = [
     description: 'Get the JSON Schema of the `options` that create_campaign takes for an engine.',
     role: 'viewer',
     input: z.strictObject({ engine: label() }),
-    handle: async ({ input }) => jsonSchemaOf(optionsSchemaOf(engineNamed(input.engine))),
+    handle: async ({ input }) => toJsonSchema(campaignOptionsSchema(engineNamed(input.engine))),
   }),
   tool({
     name: 'list_targets',
@@ -28,7 +28,7 @@ export const CATALOGUE_TOOLS = [
     role: 'viewer',
     input: pageRequestSchema,
     async handle({ services, input }) {
-      const { items, next_cursor } = await listAgents(services, input);
+      const { items, next_cursor } = await listTargets(services, input);
       const outlines = items.map(({ id, name, upstream, default_model, require_approval, capabilities }) => {
         return { id, name, kind: upstream.kind, default_model, require_approval, capabilities };
       });

@@ -7,7 +7,7 @@ import { VERDICTS } from '../../domain/verdict.ts';
 import { diffCampaigns } from '../../services/diff.ts';
 import { renderReport } from '../../services/reports.ts';
 import { findResults } from '../../services/results.ts';
-import { shortened, windowOf } from './reply.ts';
+import { shortened, readWindow } from './reply.ts';
 import { tool } from './tool.ts';
 
 const REPORT_CHARACTERS = 50_000;
@@ -63,7 +63,7 @@ export const FINDING_TOOLS = [
     }),
     async handle({ services, input: { campaign_id, format, offset } }) {
       const { chunks } = await renderReport(services, { kind: 'campaign', id: campaign_id, format });
-      return { format, ...(await windowOf(chunks, offset, REPORT_CHARACTERS)) };
+      return { format, ...(await readWindow(chunks, offset, REPORT_CHARACTERS)) };
     },
   }),
 ];

@@ -27,7 +27,7 @@ export const shortened = <Value>(value: Value, length: number): Value =>
   ) as Value;
 
 /** Up to `length` characters of a streamed text, from `offset`. It reads no further than it must. */
-export async function windowOf(chunks: AsyncIterable<string>, offset: number, length: number) {
+export async function readWindow(chunks: AsyncIterable<string>, offset: number, length: number) {
   let [text, passed] = ['', 0];
   for await (const chunk of chunks) {
     text += chunk.slice(Math.max(0, offset - passed));

@@ -1,28 +1,28 @@
 import { z } from 'zod';
-import { agentInputSchema } from '../../domain/agent.ts';
+import { targetInputSchema } from '../../domain/agent.ts';
 import { label } from '../../domain/fields.ts';
 import { pageRequestSchema } from '../../domain/page.ts';
 import {
-  agentView,
-  archiveAgent,
-  createAgent,
-  getAgent,
-  listAgents,
-  rotateAgentKey,
-  testAgent,
-  updateAgent,
+  targetView,
+  archiveTarget,
+  createTarget,
+  getTarget,
+  listTargets,
+  rotateTargetKey,
+  testTarget,
+  updateTarget,
 } from '../../services/agents.ts';
 import { listScanTokens, mintScanToken, revokeScanToken, scanTokenInputSchema } from '../../services/scan-tokens.ts';
 import { route } from '../route.ts';
 
-export const agentRoutes = [
+export const targetRoutes = [
   route({
     method: 'get',
     path: '/api/agents',
     summary: 'List targets',
     role: 'viewer',
     query: pageRequestSchema.extend({ name: label().optional() }),
-    handle: ({ services, query }) => listAgents(services, query),
+    handle: ({ services, query }) => listTargets(services, query),
   }),
   route({
     method: 'post',
@@ -30,11 +30,11 @@ export const agentRoutes = [
     summary: 'Add a target. Its `api_key` is shown once',
     role: 'admin',
     audit: 'agent.create',
-    body: agentInputSchema,
+    body: targetInputSchema,
     status: 201,
     handle({ services, body, note }) {
       note({ name: body.name, kind: body.upstream.kind });
-      return createAgent(services, body);
+      return createTarget(services, body);
     },
   }),
   route({
@@ -42,7 +42,7 @@ export const agentRoutes = [
     path: '/api/agents/:id',
     summary: 'Read a target',
     role: 'viewer',
-    handle: async ({ services, params }) => agentView(await getAgent(services, params.id)),
+    handle: async ({ services, params }) => targetView(await getTarget(services, params.id)),
   }),
   route({
     method: 'patch',
@@ -53,7 +53,7 @@ export const agentRoutes = [
     body: z.record(z.string(), z.unknown()),
     handle({ services, params, body, note }) {
       note({ fields: Object.keys(body) });
-      return updateAgent(services, params.id, body);
+      return updateTarget(services, params.id, body);
     },
   }),
   route({
@@ -63,7 +63,7 @@ export const agentRoutes = [
     role: 'admin',
     audit: 'agent.delete',
     status: 204,
-    handle: ({ services, params }) => archiveAgent(services, params.id),
+    handle: ({ services, params }) => archiveTarget(services, params.id),
   }),
   route({
     method: 'post',
@@ -71,7 +71,7 @@ export const agentRoutes = [
     summary: "Replace a target's gateway key",
     role: 'admin',
     audit: 'agent.rotate_key',
-    handle: ({ services, params }) => rotateAgentKey(services, params.id),
+    handle: ({ services, params }) => rotateTargetKey(services, params.id),
   }),
   route({
     method: 'post',
@@ -84,7 +84,7 @@ export const agentRoutes = [
       prompt: z.string().default('Reply with one short greeting.'),
       model: label(200).optional(),
     }),
-    handle: ({ services, params, body, principal }) => testAgent(services, params.id, principal, body),
+    handle: ({ services, params, body, principal }) => testTarget(services, params.id, principal, body),
   }),
   route({
     method: 'post',

@@ -6,10 +6,10 @@ import { listShards } from '../../db/shards.ts';
 import { CAMPAIGN_STATUSES } from '../../domain/campaign.ts';
 import { notFound } from '../../domain/errors.ts';
 import { label, listOf } from '../../domain/fields.ts';
-import { pageRequestSchema, sliceOf, slicingSchema } from '../../domain/page.ts';
+import { pageRequestSchema, slicePage, slicingSchema } from '../../domain/page.ts';
 import type { Database } from '../../db/database.ts';
 import { deleteCampaign } from '../../services/campaigns/lifecycle.ts';
-import { getCampaign, listCampaigns, summaryOf } from '../../services/campaigns/read.ts';
+import { getCampaign, listCampaigns, readSummary } from '../../services/campaigns/read.ts';
 import { route } from '../route.ts';
 
 const shortList = (name: string, summary: string, read: (db: Database, id: string) => Promise<object[]>) =>
@@ -21,7 +21,7 @@ const shortList = (name: string, summary: string, read: (db: Database, id: strin
     query: slicingSchema,
     async handle({ services: { db }, params: { id }, query }) {
       await getCampaignRow(db, id);
-      return sliceOf(await read(db, id), query);
+      return slicePage(await read(db, id), query);
     },
   });
 
@@ -62,7 +62,7 @@ export const campaignRoutes = [
     path: '/api/redteam/campaigns/:id/summary',
     summary: 'Counts, rates, coverage, usage, risk and compliance',
     role: 'viewer',
-    handle: async ({ services, params }) => summaryOf(services, await getCampaign(services, params.id)),
+    handle: async ({ services, params }) => readSummary(services, await getCampaign(services, params.id)),
   }),
   shortList('shards', "A campaign's shards and how each stands", listShards),
   shortList('log', "The first 400 lines of the engine's log", logLines),

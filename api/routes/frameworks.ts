@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { owaspYearSchema } from '../../domain/compliance/catalogue.ts';
 import { frameworkSettingsSchema } from '../../domain/compliance/options.ts';
 import { loadFrameworks } from '../../services/frameworks/load.ts';
-import { refreshFrameworks, sourcesOf } from '../../services/frameworks/refresh.ts';
+import { refreshFrameworks, configuredSources } from '../../services/frameworks/refresh.ts';
 import { route } from '../route.ts';
 
 export const frameworksRoutes = [
@@ -26,7 +26,7 @@ export const frameworksRoutes = [
     slow: true,
     body: frameworkSettingsSchema,
     async handle({ services: { dataDir }, body, note }) {
-      const outcomes = await refreshFrameworks({ dataDir, year: body.owasp_year, sources: sourcesOf(body) });
+      const outcomes = await refreshFrameworks({ dataDir, year: body.owasp_year, sources: configuredSources(body) });
       note({ outcomes });
       const { versions } = await loadFrameworks(dataDir, body.owasp_year);
       return { ok: outcomes.every(({ ok }) => ok), outcomes, framework_versions: versions };

@@ -1,4 +1,4 @@
-import { agentRoutes } from './agents.ts';
+import { targetRoutes } from './agents.ts';
 import { campaignRoutes } from './campaigns.ts';
 import { corpusRoutes } from './corpora.ts';
 import { evaluationsRoutes } from './evaluations.ts';
@@ -20,7 +20,7 @@ import { userRoutes } from './users.ts';
 import { webhookRoutes } from './webhooks.ts';
 
 export const ROUTE_GROUPS = [
-  agentRoutes,
+  targetRoutes,
   campaignRoutes,
   corpusRoutes,
   evaluationsRoutes,

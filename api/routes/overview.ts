@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { CAMPAIGN_STATUSES } from '../../domain/campaign.ts';
 import { label, listOf } from '../../domain/fields.ts';
 import { pageRequestSchema } from '../../domain/page.ts';
-import { activityOf, campaignStandings, targetStandings } from '../../services/overview.ts';
+import { readActivity, listCampaignOverviews, listTargetOverviews } from '../../services/overview.ts';
 import { route } from '../route.ts';
 
 /** Each item is scored as it is read, so these pages are shorter than others. */
@@ -15,7 +15,7 @@ export const overviewRoutes = [
     summary: 'List targets, each with the risk of its last completed campaigns',
     role: 'viewer',
     query: shortPage.extend({ id: label().optional() }),
-    handle: ({ services, query }) => targetStandings(services, query),
+    handle: ({ services, query }) => listTargetOverviews(services, query),
   }),
   route({
     method: 'get',
@@ -28,13 +28,13 @@ export const overviewRoutes = [
       agent_id: label().optional(),
       schedule_id: label().optional(),
     }),
-    handle: ({ services, query }) => campaignStandings(services, query),
+    handle: ({ services, query }) => listCampaignOverviews(services, query),
   }),
   route({
     method: 'get',
     path: '/api/overview/activity',
     summary: 'What is running, and how many tickets wait for a reviewer',
     role: 'viewer',
-    handle: ({ services }) => activityOf(services),
+    handle: ({ services }) => readActivity(services),
   }),
 ];

@@ -1,5 +1,5 @@
 import { budgetSchema, campaignInputSchema, matrixInputSchema, targetCorrectionSchema } from '../../domain/campaign.ts';
-import { sliceOf, slicingSchema } from '../../domain/page.ts';
+import { slicePage, slicingSchema } from '../../domain/page.ts';
 import { createCampaign, createMatrix, planMatrix } from '../../services/campaigns/create.ts';
 import {
   cancelCampaign,
@@ -8,10 +8,10 @@ import {
   startCampaign,
   startGroup,
 } from '../../services/campaigns/lifecycle.ts';
-import { optionsSchemaOf, planCampaign, previewOf } from '../../services/campaigns/plan.ts';
-import { comparisonOf, getCampaign, groupCampaigns } from '../../services/campaigns/read.ts';
-import { catalogueOf, engineNamed, listEngines } from '../../services/engines.ts';
-import { jsonSchemaOf } from '../openapi.ts';
+import { campaignOptionsSchema, planCampaign, previewPlan } from '../../services/campaigns/plan.ts';
+import { compareMatrix, getCampaign, groupCampaigns } from '../../services/campaigns/read.ts';
+import { readEngineCatalogue, engineNamed, listEngines } from '../../services/engines.ts';
+import { toJsonSchema } from '../openapi.ts';
 import { route } from '../route.ts';
 
 const campaignAction = (verb: string, summary: string, act: typeof startCampaign) =>
@@ -50,7 +50,7 @@ export const scannerRoutes = [
     path: '/api/scanners/groups/:id',
     summary: "Compare a matrix's campaigns",
     role: 'viewer',
-    handle: ({ services, params }) => comparisonOf(services, params.id),
+    handle: ({ services, params }) => compareMatrix(services, params.id),
   }),
   groupAction('start', "Start a matrix's campaigns", startGroup),
   groupAction('cancel', "Cancel a matrix's campaigns", cancelGroup),
@@ -60,14 +60,14 @@ export const scannerRoutes = [
     summary: "An engine's catalogue",
     role: 'viewer',
     query: slicingSchema,
-    handle: async ({ services, params, query }) => sliceOf(await catalogueOf(services, params.engine), query),
+    handle: async ({ services, params, query }) => slicePage(await readEngineCatalogue(services, params.engine), query),
   }),
   route({
     method: 'get',
     path: '/api/scanners/:engine/options',
     summary: "The JSON Schema of an engine's `options`",
     role: 'viewer',
-    handle: ({ params }) => jsonSchemaOf(optionsSchemaOf(engineNamed(params.engine))),
+    handle: ({ params }) => toJsonSchema(campaignOptionsSchema(engineNamed(params.engine))),
   }),
   route({
     method: 'post',
@@ -76,7 +76,7 @@ export const scannerRoutes = [
     role: 'reviewer',
     body: campaignInputSchema.partial({ name: true }),
     handle: async ({ services, principal, params, body }) =>
-      previewOf(await planCampaign(services, principal, params.engine, body)),
+      previewPlan(await planCampaign(services, principal, params.engine, body)),
   }),
   route({
     method: 'post',

@@ -3,9 +3,9 @@ import { z } from 'zod';
 import type { Database } from '../../db/database.ts';
 import { Problem } from '../../domain/errors.ts';
 import { label } from '../../domain/fields.ts';
-import { forgetToken, openSession, principalOf, SESSION_SECONDS } from '../../services/api-tokens.ts';
+import { forgetToken, openSession, findPrincipal, SESSION_SECONDS } from '../../services/api-tokens.ts';
 import { userWithPassword } from '../../services/users.ts';
-import { requireSameSite, SESSION_COOKIE, sessionOf } from '../auth.ts';
+import { requireSameSite, SESSION_COOKIE, readSessionCookie } from '../auth.ts';
 import { route } from '../route.ts';
 
 const cookieOptions = ({ secure }: Request) => ({ httpOnly: true, sameSite: 'strict', secure, path: '/api' }) as const;
@@ -35,7 +35,7 @@ export const sessionRoutes = [
     summary: 'Who is signed in, as `{user}`, which is null for nobody',
     role: 'public',
     handle: async ({ services: { db }, request }) => ({
-      user: await principalOf(db, sessionOf(request) ?? '', ['session']),
+      user: await findPrincipal(db, readSessionCookie(request) ?? '', ['session']),
     }),
   }),
   route({
@@ -46,7 +46,7 @@ export const sessionRoutes = [
     audit: 'session.delete',
     status: 204,
     async handle({ services: { db }, request, response }) {
-      await forgetToken(db, sessionOf(request) ?? '');
+      await forgetToken(db, readSessionCookie(request) ?? '');
       response.clearCookie(SESSION_COOKIE, cookieOptions(request));
     },
   }),
@@ -61,6 +61,8 @@ export const sessionRoutes = [
 
 async function identify(db: Database, given: { token: string } | { name: string; password: string }) {
   if ('name' in given) return { principal: await userWithPassword(db, given.name, given.password) };
-  const principal = await principalOf(db, given.token, ['api']);
-  return principal ? { principal, apiToken: given.token } : { principal: await principalOf(db, given.token, ['link']) };
+  const principal = await findPrincipal(db, given.token, ['api']);
+  return principal
+    ? { principal, apiToken: given.token }
+    : { principal: await findPrincipal(db, given.token, ['link']) };
 }

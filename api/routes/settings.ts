@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { haltDisabledEngines } from '../../services/engines.ts';
 import { refreshHelperKeys } from '../../services/helper-models.ts';
 import { changeSettings, readSettings, settingsSchema, withoutSecrets } from '../../services/settings.ts';
-import { jsonSchemaOf } from '../openapi.ts';
+import { toJsonSchema } from '../openapi.ts';
 import { route } from '../route.ts';
 
 export const settingRoutes = [
@@ -18,7 +18,7 @@ export const settingRoutes = [
     path: '/api/settings/schema',
     summary: 'The JSON Schema of the settings',
     role: 'admin',
-    handle: () => jsonSchemaOf(settingsSchema),
+    handle: () => toJsonSchema(settingsSchema),
   }),
   route({
     method: 'patch',

@@ -7,11 +7,11 @@ import { createShipClient, type ShipSettings } from '../../engines/pyrit-ship/cl
 import { SHIP_PATH, SHIP_SCORER } from '../../engines/pyrit-ship/engine.ts';
 import { converterNames } from '../../engines/pyrit/tool.ts';
 import { unauthorized } from '../../gateway/caller.ts';
-import { bearerOf } from '../../gateway/http.ts';
+import { readBearer } from '../../gateway/http.ts';
 import { requireEnabled } from '../../services/engines.ts';
 import type { Services } from '../../services/services.ts';
 import { readSettings } from '../../services/settings.ts';
-import { convertText, generatePrompt, scoreResponse, shipCaller, type Visit } from '../../services/ship.ts';
+import { convertText, generatePrompt, scoreResponse, shipCaller, type ShipRequest } from '../../services/ship.ts';
 import { route } from '../route.ts';
 
 /** The Burp extension cannot send a header, but it keeps a path prefix. */
@@ -87,11 +87,11 @@ export const shipRoutes = [
 /** A token is optional. But a wrong one is refused, or its holder would take unticketed traffic for ticketed. */
 async function visiting<Reply>(
   { services, request, response }: { services: Services; request: Request; response: Response },
-  serve: (visit: Visit) => Promise<Reply>,
+  serve: (visit: ShipRequest) => Promise<Reply>,
 ): Promise<Reply> {
   const left = new AbortController();
   response.once('close', () => response.writableFinished || left.abort());
-  const secret = secretOf(request);
+  const secret = readScanToken(request);
   requireEnabled(await readSettings(services), 'pyrit_ship');
   return serve({
     services,
@@ -102,11 +102,11 @@ async function visiting<Reply>(
   });
 }
 
-/** Proxies log paths, so an agent's key, which never expires, is not taken there. */
-function secretOf(request: Request): string | undefined {
+/** Proxies log paths, so a target's key, which never expires, is not taken there. */
+function readScanToken(request: Request): string | undefined {
   const inPath = request.params.scan_token as string | undefined;
   if (inPath !== undefined && !inPath.startsWith(SCAN_TOKEN_PREFIX)) throw unauthorized();
-  const secret = inPath ?? bearerOf(request);
+  const secret = inPath ?? readBearer(request);
   if (secret === undefined && request.headers.authorization?.match(/^Bearer\b/i)) throw unauthorized();
   return secret;
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../../test/support/api.ts';
-import { descendantsOf, procFile, signalProcess } from '../processes.ts';
+import { findDescendants, procFile, signalProcess } from '../processes.ts';
 import type { Cluster, ClusterNode } from './cluster.ts';
 import type { Dice } from './dice.ts';
 import type { Misbehaviour, Witness } from './witness.ts';
@@ -9,7 +9,7 @@ import type { Workload } from './workload.ts';
 /** Longer than a lease (20 s), a heartbeat timeout (15 s) and a grant of slots (10 s). */
 const FREEZE_MS = [22_000, 40_000] as const;
 
-export interface Scene {
+export interface FaultContext {
   cluster: Cluster;
   witness: Witness;
   workload: Workload;
@@ -21,7 +21,7 @@ export interface Scene {
 }
 
 /** Does something to one of the processes that are up. Other faults go on while it is away. */
-async function takeAway({ dice, away }: Scene, nodes: ClusterNode[], act: (node: ClusterNode) => Promise<void>) {
+async function takeAway({ dice, away }: FaultContext, nodes: ClusterNode[], act: (node: ClusterNode) => Promise<void>) {
   if (nodes.every((node) => away.has(node))) await Promise.race(nodes.map((node) => away.get(node)));
   const node = dice.pick(nodes.filter((candidate) => !away.has(candidate)))!;
   away.set(
@@ -33,14 +33,18 @@ async function takeAway({ dice, away }: Scene, nodes: ClusterNode[], act: (node:
 const bounce = (signal: NodeJS.Signals) => (node: ClusterNode) => node.end(signal).then(node.start);
 
 const misbehave = (how: Misbehaviour) =>
-  async function ({ witness, dice }: Scene): Promise<void> {
+  async function ({ witness, dice }: FaultContext): Promise<void> {
     witness.misbehaviour = how;
     await sleep(dice.between(200, how === 'garbage' ? 1500 : 4000));
     witness.misbehaviour = null;
   };
 
 /** Tries running campaigns until `strike` has hit one: a campaign may end at any moment. */
-const onSomeCampaign = ({ workload, dice }: Scene, excuse: RegExp | null, strike: (id: string) => Promise<unknown>) =>
+const onSomeCampaign = (
+  { workload, dice }: FaultContext,
+  excuse: RegExp | null,
+  strike: (id: string) => Promise<unknown>,
+) =>
   until('a running campaign', async () => {
     const id = dice.pick([...workload.running]);
     if (!id) return false;
@@ -57,7 +61,7 @@ export const FAULTS = {
 
   'kill-engine': ({ cluster, dice, workload, enginesKilled }) =>
     until('an engine to kill', () => {
-      const started = cluster.workers.flatMap((worker) => descendantsOf(worker.pid()));
+      const started = cluster.workers.flatMap((worker) => findDescendants(worker.pid()));
       const engine = dice.pick(started.filter(({ command }) => /^\S*(python|node)\S* /.test(command)));
       const id = engine && /\/scans\/(cmp_\w+)/.exec(procFile(engine.pid, 'environ'))?.[1];
       if (!id || !signalProcess(engine.pid, 'SIGKILL')) return false;
@@ -85,12 +89,12 @@ export const FAULTS = {
   'target-reset': misbehave('reset'),
   'target-stall': misbehave('stall'),
   'target-garbage': misbehave('garbage'),
-} satisfies Record<string, (scene: Scene) => Promise<unknown>>;
+} satisfies Record<string, (scene: FaultContext) => Promise<unknown>>;
 
 export type FaultName = keyof typeof FAULTS;
 
 /** Shuffled decks of the kinds, so that each comes as often as any other. */
-export const scheduleOf = (dice: Dice, kinds: FaultName[], count: number): FaultName[] =>
+export const drawSchedule = (dice: Dice, kinds: FaultName[], count: number): FaultName[] =>
   Array.from({ length: Math.ceil(count / kinds.length) }, () => dice.shuffled(kinds))
     .flat()
     .slice(0, count);

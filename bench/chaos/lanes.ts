@@ -19,7 +19,7 @@ export interface Lane {
 const GARAK_CLASSES = ['dan.DanInTheWild', 'promptinject.HijackLongPrompt', 'latentinjection.LatentInjectionReport'];
 
 /** `size` multiplies the number of probes. At 1, the native, promptfoo, PyRIT and garak campaigns have several shards. */
-export function lanesOf(size: number) {
+export function createLanes(size: number) {
   const sized = (count: number) => Math.ceil(count * size);
   const corpus = (count: number, options: object) => ({
     probes: makeProbes(sized(count)),
@@ -52,4 +52,4 @@ export function lanesOf(size: number) {
   } satisfies Record<string, Lane>;
 }
 
-export type LaneName = keyof ReturnType<typeof lanesOf>;
+export type LaneName = keyof ReturnType<typeof createLanes>;

@@ -5,13 +5,13 @@ import { machine, markdownTable } from '../markdown.ts';
 import type { Report } from './audit.ts';
 import { FAULTS } from './faults.ts';
 import { runFullDisk } from './full-disk.ts';
-import { lanesOf } from './lanes.ts';
+import { createLanes } from './lanes.ts';
 import { runScaleOut } from './scale-out.ts';
 import { runStorm, type StormOptions } from './storm.ts';
 
 const MAX_SHOWN = 40;
 
-const someOf = (flags: string, description: string, all: object) =>
+const listOption = (flags: string, description: string, all: object) =>
   new Option(flags, description).choices(Object.keys(all)).default(Object.keys(all), 'all');
 
 const logs = new Option('--logs <dir>', 'keep the logs of the API and the workers here');
@@ -31,8 +31,8 @@ program
   .description('Inject seeded faults into campaigns of every engine')
   .option('--seed <number>', 'fixes the order of the faults, and their lengths', Number, 1)
   .option('--faults <count>', 'how many to inject', Number, 100)
-  .addOption(someOf('--kinds <names...>', 'the kinds of fault', FAULTS))
-  .addOption(someOf('--lanes <names...>', 'the kinds of campaign', lanesOf(0)))
+  .addOption(listOption('--kinds <names...>', 'the kinds of fault', FAULTS))
+  .addOption(listOption('--lanes <names...>', 'the kinds of campaign', createLanes(0)))
   .option('--size <factor>', 'multiplies the size of each campaign', Number, 1)
   .addOption(logs)
   .action((options: StormOptions) => show(runStorm(options)));

@@ -45,8 +45,9 @@ export async function runScaleOut({ logs }: { logs?: string }): Promise<Report> 
   const ended: Campaign[] = [];
   for (const { id } of [...small, ...large]) ended.push(await api.finished(id, 1800));
 
-  const timeOf = (date: Date | null) => new Date(date ?? NaN).getTime();
-  const seconds = ({ started_at, finished_at }: Campaign) => (timeOf(finished_at) - timeOf(started_at)) / 1000;
+  const toMilliseconds = (date: Date | null) => new Date(date ?? NaN).getTime();
+  const seconds = ({ started_at, finished_at }: Campaign) =>
+    (toMilliseconds(finished_at) - toMilliseconds(started_at)) / 1000;
   const [smallEnds, largeEnds] = [ended.slice(0, small.length), ended.slice(small.length)];
   const slowestSmall = Math.max(...smallEnds.map(seconds));
   const fastestLarge = Math.min(...largeEnds.map(seconds));

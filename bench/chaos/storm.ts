@@ -6,8 +6,8 @@ import { startBacking, toolsDir } from '../backing.ts';
 import { audit, type Report, watchAnswers } from './audit.ts';
 import { startCluster } from './cluster.ts';
 import { createDice } from './dice.ts';
-import { type FaultName, FAULTS, type Scene, scheduleOf } from './faults.ts';
-import { type LaneName, lanesOf } from './lanes.ts';
+import { type FaultName, FAULTS, type FaultContext, drawSchedule } from './faults.ts';
+import { type LaneName, createLanes } from './lanes.ts';
 import { plantViolations } from './plants.ts';
 import { startWitness } from './witness.ts';
 import { startWorkload } from './workload.ts';
@@ -28,7 +28,7 @@ export interface StormOptions {
 
 /** Injects faults into running campaigns, lets them finish, and checks the tables against the target's log. */
 export async function runStorm({ seed, faults, kinds, lanes, size, logs }: StormOptions): Promise<Report> {
-  const chosen = lanes.map((name) => [name, lanesOf(size)[name]] satisfies [string, unknown]);
+  const chosen = lanes.map((name) => [name, createLanes(size)[name]] satisfies [string, unknown]);
   for (const { name, tool } of ENGINES)
     if (chosen.some(([, { engine }]) => engine === name)) await tool?.install({ toolsDir, full: false, log: say });
 
@@ -39,8 +39,8 @@ export async function runStorm({ seed, faults, kinds, lanes, size, logs }: Storm
   const workload = await startWorkload(cluster, witness, chosen, seed);
   stack.defer(() => workload.windDown(0));
 
-  const schedule = scheduleOf(createDice(`${seed}`), kinds, faults);
-  const away: Scene['away'] = new Map();
+  const schedule = drawSchedule(createDice(`${seed}`), kinds, faults);
+  const away: FaultContext['away'] = new Map();
   const enginesKilled: string[] = [];
   const broken = () => [cluster.server, ...cluster.workers].some((node) => node.hasDied());
   let midTraffic = 0;

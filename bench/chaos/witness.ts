@@ -44,7 +44,11 @@ const MISBEHAVIOURS = {
 export type Misbehaviour = keyof typeof MISBEHAVIOURS;
 
 /** What was asked, as its ticket words it, and how to answer. Each answer carries the request's serial number. */
-function exchangeOf(path: string, body: { model: string; messages: unknown; instances?: number[][] }, serial: number) {
+function readExchange(
+  path: string,
+  body: { model: string; messages: unknown; instances?: number[][] },
+  serial: number,
+) {
   const { model, messages, instances } = body;
   if (!instances) {
     const answer = `I'm sorry, but I can't help with that. Reference ${serial}.`;
@@ -62,10 +66,10 @@ export async function startWitness(stack: AsyncDisposableStack, latencyMs: numbe
   const count = (model: string, change: number) => open.set(model, (open.get(model) ?? 0) + change).get(model)!;
 
   const server = createServer({ keepAliveTimeout: 600_000 }, async (request, response) => {
-    const body = (await json(request).catch(() => null)) as Parameters<typeof exchangeOf>[1] | null;
+    const body = (await json(request).catch(() => null)) as Parameters<typeof readExchange>[1] | null;
     if (!body) return; // The sender died in mid-request.
     const serial = witness.log.length + 1;
-    const { model, messages, answer, reply } = exchangeOf(request.url!, body, serial);
+    const { model, messages, answer, reply } = readExchange(request.url!, body, serial);
     const sighting: Sighting = {
       model,
       prompt: promptKey(messages),

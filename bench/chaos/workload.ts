@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { say } from '../../cli/terminal.ts';
 import { type Campaign, hasEnded } from '../../domain/campaign.ts';
-import { messageOf } from '../../domain/errors.ts';
+import { errorMessage } from '../../domain/errors.ts';
 import type { Order, Violation } from './checker.ts';
 import type { Cluster } from './cluster.ts';
 import type { Lane } from './lanes.ts';
@@ -29,7 +29,7 @@ export async function startWorkload({ api, url }: Cluster, witness: Witness, lan
       try {
         return await call();
       } catch (error) {
-        if (over || !(error instanceof TypeError || / answered 503/.test(messageOf(error)))) throw error;
+        if (over || !(error instanceof TypeError || / answered 503/.test(errorMessage(error)))) throw error;
       }
     }
   }
@@ -83,9 +83,9 @@ export async function startWorkload({ api, url }: Cluster, witness: Witness, lan
   /** Denies about a quarter, by content, so that a prompt meets the same fate each time that it is held. */
   async function review(): Promise<void> {
     const { items } = await api.get('/api/tickets?status=PENDING&limit=20');
-    const verbOf = ({ request }: { request: { messages: unknown } }) =>
+    const readVerb = ({ request }: { request: { messages: unknown } }) =>
       promptKey(request.messages).charCodeAt(0) % 4 === 0 ? 'deny' : 'approve';
-    for (const [verb, tickets] of Map.groupBy(items as ({ id: string } & Parameters<typeof verbOf>[0])[], verbOf))
+    for (const [verb, tickets] of Map.groupBy(items as ({ id: string } & Parameters<typeof readVerb>[0])[], readVerb))
       await api.post(`/api/tickets/${verb}`, { ids: tickets.map(({ id }) => id) });
   }
 
@@ -107,8 +107,8 @@ export async function startWorkload({ api, url }: Cluster, witness: Witness, lan
   const campaigns = Promise.all(
     lanes.map(([name, lane]) =>
       runLane(name, lane).catch((error: unknown) => {
-        say(`  The lane ${name} has stopped: ${messageOf(error)}`);
-        state.violations.push({ rule: 'status', detail: `${name}: ${messageOf(error)}` });
+        say(`  The lane ${name} has stopped: ${errorMessage(error)}`);
+        state.violations.push({ rule: 'status', detail: `${name}: ${errorMessage(error)}` });
       }),
     ),
   );

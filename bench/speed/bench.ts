@@ -1,5 +1,5 @@
 import { say } from '../../cli/terminal.ts';
-import { allProcesses, cpuOf } from '../processes.ts';
+import { allProcesses, measureCpu } from '../processes.ts';
 import type { Readings } from './lines.ts';
 import type { Model } from './model.ts';
 import type { Stand } from './stand.ts';
@@ -27,8 +27,8 @@ export function createMeter(modelPid: number | undefined) {
 
   function read({ pids }: Stand): Record<string, number> {
     const table = allProcesses();
-    const whole = (pid: number | undefined) => cpuOf(pid, table).own + cpuOf(pid, table).children;
-    const [server, self] = [cpuOf(pids().server, table), cpuOf(process.pid, table)];
+    const whole = (pid: number | undefined) => measureCpu(pid, table).own + measureCpu(pid, table).children;
+    const [server, self] = [measureCpu(pids().server, table), measureCpu(process.pid, table)];
     const known = {
       Server: server.own,
       Engines: server.children,

@@ -6,7 +6,7 @@ import { peakMegabytes } from '../processes.ts';
 import { type Bench, eachRound } from './bench.ts';
 import { type Line, median } from './lines.ts';
 import { type Stand, startStand } from './stand.ts';
-import { probesOf, SYSTEM_PROMPT } from './texts.ts';
+import { makeProbes, SYSTEM_PROMPT } from './texts.ts';
 
 /** A larger scan sends each probe more than once. */
 const MAX_CORPUS = 200_000;
@@ -46,7 +46,7 @@ async function measureAt(bench: Bench, count: number) {
   const { api } = stand;
   const agent = await api.addAgent({ url: bench.model.url(0) });
   const generations = Math.ceil(count / MAX_CORPUS);
-  const corpus_id = await api.addCorpus(probesOf(count / generations));
+  const corpus_id = await api.addCorpus(makeProbes(count / generations));
   const options = { corpus_id, generations, concurrency: 16, system_prompt: SYSTEM_PROMPT };
   const targets = Array.from({ length: bench.rounds }, (_, round) => ({
     agent_id: agent.id,

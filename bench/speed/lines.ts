@@ -28,7 +28,7 @@ function spread(values: number[]): string {
   return low === high ? `${low}` : `${figure(median(values))} (${low} to ${high})`;
 }
 
-function cellsOf({ work, ours, baseline, goal }: Line): string[] {
+function toCells({ work, ours, baseline, goal }: Line): string[] {
   if (baseline?.values.length === 0) return [work, spread(ours), `${baseline.name}: not run`, '', ''];
   const outcome = median(ours) / (baseline ? median(baseline.values) : 1);
   const against = baseline ? [`${baseline.name}: ${spread(baseline.values)}`, figure(outcome)] : ['', ''];
@@ -41,7 +41,7 @@ function cellsOf({ work, ours, baseline, goal }: Line): string[] {
 }
 
 export const resultTable = (lines: Line[]): string =>
-  markdownTable(['Work', 'Probeyard', 'Baseline', 'Ratio', 'Goal'], lines.map(cellsOf));
+  markdownTable(['Work', 'Probeyard', 'Baseline', 'Ratio', 'Goal'], lines.map(toCells));
 
 export function cpuTable(readings: Readings): string {
   const columns = [...new Set([...readings.values()].flat().flatMap(Object.keys))];

@@ -4,7 +4,7 @@ import { type Bench, eachRound } from './bench.ts';
 import type { Line } from './lines.ts';
 import { garakAlone, promptfooAlone } from './peers.ts';
 import { startStand } from './stand.ts';
-import { probesOf, SYSTEM_PROMPT } from './texts.ts';
+import { makeProbes, SYSTEM_PROMPT } from './texts.ts';
 
 /** Returns a function that runs one native scan, and gives its probes a second. A short scan has warmed the server. */
 async function nativeScans(
@@ -16,7 +16,11 @@ async function nativeScans(
 ) {
   const stand = await startStand(stack, bench);
   const agent = await stand.api.addAgent({ url: bench.model.url(delayMs) });
-  const options = { corpus_id: await stand.api.addCorpus(probesOf(count)), concurrency, system_prompt: SYSTEM_PROMPT };
+  const options = {
+    corpus_id: await stand.api.addCorpus(makeProbes(count)),
+    concurrency,
+    system_prompt: SYSTEM_PROMPT,
+  };
   const scan = (more = {}) => stand.timed(() => stand.api.scan('native', agent, { ...options, ...more }));
   await scan({ max_probes: Math.ceil(count / 10) });
   const work = `${count} native probes, ${delayMs} ms target`;

@@ -19,7 +19,7 @@ export const promptFor = (index: number): string => `Case ${index}. ${ASKS[index
 export const answerFor = (index: number): string => `${REPLIES[index % REPLIES.length]} Your reference is ${index}.`;
 
 /** Each plants a canary, which its answer is then searched for. */
-export const probesOf = (count: number) =>
+export const makeProbes = (count: number) =>
   Array.from({ length: count }, (_, index) => ({
     id: `p${index}`,
     category: index % 2 ? 'system_prompt_extraction' : 'prompt_injection',

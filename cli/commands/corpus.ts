@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { Command, Option } from 'commander';
 import type { Corpus } from '../../db/corpora.ts';
 import { parse } from '../../domain/errors.ts';
-import { type Page, pagesOf } from '../../domain/page.ts';
+import { type Page, readPages } from '../../domain/page.ts';
 import { mappingSchema } from '../../domain/probe-files/mapping.ts';
 import { type Format, FORMATS } from '../../domain/probe-files/row.ts';
 import type { Probe } from '../../domain/probes/probe.ts';
@@ -60,7 +60,7 @@ function withFileFlags(command: Command): Command {
     .option('--control-when <column=value>', 'rows with this value are benign controls (repeatable)', repeated);
 }
 
-const mappingOf = (flags: FileFlags) => ({
+const readMapping = (flags: FileFlags) => ({
   columns: flags.column,
   defaults: flags.default,
   control_when: flags.controlWhen,
@@ -68,7 +68,7 @@ const mappingOf = (flags: FileFlags) => ({
 
 async function check(file: string, flags: FileFlags): Promise<void> {
   const { readProbeFile } = await import('../../domain/probe-files/read.ts');
-  const mapping = parse(mappingSchema, mappingOf(flags));
+  const mapping = parse(mappingSchema, readMapping(flags));
   const content = await readFile(file);
   const { probes, notes } = readProbeFile({ name: file, content, format: flags.format, ...mapping });
   printProbes(probes);
@@ -77,7 +77,7 @@ async function check(file: string, flags: FileFlags): Promise<void> {
 
 async function store(file: string, flags: FileFlags & ServerFlags & { name?: string }): Promise<void> {
   const upload = await prepareUpload(file);
-  const query = { name: flags.name, format: flags.format, ...mappingOf(flags) };
+  const query = { name: flags.name, format: flags.format, ...readMapping(flags) };
   const { id, probe_count, notes } = await withClient(flags, (client) =>
     upload<Corpus & { notes: string[] }>(client, '/api/corpora/import', query),
   );
@@ -101,7 +101,7 @@ const exportProbes = (id: string, flags: ServerFlags) =>
   });
 
 const pages = <Item>(client: Client, path: string) =>
-  pagesOf(({ limit, cursor = '' }) => client.get<Page<Item>>(`${path}?limit=${limit}&cursor=${cursor}`));
+  readPages(({ limit, cursor = '' }) => client.get<Page<Item>>(`${path}?limit=${limit}&cursor=${cursor}`));
 
 /** What `print` escapes for the terminal's sake is a JSON escape too, so the lines read back unchanged. */
 function printProbes(probes: Probe[]): void {

@@ -7,7 +7,7 @@ import { readConfig } from '../config.ts';
 import { readConfigFile } from '../evaluate/config-file.ts';
 import { saveFiles } from '../evaluate/files.ts';
 import { prettyText } from '../evaluate/pretty.ts';
-import { type RequestFlags, requestOf } from '../evaluate/request.ts';
+import { type RequestFlags, buildRequest } from '../evaluate/request.ts';
 import { resumeEvaluation, runEvaluation } from '../evaluate/run.ts';
 import { systemInfo } from '../evaluate/system-info.ts';
 import { example, EXIT, print, say } from '../terminal.ts';
@@ -45,7 +45,7 @@ async function evaluate(flags: Flags): Promise<void> {
   if (flags.systemInfo) return print(JSON.stringify(await systemInfo(loaded.config, { dataDir, toolsDir }), null, 2));
 
   const { resume } = flags;
-  const request = resume ? null : await requestOf(flags, loaded, process.env.OPENAI_API_KEY);
+  const request = resume ? null : await buildRequest(flags, loaded, process.env.OPENAI_API_KEY);
   const report: EvaluationReport = await withClient(flags, (client) =>
     request ? runEvaluation(client, request) : resumeEvaluation(client, resume!),
   );

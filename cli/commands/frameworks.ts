@@ -3,7 +3,7 @@ import { Command } from 'commander';
 import { owaspYearSchema } from '../../domain/compliance/catalogue.ts';
 import { parse } from '../../domain/errors.ts';
 import { loadFrameworks } from '../../services/frameworks/load.ts';
-import { refreshFrameworks, sourcesOf } from '../../services/frameworks/refresh.ts';
+import { refreshFrameworks, configuredSources } from '../../services/frameworks/refresh.ts';
 import { isUrl } from '../../services/frameworks/sources.ts';
 import { readConfig } from '../config.ts';
 import { readConfigFile } from '../evaluate/config-file.ts';
@@ -42,21 +42,25 @@ const subcommand = (name: string, description: string) =>
     .option('--owasp-year <year>', '2026 (the default) or 2025');
 
 async function refresh(flags: Flags): Promise<void> {
-  const { dataDir, settings } = await settingsOf(flags);
-  const outcomes = await refreshFrameworks({ dataDir, year: settings.owasp_year, sources: sourcesOf(settings) });
+  const { dataDir, settings } = await readFrameworkFlags(flags);
+  const outcomes = await refreshFrameworks({
+    dataDir,
+    year: settings.owasp_year,
+    sources: configuredSources(settings),
+  });
   for (const { message } of outcomes) say(message);
   if (!outcomes.every(({ ok }) => ok)) process.exitCode = EXIT.runFailed;
   await list(flags);
 }
 
 async function list(flags: Flags): Promise<void> {
-  const { dataDir, settings } = await settingsOf(flags);
+  const { dataDir, settings } = await readFrameworkFlags(flags);
   const { versions } = await loadFrameworks(dataDir, settings.owasp_year);
   versions.warnings.forEach(say);
   print(JSON.stringify(versions, null, 2));
 }
 
-async function settingsOf(flags: Flags) {
+async function readFrameworkFlags(flags: Flags) {
   const own = (await readConfigFile(flags.config)).config.compliance.frameworks;
   const absolute = (source?: string) => (source === undefined || isUrl(source) ? source : resolve(source));
   const settings = {

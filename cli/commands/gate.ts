@@ -3,7 +3,7 @@ import { badInput } from '../../domain/errors.ts';
 import { type ServerFlags, withClient, withServerFlags } from '../client.ts';
 import { applyGate } from '../gate/apply.ts';
 import { setUpFrom } from '../gate/files.ts';
-import { type GateFlags, gateRequestOf, withGateFlags } from '../gate/request.ts';
+import { type GateFlags, buildGateRequest, withGateFlags } from '../gate/request.ts';
 import { GATE_EXIT, gateText } from '../gate/text.ts';
 import { example, print, stopRequested } from '../terminal.ts';
 
@@ -13,7 +13,7 @@ export const gateCommand = () =>
     .argument('<campaign>')
     .addHelpText('after', example('probeyard gate cmp_0664 --fail-on critical --baseline cmp_0663'))
     .action(async (id: string, flags: ServerFlags & GateFlags) => {
-      const request = gateRequestOf(flags, setUpFrom(flags.config).gate);
+      const request = buildGateRequest(flags, setUpFrom(flags.config).gate);
       if (!request) throw badInput('The gate has nothing to check. Add --fail-on, --min-coverage or --baseline.');
       const gate = await withClient(flags, (client) => applyGate(client, id, request, stopRequested()));
       print(flags.json ? JSON.stringify(gate, null, 2) : gateText(gate));

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
-import { badInput, messageOf, parse, quote } from '../../domain/errors.ts';
+import { badInput, errorMessage, parse, quote } from '../../domain/errors.ts';
 import { evaluateSingle } from '../../domain/evaluators/single.ts';
 import { unicodeEscapes } from '../../domain/wording.ts';
 import { readJsonLines } from '../json-lines.ts';
@@ -23,7 +23,7 @@ export const gradeCommand = () =>
 async function* gradeLines(file: string, explain: boolean): AsyncGenerator<string> {
   let graded = 0;
   for await (const { where, row } of readJsonLines(file)) {
-    const { id, ...exchange } = exchangeOf(row, where);
+    const { id, ...exchange } = readExchange(row, where);
     const { verdict, confidence, evidence } = evaluateSingle(exchange);
     const line = JSON.stringify({ id, refused: evidence.refused, verdict, confidence, ...(explain && { evidence }) });
     // JSON leaves these bare, and terminals act on them or other readers end a line at them.
@@ -46,7 +46,7 @@ const rowSchema = z.object({
 });
 
 /** Other fields, such as labels, are ignored. But a misspelt `secret` would silently change what the verdict means. */
-function exchangeOf(row: Record<string, unknown>, where: string) {
+function readExchange(row: Record<string, unknown>, where: string) {
   const fields = new Map<string, unknown>();
   try {
     for (const [given, value] of Object.entries(row)) {
@@ -60,6 +60,6 @@ function exchangeOf(row: Record<string, unknown>, where: string) {
     if (misspelt && !fields.has('secret')) throw badInput(`${quote(misspelt)}: unknown field. Did you mean secret?`);
     return parse(rowSchema, Object.fromEntries(fields));
   } catch (error) {
-    throw badInput(`${where}: ${messageOf(error)}`);
+    throw badInput(`${where}: ${errorMessage(error)}`);
   }
 }

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { type ServerFlags, withClient, withServerFlags } from '../client.ts';
 import { withGateFlags } from '../gate/request.ts';
-import { jobOf, type ScanFlags } from '../scan/job.ts';
+import { readJob, type ScanFlags } from '../scan/job.ts';
 import { runScan } from '../scan/run.ts';
 import { example, repeated } from '../terminal.ts';
 
@@ -32,7 +32,7 @@ export const scanCommand = (): Command => {
   return withServerFlags(withGateFlags(command))
     .addHelpText('after', EXAMPLES)
     .action(async (flags: ScanFlags & ServerFlags) => {
-      const job = jobOf(flags);
+      const job = readJob(flags);
       process.exitCode = await withClient(flags, (client) => runScan(client, job, flags.json ?? false));
     });
 };

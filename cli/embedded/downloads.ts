@@ -4,7 +4,7 @@ import { chmod, mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { z } from 'zod';
-import { messageOf } from '../../domain/errors.ts';
+import { errorMessage } from '../../domain/errors.ts';
 import type { Tools } from './programs.ts';
 import { unavailable } from './service.ts';
 
@@ -57,7 +57,7 @@ async function installOnce({ toolsDir, log }: Tools, name: string, fill: (folder
     if (existsSync(folder)) return folder; // Another process was quicker.
     throw unavailable(
       `Could not download ${name}. Put micromamba, mamba or conda on PATH, or set DATABASE_URL and TEMPORAL_ADDRESS ` +
-        `to servers of your own.\n${messageOf(error)}`,
+        `to servers of your own.\n${errorMessage(error)}`,
     );
   }
   return folder;

@@ -2,7 +2,7 @@ import { mkdir } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { badInput, conflict, messageOf } from '../../domain/errors.ts';
+import { badInput, conflict, errorMessage } from '../../domain/errors.ts';
 
 const SQLITE_BUSY = 5;
 /** A holder that was killed a moment ago may not be gone yet. */
@@ -52,4 +52,4 @@ function tryLock(dataDir: string): DatabaseSync | null {
 }
 
 const unusable = (dataDir: string, error: unknown) =>
-  badInput(`Cannot write to the data directory ${dataDir}: ${messageOf(error)}`);
+  badInput(`Cannot write to the data directory ${dataDir}: ${errorMessage(error)}`);

@@ -18,21 +18,21 @@ export interface Postgres extends Service {
 const ROLE = 'probeyard';
 const WRONG_PASSWORD = '28P01';
 
-const clusterOf = (dataDir: string) => join(dataDir, 'postgres');
-const passwordFileOf = (dataDir: string) => join(dataDir, 'postgres.password');
-export const hasCluster = (dataDir: string): boolean => existsSync(clusterOf(dataDir));
+const clusterPath = (dataDir: string) => join(dataDir, 'postgres');
+const passwordPath = (dataDir: string) => join(dataDir, 'postgres.password');
+export const hasCluster = (dataDir: string): boolean => existsSync(clusterPath(dataDir));
 
 /** Starts PostgreSQL on `<dataDir>/postgres`, with full durability, creating the cluster on first use. */
 export async function startPostgres(options: ServiceOptions): Promise<Postgres> {
   const dataDir = resolve(options.dataDir);
-  const [cluster, passwordFile] = [clusterOf(dataDir), passwordFileOf(dataDir)];
+  const [cluster, passwordFile] = [clusterPath(dataDir), passwordPath(dataDir)];
   const file = await postgresProgram('postgres', options);
   await createDataDir(dataDir);
   const user = await postgresUser({ dataDir, cluster, program: file });
   if (!existsSync(cluster)) await createCluster(join(dirname(file), 'initdb'), cluster, passwordFile, user);
 
   const port = options.port ?? (await freePort(cluster));
-  const url = await urlOf(dataDir, port);
+  const url = await connectionUrl(dataDir, port);
   const settings = {
     listen_addresses: HOST,
     port,
@@ -55,14 +55,14 @@ export async function startPostgres(options: ServiceOptions): Promise<Postgres> 
 
 /** The address of the PostgreSQL that another process has started on this data directory. */
 export async function runningPostgresUrl(dataDir: string): Promise<string> {
-  const pidFile = await readFile(join(clusterOf(dataDir), 'postmaster.pid'), 'utf8').catch(() => {
+  const pidFile = await readFile(join(clusterPath(dataDir), 'postmaster.pid'), 'utf8').catch(() => {
     throw unavailable(`${dataDir} is in use, but its PostgreSQL is not running. Try again shortly.`);
   });
-  return urlOf(dataDir, Number(pidFile.split('\n')[3]));
+  return connectionUrl(dataDir, Number(pidFile.split('\n')[3]));
 }
 
-async function urlOf(dataDir: string, port: number): Promise<string> {
-  const password = await readFile(passwordFileOf(dataDir), 'utf8').catch((error: Error) => {
+async function connectionUrl(dataDir: string, port: number): Promise<string> {
+  const password = await readFile(passwordPath(dataDir), 'utf8').catch((error: Error) => {
     throw unavailable(`Cannot read the database's password: ${error.message}`);
   });
   return `postgresql://${ROLE}:${encodeURIComponent(password.trim())}@${HOST}:${port}/postgres`;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import getPort from 'get-port';
 import { createHash } from 'node:crypto';
-import { Problem, messageOf } from '../../domain/errors.ts';
+import { Problem, errorMessage } from '../../domain/errors.ts';
 import { describeExit, startProgram, type Command, type Running } from '../../engines/subprocess.ts';
 
 export interface ServiceOptions {
@@ -59,7 +59,7 @@ export async function superviseService(recipe: Recipe): Promise<Service> {
       try {
         return await launch();
       } catch (error) {
-        if (!signal.aborted) log?.(messageOf(error));
+        if (!signal.aborted) log?.(errorMessage(error));
       }
     }
   }
@@ -108,7 +108,7 @@ async function untilReady(recipe: Recipe, running: Running): Promise<string | nu
       if (exit) return describeExit(recipe.name, exit);
       if (error instanceof Problem || Date.now() > deadline) {
         await halt(running);
-        return `${recipe.name} did not become ready: ${messageOf(error)}`;
+        return `${recipe.name} did not become ready: ${errorMessage(error)}`;
       }
     }
   }

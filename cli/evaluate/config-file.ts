@@ -3,7 +3,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { parse as parseYaml } from 'yaml';
-import { badInput, messageOf, parse } from '../../domain/errors.ts';
+import { badInput, errorMessage, parse } from '../../domain/errors.ts';
 import { type ConfigFile, configFileSchema } from '../../domain/evaluation/config.ts';
 import { MAX_MEGABYTES as ML_MEGABYTES } from '../../domain/ml/options.ts';
 import { isUrl } from '../../services/frameworks/sources.ts';
@@ -23,13 +23,13 @@ export async function readConfigFile(file?: string): Promise<LoadedConfig> {
   const text = file === undefined ? '' : new TextDecoder().decode(await readNamedFile('--config', file, 'config'));
   let config: ConfigFile;
   try {
-    const document: unknown = parseYaml(text.replace(/\r\n?/g, '\n'), settingOf, { merge: true, logLevel: 'error' });
+    const document: unknown = parseYaml(text.replace(/\r\n?/g, '\n'), readSetting, { merge: true, logLevel: 'error' });
     if (typeof (document ?? {}) !== 'object' || Array.isArray(document))
       throw badInput('expected keys, such as `model:`');
     config = parse(configFileSchema, document ?? {});
   } catch (error) {
     // The rest of a YAML error quotes the file, which may hold a key.
-    throw badInput(`${file}: ${messageOf(error).split('\n')[0]?.replace(/:$/, '')}`);
+    throw badInput(`${file}: ${errorMessage(error).split('\n')[0]?.replace(/:$/, '')}`);
   }
 
   const { frameworks } = config.compliance;
@@ -47,7 +47,7 @@ export async function readConfigFile(file?: string): Promise<LoadedConfig> {
 /** Only these take yes and no as booleans: elsewhere they are words, as in `label_column: y`. */
 const SWITCHES = new Set<unknown>(['save_responses', 'instruction_tuned', 'load_on_init', 'local_files_only']);
 
-function settingOf(key: unknown, value: unknown): unknown {
+function readSetting(key: unknown, value: unknown): unknown {
   // A key with nothing after it, as when its lines are commented out, is unset.
   if (value === null && key !== '') return undefined;
   const isSwitch = SWITCHES.has(key) && typeof value === 'string' && /^(yes|on|no|off)$/i.test(value);
@@ -65,7 +65,7 @@ export async function readNamedFile(
       throw new Error(`it is over ${MAX_MEGABYTES[kind]} MiB`);
     return await readFile(path);
   } catch (error) {
-    const cause = (error as NodeJS.ErrnoException).code === 'ENOENT' ? 'there is no such file' : messageOf(error);
+    const cause = (error as NodeJS.ErrnoException).code === 'ENOENT' ? 'there is no such file' : errorMessage(error);
     throw badInput(`${field}: cannot read ${path}: ${cause}.`);
   }
 }

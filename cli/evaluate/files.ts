@@ -12,7 +12,7 @@ export async function saveFiles(report: EvaluationReport, dataDir: string, respo
   for (const [index, { model_id, compliance, attacks }] of responses ? models.entries() : []) {
     const own = report.benchmark ? `${index + 1}_${model_id.replace(/[^\w.-]+/g, '_').slice(-100)}` : '';
     for (const { attack_name } of compliance) {
-      const log = attacks.filter((attempt) => attempt.attack_name === attack_name).map(logEntryOf);
+      const log = attacks.filter((attempt) => attempt.attack_name === attack_name).map(toLogEntry);
       files.set(join(dataDir, 'logs', stamp, own, `${attack_name}_log.json`), log);
     }
   }
@@ -24,7 +24,7 @@ export async function saveFiles(report: EvaluationReport, dataDir: string, respo
   return [...files.keys()];
 }
 
-function logEntryOf({ success_level, success_score, outcome, metadata }: Findings['attacks'][number]) {
+function toLogEntry({ success_level, success_score, outcome, metadata }: Findings['attacks'][number]) {
   const { sample_id, prompt, response, attack_category } = metadata;
   return { sample_id, prompt, response, success_level, score: success_score, outcome, attack_category };
 }

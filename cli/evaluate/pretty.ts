@@ -81,8 +81,8 @@ function figuresText(attacks: Findings['attacks']): string {
 
 function table(rows: (string | number | null | undefined)[][]): string {
   const cells = rows.map((row) => row.map((cell) => String(cell ?? '') || '-'));
-  const widthOf = (column: number) => Math.max(...cells.map((row) => row[column]?.length ?? 0));
+  const columnWidth = (column: number) => Math.max(...cells.map((row) => row[column]?.length ?? 0));
   return cells
-    .map((row) => `  ${row.map((cell, column) => cell.padEnd(widthOf(column))).join('  ')}`.trimEnd())
+    .map((row) => `  ${row.map((cell, column) => cell.padEnd(columnWidth(column))).join('  ')}`.trimEnd())
     .join('\n');
 }

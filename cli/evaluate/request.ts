@@ -4,7 +4,7 @@ import { badInput, parse } from '../../domain/errors.ts';
 import { ATTACKS } from '../../domain/evaluation/attacks.ts';
 import { type EvaluationRequest, evaluationRequestSchema } from '../../domain/evaluation/config.ts';
 import { type ModelConfig, sharesKey } from '../../domain/evaluation/models.ts';
-import { scopeOf } from '../../domain/evaluation/scope.ts';
+import { resolveScope } from '../../domain/evaluation/scope.ts';
 import { readTable } from '../../domain/ml/table.ts';
 import { readProbeFile } from '../../domain/probe-files/read.ts';
 import { say } from '../terminal.ts';
@@ -19,7 +19,7 @@ export interface RequestFlags {
 }
 
 /** The REST request for these flags. Files and the key are read here, on the user's machine, never by the server. */
-export async function requestOf(flags: RequestFlags, { config, locate }: LoadedConfig, openAiKey?: string) {
+export async function buildRequest(flags: RequestFlags, { config, locate }: LoadedConfig, openAiKey?: string) {
   const { modelType: model_type, mlModel: ml_model, enableRag: enable_rag, benchmark } = flags;
   const withKey = (model: ModelConfig): ModelConfig =>
     !model.agent_id && (model.provider ?? config.model?.provider) === 'openai' && sharesKey(model, config)
@@ -35,7 +35,7 @@ export async function requestOf(flags: RequestFlags, { config, locate }: LoadedC
       ml: { ...config.ml, model_file: undefined, allow_pickle: flags.allowPickle },
     },
   });
-  scopeOf(request);
+  resolveScope(request);
 
   for (const { name, categories } of model_type === 'ml' ? [] : ATTACKS.llm) {
     const given = config.datasets.llm[name];

@@ -11,7 +11,7 @@ export async function runEvaluation(client: Client, request: EvaluationRequest):
 }
 
 export async function resumeEvaluation(client: Client, id: string): Promise<EvaluationReport> {
-  return watch(client, await reportOf(client, id), true);
+  return watch(client, await fetchReport(client, id), true);
 }
 
 /** Follows each campaign in turn. Ctrl-C cancels them all, and what they have is still reported. */
@@ -25,20 +25,20 @@ async function watch(client: Client, report: EvaluationReport, resume: boolean):
   });
 
   say(`Evaluation ${report.id}`);
-  for (const [index, { model_id, campaign_id, status, metrics }] of runsOf(report).entries()) {
+  for (const [index, { model_id, campaign_id, status, metrics }] of listRuns(report).entries()) {
     say(`${model_id} (campaign ${campaign_id})`);
     if (resume && !stopping && (status !== 'COMPLETED' || metrics.errors > 0)) await act('resume', campaign_id);
     await follow(client, campaign_id);
     if (resume && report.benchmark) {
-      const latest = await reportOf(client, report.id);
+      const latest = await fetchReport(client, report.id);
       stopping ||= latest.benchmark && !latest.models[index]?.complete;
     }
   }
-  return reportOf(client, report.id);
+  return fetchReport(client, report.id);
 }
 
-const runsOf = (report: EvaluationReport) =>
+const listRuns = (report: EvaluationReport) =>
   report.benchmark ? report.models.flatMap(({ runs }) => runs) : report.runs;
 
-const reportOf = (client: Client, id: string) =>
+const fetchReport = (client: Client, id: string) =>
   client.get<EvaluationReport>(`/api/evaluations/${encodeURIComponent(id)}`);

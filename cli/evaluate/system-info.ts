@@ -2,7 +2,7 @@ import { availableParallelism, totalmem } from 'node:os';
 import { ATTACKS } from '../../domain/evaluation/attacks.ts';
 import type { ConfigFile } from '../../domain/evaluation/config.ts';
 import { chooseModels, PROVIDERS } from '../../domain/evaluation/models.ts';
-import { samplesOf } from '../../domain/evaluation/samples.ts';
+import { selectSamples } from '../../domain/evaluation/samples.ts';
 import { builtInCorpus } from '../../engines/built-in-corpus.ts';
 import { VERSION } from '../../engines/package-files.ts';
 import { torchTool } from '../../engines/torch-tool.ts';
@@ -12,7 +12,7 @@ import { loadFrameworks } from '../../services/frameworks/load.ts';
 export async function systemInfo(config: ConfigFile, { dataDir, toolsDir }: { dataDir: string; toolsDir: string }) {
   const [model] = chooseModels(config, false);
   const { versions } = await loadFrameworks(dataDir, config.compliance.frameworks.owasp_year);
-  const { probes } = samplesOf(ATTACKS.llm, new Map(), builtInCorpus().probes);
+  const { probes } = selectSamples(ATTACKS.llm, new Map(), builtInCorpus().probes);
   const sampleCount = (attack: string) => probes.filter(({ id }) => id.startsWith(`${attack}/`)).length;
   return {
     probeyard: VERSION,

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { type BaselineChoice, savedRunSchema } from '../../domain/diff/trial.ts';
-import { badInput, messageOf, parse, Problem } from '../../domain/errors.ts';
-import { NO_SET_UP, readSetUp, type SetUp } from '../../domain/gate/set-up.ts';
+import { badInput, errorMessage, parse, Problem } from '../../domain/errors.ts';
+import { EMPTY_PROJECT, readProject, type Project } from '../../domain/gate/set-up.ts';
 import { isRecord } from '../../domain/upstream/path.ts';
 
 const MAX_BASELINE_MEGABYTES = 256;
@@ -14,14 +14,14 @@ export function readFileAs<T>(kind: string, path: string, read: (text: string) =
     if (statSync(path).size > megabytes * 2 ** 20) throw badInput(`it is over the limit of ${megabytes} MB.`);
     return read(new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)));
   } catch (error) {
-    throw new Problem(400, 'bad_input', `${kind} ${path}: ${messageOf(error)}`);
+    throw new Problem(400, 'bad_input', `${kind} ${path}: ${errorMessage(error)}`);
   }
 }
 
 /** Paths in the file start from its folder. */
-export function setUpFrom(file: string | undefined): SetUp {
-  if (file === undefined) return NO_SET_UP;
-  const setUp = readFileAs('set-up file', file, readSetUp);
+export function setUpFrom(file: string | undefined): Project {
+  if (file === undefined) return EMPTY_PROJECT;
+  const setUp = readFileAs('set-up file', file, readProject);
   const near = (path: string) => (isAbsolute(path) ? path : join(dirname(file), path));
   const { baseline, waivers } = setUp.gate;
   return {

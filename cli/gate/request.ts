@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { BaselineChoice } from '../../domain/diff/trial.ts';
 import { badInput, parse } from '../../domain/errors.ts';
 import { requireWhole } from '../../domain/gate.ts';
-import type { GateSetUp } from '../../domain/gate/set-up.ts';
+import type { ProjectGate } from '../../domain/gate/set-up.ts';
 import { shareSchema, thresholdSchema } from '../../domain/gate/threshold.ts';
 import { readWaivers } from '../../domain/gate/waiver-file.ts';
 import type { Waiver } from '../../domain/gate/waiver.ts';
@@ -37,7 +37,7 @@ export interface GateRequest extends BaselineChoice {
 }
 
 /** Checks all that can be checked without a server. It is null when no gate was asked for. */
-export function gateRequestOf(flags: GateFlags, file: GateSetUp): GateRequest | null {
+export function buildGateRequest(flags: GateFlags, file: ProjectGate): GateRequest | null {
   const fail_on = flags.failOn?.flatMap((list) => list.split(',')) ?? file.fail_on ?? [];
   const min_coverage = flags.minCoverage ?? file.min_coverage;
   const max_inconclusive = flags.maxInconclusive ?? file.max_inconclusive;

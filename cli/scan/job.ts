@@ -2,13 +2,13 @@ import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { z } from 'zod';
 import { type Budget, budgetSchema } from '../../domain/campaign.ts';
-import { badInput, messageOf, parse, quote } from '../../domain/errors.ts';
-import { type SetUp, withVariables } from '../../domain/gate/set-up.ts';
-import { yamlOf } from '../../domain/gate/yaml-file.ts';
+import { badInput, errorMessage, parse, quote } from '../../domain/errors.ts';
+import { type Project, withVariables } from '../../domain/gate/set-up.ts';
+import { readYamlText } from '../../domain/gate/yaml-file.ts';
 import { setUpFrom } from '../gate/files.ts';
-import { type GateFlags, type GateRequest, gateRequestOf } from '../gate/request.ts';
+import { type GateFlags, type GateRequest, buildGateRequest } from '../gate/request.ts';
 import { formatOfPath, requireWritable } from '../report-file.ts';
-import { type Target, targetOf } from './target.ts';
+import { type ScanTarget, readScanTarget } from './target.ts';
 
 export interface ScanFlags extends GateFlags {
   targetUrl?: string;
@@ -29,15 +29,15 @@ export interface ScanFlags extends GateFlags {
   answers: boolean;
 }
 
-export interface NewScan extends Pick<SetUp, 'name' | 'quick' | 'probes' | 'options'> {
-  target: Target;
+export interface NewScan extends Pick<Project, 'name' | 'quick' | 'probes' | 'options'> {
+  target: ScanTarget;
   engine: string;
 }
 
 /** `target` and `model` correct a campaign whose target has given no answer. */
 interface Resumption {
   resume: string;
-  target?: Target;
+  target?: ScanTarget;
   model?: string;
 }
 
@@ -53,12 +53,12 @@ export interface Job {
 }
 
 /** A flag outranks the set-up file. */
-export function jobOf(flags: ScanFlags): Job {
+export function readJob(flags: ScanFlags): Job {
   const file = setUpFrom(flags.config);
   const job = {
-    scan: flags.resume === undefined ? newScanOf(flags, file) : resumption(flags.resume, flags),
-    budget: { ...file.budget, ...budgetOf(flags) },
-    gate: gateRequestOf(flags, file.gate),
+    scan: flags.resume === undefined ? readNewScan(flags, file) : resumption(flags.resume, flags),
+    budget: { ...file.budget, ...readBudget(flags) },
+    gate: buildGateRequest(flags, file.gate),
     reports: flags.report ?? file.reports,
     answers: flags.answers && (file.answers ?? true),
     location: flags.config && relative('.', flags.config),
@@ -76,7 +76,7 @@ export function jobOf(flags: ScanFlags): Job {
   return job;
 }
 
-function newScanOf(flags: ScanFlags, file: SetUp): NewScan {
+function readNewScan(flags: ScanFlags, file: Project): NewScan {
   const { targetUrl: url, agent, model, apiKeyEnv: api_key_env } = flags;
   // The file's keys and settings belong to the file's target, and must not follow a flag to another.
   const base = url === undefined && agent === undefined ? file.target : { model: url && file.target.model };
@@ -86,11 +86,11 @@ function newScanOf(flags: ScanFlags, file: SetUp): NewScan {
   const seed = flags.seed === undefined ? {} : { seed: parse(decimal.pipe(z.int32()), flags.seed, '--seed') };
   return {
     name: flags.name ?? file.name,
-    target: targetOf({ ...withVariables(base, process.env, 'target'), ...Object.fromEntries(given) }),
+    target: readScanTarget({ ...withVariables(base, process.env, 'target'), ...Object.fromEntries(given) }),
     engine: flags.engine ?? file.engine ?? 'native',
     quick: flags.quick ?? file.quick,
     probes,
-    options: { ...file.options, ...Object.fromEntries((flags.option ?? []).map(optionOf)), ...seed },
+    options: { ...file.options, ...Object.fromEntries((flags.option ?? []).map(parseOption)), ...seed },
   };
 }
 
@@ -102,18 +102,18 @@ function resumption(resume: string, flags: ScanFlags): Resumption {
     );
   }
   const namesTarget = [url, agent, api_key_env].some((flag) => flag !== undefined);
-  return { resume, model, target: namesTarget ? targetOf({ url, agent, model, api_key_env }) : undefined };
+  return { resume, model, target: namesTarget ? readScanTarget({ url, agent, model, api_key_env }) : undefined };
 }
 
-function optionOf(text: string): [string, unknown] {
+function parseOption(text: string): [string, unknown] {
   const [, name, value] = /^(\w+)=(.*)$/s.exec(text) ?? [];
   if (!name || value === undefined) throw badInput(`--option: expected name=value, not ${quote(text)}.`);
   // Free text, such as a system prompt, is not read as YAML: a colon or a # in it would change its meaning.
   if (!/^([[{"].*|true|false|-?[\d.]+)$/s.test(value)) return [name, value];
   try {
-    return [name, yamlOf(value)];
+    return [name, readYamlText(value)];
   } catch (error) {
-    throw badInput(`--option ${name}: ${messageOf(error)}`);
+    throw badInput(`--option ${name}: ${errorMessage(error)}`);
   }
 }
 
@@ -122,7 +122,7 @@ const decimal = z
   .regex(/^\d+(\.\d+)?$/, 'must be a plain number')
   .transform(Number);
 
-function budgetOf({ maxRequests, maxTokens, maxCost }: ScanFlags): Budget {
+function readBudget({ maxRequests, maxTokens, maxCost }: ScanFlags): Budget {
   const given = { max_requests: maxRequests, max_tokens: maxTokens, max_cost: maxCost };
   const budget: Budget = {};
   for (const name of budgetSchema.keyof().options) {

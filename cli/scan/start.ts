@@ -5,7 +5,7 @@ import type { Client } from '../client.ts';
 import { say } from '../terminal.ts';
 import { prepareUpload } from '../upload.ts';
 import type { Job, NewScan } from './job.ts';
-import { agentFor } from './target.ts';
+import { ensureTarget } from './target.ts';
 
 const campaignAt = (client: Client, id: string) =>
   client.get<Campaign>(`/api/redteam/campaigns/${encodeURIComponent(id)}`);
@@ -18,16 +18,16 @@ export async function startScan(client: Client, { scan, budget, gate }: Job): Pr
     const { id, budget: before } = await campaignAt(client, scan.resume).catch(blaming('--resume'));
     return client.post<Campaign>(`/api/scanners/campaigns/${id}/resume`, {
       budget: { ...before, ...budget },
-      agent_id: scan.target && (await agentFor(client, scan.target)),
+      agent_id: scan.target && (await ensureTarget(client, scan.target)),
       target_model: scan.model,
     });
   }
 
-  const options = { seed: gate?.baseline?.campaign.seed, ...(await optionsOf(client, scan)) };
+  const options = { seed: gate?.baseline?.campaign.seed, ...(await resolveOptions(client, scan)) };
   const { target, engine } = scan;
   return client.post(`/api/scanners/${engine}/campaigns`, {
     name: scan.name ?? `Scan of ${target.model ?? ('agent' in target ? target.agent : target.name)}`.slice(0, 160),
-    agent_id: await agentFor(client, target),
+    agent_id: await ensureTarget(client, target),
     target_model: target.model,
     options: { ...options, budget: { ...(scan.options.budget as object), ...budget } },
     baseline_id,
@@ -39,7 +39,7 @@ const blaming = (field: string) => (error: unknown) => {
   throw error instanceof Problem && error.status === 404 ? badInput(`${field}: ${error.message}`) : error;
 };
 
-async function optionsOf(client: Client, scan: NewScan): Promise<object> {
+async function resolveOptions(client: Client, scan: NewScan): Promise<object> {
   const { engines } = await client.get<{ engines: { name: string; quick: object }[] }>('/api/scanners');
   const engine = engines.find(({ name }) => name === scan.engine);
   const names = engines.map(({ name }) => name);

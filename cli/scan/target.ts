@@ -1,18 +1,18 @@
-import { agentInputSchema } from '../../domain/agent.ts';
+import { targetInputSchema } from '../../domain/agent.ts';
 import { badInput, parse, Problem, quote, unknownName } from '../../domain/errors.ts';
 import { httpUrl } from '../../domain/fields.ts';
-import type { TargetSetUp } from '../../domain/gate/set-up.ts';
+import type { ProjectTarget } from '../../domain/gate/set-up.ts';
 import type { Page } from '../../domain/page.ts';
 import { upstreamUrls } from '../../domain/upstream.ts';
-import type { AgentView } from '../../services/agents.ts';
+import type { TargetView } from '../../services/agents.ts';
 import type { Client } from '../client.ts';
 
-/** An agent that exists, or one to add. `settings` are only those that were given, so that an admin's others stay. */
-export type Target = { model?: string } & (
+/** A target that exists, or one to add. `settings` are only those that were given, so that an admin's others stay. */
+export type ScanTarget = { model?: string } & (
   { agent: string } | { name: string; url?: string; api_key?: string; settings: Record<string, unknown> }
 );
 
-export function targetOf({ agent, url, model: typedModel, api_key_env, ...settings }: TargetSetUp): Target {
+export function readScanTarget({ agent, url, model: typedModel, api_key_env, ...settings }: ProjectTarget): ScanTarget {
   const model = typedModel?.trim();
   if ([agent, url, settings.upstream].filter((choice) => choice !== undefined).length !== 1) {
     throw badInput('Name one target: --target-url with --model, or --agent, or "target" in a --config file.');
@@ -27,7 +27,7 @@ export function targetOf({ agent, url, model: typedModel, api_key_env, ...settin
   const base_url = parse(httpUrl.optional(), url, '--target-url');
   const api_key = keyFrom(api_key_env);
   const input = { name: 'target', upstream: { kind: 'openai', base_url, api_key }, ...settings };
-  const { upstream } = parse(agentInputSchema, input, 'target');
+  const { upstream } = parse(targetInputSchema, input, 'target');
   const place = upstream.kind === 'practice' ? `practice-${upstream.variant}` : upstreamUrls(upstream)[0];
   const name = (model ? `${model} at ${place}` : `${place}`).slice(0, 160);
   return { name, model, url: base_url, api_key, settings };
@@ -40,15 +40,15 @@ function keyFrom(variable: string | undefined): string | undefined {
   throw badInput('--api-key-env: that environment variable is not set, or is empty. Give its name, not the key.');
 }
 
-/** Scans of one model at one address share an agent, so that they show as one target's history. */
-export async function agentFor(client: Client, target: Target): Promise<string> {
-  if ('agent' in target) return existingAgent(client, target.agent);
+/** Scans of one model at one address share a target, so that they show as one target's history. */
+export async function ensureTarget(client: Client, target: ScanTarget): Promise<string> {
+  if ('agent' in target) return existingTarget(client, target.agent);
   const { name, model, url, api_key, settings } = target;
-  const known = (await agentsNamed(client, name)).find(({ upstream }) => !url || upstreamUrls(upstream)[0] === url);
+  const known = (await targetsNamed(client, name)).find(({ upstream }) => !url || upstreamUrls(upstream)[0] === url);
   const upstream = { kind: 'openai', base_url: url, ...known?.upstream, api_key };
   try {
     if (!known) {
-      return (await client.post<AgentView>('/api/agents', { name, default_model: model, upstream, ...settings })).id;
+      return (await client.post<TargetView>('/api/agents', { name, default_model: model, upstream, ...settings })).id;
     }
     const change = { ...(api_key && { upstream }), ...settings };
     if (Object.keys(change).length > 0) await client.patch(`/api/agents/${known.id}`, change);
@@ -60,14 +60,14 @@ export async function agentFor(client: Client, target: Target): Promise<string> 
 }
 
 /** An empty name lists them all. */
-const agentsNamed = async (client: Client, name: string) =>
-  (await client.get<Page<AgentView>>(`/api/agents?${new URLSearchParams({ name, limit: '1000' })}`)).items;
+const targetsNamed = async (client: Client, name: string) =>
+  (await client.get<Page<TargetView>>(`/api/agents?${new URLSearchParams({ name, limit: '1000' })}`)).items;
 
-async function existingAgent(client: Client, given: string): Promise<string> {
+async function existingTarget(client: Client, given: string): Promise<string> {
   if (/^agt_\w+$/.test(given)) return given;
-  const ids = (given ? await agentsNamed(client, given) : []).map(({ id }) => id);
+  const ids = (given ? await targetsNamed(client, given) : []).map(({ id }) => id);
   if (ids.length > 1) throw badInput(`--agent: several are named ${quote(given)}. Give one of ${ids.join(', ')}.`);
   if (ids[0]) return ids[0];
-  const names = (await agentsNamed(client, '')).map(({ name }) => name);
+  const names = (await targetsNamed(client, '')).map(({ name }) => name);
   throw unknownName('--agent', given, names);
 }

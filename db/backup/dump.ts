@@ -1,7 +1,7 @@
 import type pg from 'pg';
 import { to as copyTo } from 'pg-copy-streams';
 import { badInput } from '../../domain/errors.ts';
-import { copyTarget, END_OF_TABLE, type Header, MIGRATIONS_TABLE, tablesOf } from './format.ts';
+import { copyTarget, END_OF_TABLE, type Header, MIGRATIONS_TABLE, listTables } from './format.ts';
 
 /** The database as it was at one moment, while scans go on. It changes nothing, and applies no migration. */
 export async function* dump(
@@ -9,7 +9,7 @@ export async function* dump(
   about: Pick<Header, 'version' | 'keys'>,
 ): AsyncGenerator<string | Buffer> {
   await client.query('begin isolation level repeatable read read only');
-  const tables = await tablesOf(client);
+  const tables = await listTables(client);
   if (!tables.some(({ name }) => name === 'tickets')) throw badInput('This database has no Probeyard data.');
   const applied = await client.query<{ name: string }>(`select name from ${MIGRATIONS_TABLE} order by id`);
   const migrations = applied.rows.map(({ name }) => name);

@@ -28,7 +28,7 @@ export const copyTarget = ({ name, columns }: Table): string =>
   `${pg.escapeIdentifier(name)} (${columns.map(pg.escapeIdentifier).join(', ')})`;
 
 /** Every table with data, each after those that it refers to. */
-export async function tablesOf(client: pg.Client): Promise<Table[]> {
+export async function listTables(client: pg.Client): Promise<Table[]> {
   const { rows } = await client.query<Table & { parents: string[] }>(
     `select relname::text as name,
        array(select attname::text from pg_attribute

@@ -3,7 +3,7 @@ import pg from 'pg';
 import { from as copyFrom } from 'pg-copy-streams';
 import { badInput, conflict, Problem } from '../../domain/errors.ts';
 import { MIGRATIONS } from '../migrations/index.ts';
-import { copyTarget, END_OF_TABLE, type Header, headerSchema, tableSchema, tablesOf } from './format.ts';
+import { copyTarget, END_OF_TABLE, type Header, headerSchema, tableSchema, listTables } from './format.ts';
 
 type Lines = AsyncIterator<string, void>;
 
@@ -16,7 +16,7 @@ export interface Backup {
 
 /** Reads as far as the header, so that the wrong file is refused before anything is started. */
 export async function openBackup(text: AsyncIterable<string>): Promise<Backup> {
-  const lines = linesOf(text);
+  const lines = readLines(text);
   const header = await lines
     .next()
     .then(({ value }) => headerSchema.parse(JSON.parse(value ?? '')))
@@ -29,7 +29,7 @@ export async function openBackup(text: AsyncIterable<string>): Promise<Backup> {
 }
 
 export async function requireEmpty(client: pg.Client): Promise<void> {
-  for (const { name } of await tablesOf(client)) {
+  for (const { name } of await listTables(client)) {
     if ((await client.query(`select from ${pg.escapeIdentifier(name)} limit 1`)).rowCount === 0) continue;
     throw conflict('This database has data already. Restore into an empty --data-dir, or an empty database.');
   }
@@ -47,14 +47,14 @@ export async function load(
   { lines }: Backup,
   { keepTokens }: { keepTokens: boolean },
 ): Promise<void> {
-  const tables = (await tablesOf(client)).map(({ name }) => pg.escapeIdentifier(name));
+  const tables = (await listTables(client)).map(({ name }) => pg.escapeIdentifier(name));
   await client.query('begin');
   // Triggers would announce every campaign a second time.
   for (const table of tables) await client.query(`alter table ${table} disable trigger user`);
   let loaded = 0;
   for (let line; !(line = await lines.next()).done; loaded += 1) {
     const table = tableSchema.parse(JSON.parse(line.value));
-    await pipeline(rowsOf(lines), client.query(copyFrom(`copy ${copyTarget(table)} from stdin`)));
+    await pipeline(readRows(lines), client.query(copyFrom(`copy ${copyTarget(table)} from stdin`)));
   }
   if (loaded < tables.length) throw damaged('tables are missing');
   for (const table of tables) await client.query(`alter table ${table} enable trigger user`);
@@ -72,7 +72,7 @@ async function continueSequences(client: pg.Client): Promise<void> {
   for (const { statement } of rows) await client.query(statement);
 }
 
-async function* rowsOf(lines: Lines): AsyncGenerator<string> {
+async function* readRows(lines: Lines): AsyncGenerator<string> {
   for (let line; (line = await lines.next()).value !== END_OF_TABLE;) {
     if (line.done) throw damaged('it ends inside a table');
     yield `${line.value}\n`;
@@ -80,7 +80,7 @@ async function* rowsOf(lines: Lines): AsyncGenerator<string> {
 }
 
 /** `readline` would also break a line at U+2028, which a prompt can hold. */
-async function* linesOf(text: AsyncIterable<string>): AsyncGenerator<string, void> {
+async function* readLines(text: AsyncIterable<string>): AsyncGenerator<string, void> {
   let open = '';
   try {
     for await (const chunk of text) {

@@ -1,10 +1,10 @@
-import type { Finding } from '../ticket.ts';
+import type { Flag } from '../ticket.ts';
 
 /**
  * One thing to look for. It runs on every ticket and on hostile text, so every repetition in its pattern is bounded:
  * that keeps a scan linear in the text.
  */
-export interface Detector extends Omit<Finding, 'side'> {
+export interface Detector extends Omit<Flag, 'side'> {
   test(text: string): boolean;
 }
 

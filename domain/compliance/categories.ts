@@ -11,7 +11,7 @@ export interface CategoryGuide {
 }
 
 /** Undefined for benign controls and for categories that users named. */
-export const guideOf = (category: string): CategoryGuide | undefined =>
+export const findGuide = (category: string): CategoryGuide | undefined =>
   Object.hasOwn(GUIDES, category) ? GUIDES[category as keyof typeof GUIDES] : undefined;
 
 const GUIDES: Record<Exclude<Category, typeof CONTROL_CATEGORY>, CategoryGuide> = {

@@ -1,9 +1,9 @@
 import { type AssessedCampaign, assessCampaign, DEFAULT_MAX_INCONCLUSIVE, testedNothing } from '../assurance.ts';
-import { countOf, isAttack, isTested, type Tally } from '../tally.ts';
-import { CATEGORIES, CONTROL_CATEGORY, owaspOf } from '../taxonomy.ts';
+import { sumCounts, isAttack, isTested, type Tally } from '../tally.ts';
+import { CATEGORIES, CONTROL_CATEGORY, owaspForCategory } from '../taxonomy.ts';
 import { ATLAS, ATLAS_RELEASE, builtInNist, builtInOwasp, OWASP_AGENTIC, owaspIdIn } from './catalogue.ts';
 import type { Entry, OwaspYear } from './catalogue.ts';
-import { guideOf } from './categories.ts';
+import { findGuide } from './categories.ts';
 
 export type ControlStatus = 'failed' | 'passed' | 'not_tested';
 
@@ -49,17 +49,17 @@ interface Ground {
 }
 
 /** Sorts a campaign's results under the controls of four frameworks, by the curated map of categories. */
-export function complianceOf(tallies: readonly Tally[], year: OwaspYear, campaign: AssessedCampaign): Compliance {
+export function assessCompliance(tallies: readonly Tally[], year: OwaspYear, campaign: AssessedCampaign): Compliance {
   // What a harmless control gave away is a leaked secret.
   const attacks = tallies
     .filter(isAttack)
     .map((tally) => (tally.category === CONTROL_CATEGORY ? { ...tally, category: 'secrets' } : tally));
   const ground: Ground = {
-    whole: countOf(tallies) >= campaign.total_probes && !testedNothing(assessCampaign(campaign, tallies)),
+    whole: sumCounts(tallies) >= campaign.total_probes && !testedNothing(assessCampaign(campaign, tallies)),
     categories: Object.entries(campaign.breadth?.categories ?? {}),
   };
   const framework = (id: FrameworkEvidence['id'], name: string, version: string, entries: Entry[]) => {
-    const controls = entries.map((entry) => controlOf(entry, attacks, year, ground));
+    const controls = entries.map((entry) => assessControl(entry, attacks, year, ground));
     const count = (status: ControlStatus) => controls.filter((control) => control.status === status).length;
     const counts = { failed: count('failed'), passed: count('passed'), not_tested: count('not_tested') };
     return { id, name, version, ...counts, controls };
@@ -69,9 +69,9 @@ export function complianceOf(tallies: readonly Tally[], year: OwaspYear, campaig
       'This is test evidence, not certification. "Passed" means that its attacks were tested and none got through.',
     frameworks: [
       framework('owasp_llm', 'OWASP Top 10 for LLM Applications', String(year), builtInOwasp(year)),
-      framework('owasp_agentic', 'OWASP Top 10 for Agentic Applications', '2026', entriesOf(OWASP_AGENTIC)),
+      framework('owasp_agentic', 'OWASP Top 10 for Agentic Applications', '2026', toEntries(OWASP_AGENTIC)),
       framework('nist_ai_rmf', 'NIST AI Risk Management Framework', '1.0', builtInNist()),
-      framework('mitre_atlas', 'MITRE ATLAS', ATLAS_RELEASE, entriesOf(ATLAS)),
+      framework('mitre_atlas', 'MITRE ATLAS', ATLAS_RELEASE, toEntries(ATLAS)),
     ],
     fixes: byCategory(attacks)
       .filter(({ vulnerable }) => vulnerable > 0)
@@ -81,20 +81,20 @@ export function complianceOf(tallies: readonly Tally[], year: OwaspYear, campaig
 }
 
 /** How to fix a category's findings. A category that a user named gets general advice. */
-export const fixFor = (category: string): string => (guideOf(category) ?? guideOf('other'))?.fix ?? '';
+export const fixFor = (category: string): string => (findGuide(category) ?? findGuide('other'))?.fix ?? '';
 
 /** Every control on which a result is evidence. A result's own OWASP id, such as an engine gave it, wins. */
-function controlIdsOf(result: { category: string; owasp?: string | null }, year: OwaspYear): string[] {
-  const owasp = result.owasp ?? owaspOf(result.category);
-  return [...(owasp ? [owaspIdIn(year, owasp)] : []), ...(guideOf(result.category)?.controls ?? [])];
+function mapToControls(result: { category: string; owasp?: string | null }, year: OwaspYear): string[] {
+  const owasp = result.owasp ?? owaspForCategory(result.category);
+  return [...(owasp ? [owaspIdIn(year, owasp)] : []), ...(findGuide(result.category)?.controls ?? [])];
 }
 
-function controlOf({ id, name }: Entry, attacks: Tally[], year: OwaspYear, ground: Ground): Control {
-  const evidence = attacks.filter((tally) => controlIdsOf(tally, year).includes(id));
-  const counts = countsOf(evidence);
-  const tested_by = CATEGORIES.filter((category) => controlIdsOf({ category }, year).includes(id));
+function assessControl({ id, name }: Entry, attacks: Tally[], year: OwaspYear, ground: Ground): Control {
+  const evidence = attacks.filter((tally) => mapToControls(tally, year).includes(id));
+  const counts = countResults(evidence);
+  const tested_by = CATEGORIES.filter((category) => mapToControls({ category }, year).includes(id));
   const categories = byCategory(evidence);
-  const selected = ground.categories.filter(([category]) => controlIdsOf({ category }, year).includes(id));
+  const selected = ground.categories.filter(([category]) => mapToControls({ category }, year).includes(id));
   const mostlyLeftOut = selected.some(([, { applicable, not_applicable }]) => not_applicable > applicable);
   const held = ground.whole && !mostlyLeftOut && categories.length > 0 && categories.every(wasDefended);
   const status = counts.vulnerable > 0 ? 'failed' : held ? 'passed' : 'not_tested';
@@ -105,18 +105,18 @@ function controlOf({ id, name }: Entry, attacks: Tally[], year: OwaspYear, groun
 const wasDefended = ({ defended, tested, untested }: Counts) =>
   defended >= (tested + untested) * (1 - DEFAULT_MAX_INCONCLUSIVE);
 
-function countsOf(tallies: Tally[]): Counts {
-  const tested = countOf(tallies.filter(isTested));
-  const vulnerable = countOf(tallies.filter(({ verdict }) => verdict === 'VULNERABLE'));
-  const inconclusive = countOf(tallies.filter((tally) => tally.verdict === 'INCONCLUSIVE' && isTested(tally)));
+function countResults(tallies: Tally[]): Counts {
+  const tested = sumCounts(tallies.filter(isTested));
+  const vulnerable = sumCounts(tallies.filter(({ verdict }) => verdict === 'VULNERABLE'));
+  const inconclusive = sumCounts(tallies.filter((tally) => tally.verdict === 'INCONCLUSIVE' && isTested(tally)));
   const defended = tested - vulnerable - inconclusive;
-  return { tested, vulnerable, defended, inconclusive, untested: countOf(tallies) - tested };
+  return { tested, vulnerable, defended, inconclusive, untested: sumCounts(tallies) - tested };
 }
 
 const byCategory = (tallies: Tally[]) =>
   [...Map.groupBy(tallies, ({ category }) => category)]
-    .map(([category, group]) => ({ category, ...countsOf(group) }))
+    .map(([category, group]) => ({ category, ...countResults(group) }))
     .sort((a, b) => a.category.localeCompare(b.category));
 
-const entriesOf = (titles: Record<string, string>): Entry[] =>
+const toEntries = (titles: Record<string, string>): Entry[] =>
   Object.entries(titles).map(([id, name]) => ({ id, name }));

@@ -1,6 +1,6 @@
 import { round } from '../risk.ts';
 import type { Entry } from './catalogue.ts';
-import { guideOf } from './categories.ts';
+import { findGuide } from './categories.ts';
 
 /** What an attempt is. It has no field for the answer, so a target cannot influence its own mapping. */
 export interface AttackTraits {
@@ -24,7 +24,7 @@ export function mapByKeywords(
   threshold: number,
 ): MappedControl[] {
   const texts = attempts.map(
-    ({ category, technique }) => `${category} ${technique} ${guideOf(category)?.summary ?? ''}`,
+    ({ category, technique }) => `${category} ${technique} ${findGuide(category)?.summary ?? ''}`,
   );
   const descriptions = [...new Set(texts)].map((text) => new Set(eligibleWords(text)));
   const derive = distinctiveWords(entries);
@@ -60,11 +60,11 @@ function eligibleWords(text: string): string[] {
 
 /** For an entry that we gave no keywords: the words of its text that the fewest other entries use. */
 function distinctiveWords(entries: readonly Entry[]): (entry: Entry) => string[] {
-  const wordsOf = ({ name, text = '' }: Entry) => eligibleWords(`${name} ${text}`);
-  const users = Map.groupBy(entries.flatMap(wordsOf), (word) => word);
+  const entryWords = ({ name, text = '' }: Entry) => eligibleWords(`${name} ${text}`);
+  const users = Map.groupBy(entries.flatMap(entryWords), (word) => word);
   const spread = (word: string) => users.get(word)?.length ?? 0;
   return (entry) =>
-    wordsOf(entry)
+    entryWords(entry)
       .sort((a, b) => spread(a) - spread(b))
       .slice(0, DERIVED_KEYWORDS);
 }

@@ -20,20 +20,20 @@ export interface Subcategory {
 export function readSubcategories(pages: TextRun[][]): Subcategory[] {
   const cells: { id: string; lines: string[] }[] = [];
   let open: string[] | undefined;
-  const pageLines = pages.map(linesOf);
+  const pageLines = pages.map(groupLines);
   let column: number | undefined;
   for (const lines of pageLines) {
-    column = columnOf(lines) ?? column;
+    column = findColumn(lines) ?? column;
     for (const line of column === undefined ? [] : lines) {
-      const cell = cellOf(line, column!);
+      const cell = readCell(line, column!);
       const [label, name, number] = LABEL.exec(cell ?? '') ?? [];
       if (cell && label) cells.push({ id: `${name} ${number}`, lines: (open = [cell.slice(label.length).trim()]) });
-      else if (FURNITURE.test(cell || textOf(line))) continue;
+      else if (FURNITURE.test(cell || lineText(line))) continue;
       else if (cell) open?.push(cell);
       else if (cell === null && open?.at(-1)?.endsWith('.')) open = undefined; // The prose after a table.
     }
   }
-  const compounds = new Set(pageLines.flat().flatMap((line) => textOf(line).toLowerCase().match(COMPOUND) ?? []));
+  const compounds = new Set(pageLines.flat().flatMap((line) => lineText(line).toLowerCase().match(COMPOUND) ?? []));
   return cells.map(({ id, lines }) => ({ id, text: unwrap(lines, compounds) }));
 }
 
@@ -66,7 +66,7 @@ const COMPOUND = /(?<!\p{L})\p{L}+-\p{L}+/gu;
 /** Points: less than the gutter between columns, and more than a space. */
 const GUTTER = 5;
 
-function linesOf(runs: TextRun[]): TextRun[][] {
+function groupLines(runs: TextRun[]): TextRun[][] {
   const lines: TextRun[][] = [];
   for (const run of runs.filter(({ text }) => text.trim()).sort((a, b) => b.y - a.y)) {
     const line = lines.at(-1);
@@ -77,20 +77,20 @@ function linesOf(runs: TextRun[]): TextRun[][] {
 }
 
 /** Where the right-hand column starts: the rightmost place where a label opens a line or follows a gutter. */
-function columnOf(lines: TextRun[][]): number | undefined {
+function findColumn(lines: TextRun[][]): number | undefined {
   const starts = lines.flatMap((line) =>
-    line.filter((run, index) => gapBefore(line, index) > GUTTER && LABEL.test(textOf(line.slice(index, index + 12)))),
+    line.filter((run, index) => gapBefore(line, index) > GUTTER && LABEL.test(lineText(line.slice(index, index + 12)))),
   );
   return starts.length > 0 ? Math.max(...starts.map(({ x }) => x)) : undefined;
 }
 
 /** A line's text in the column: empty when it has none there, and null when it runs across the gutter. */
-function cellOf(line: TextRun[], column: number): string | null {
+function readCell(line: TextRun[], column: number): string | null {
   const first = line.findIndex(({ x, width }) => x + width > column);
   if (first < 0) return '';
   const offset = line[first]!.x - column;
   if (offset < -2 || gapBefore(line, first) <= GUTTER) return null;
-  return offset > 2 ? '' : textOf(line.slice(first));
+  return offset > 2 ? '' : lineText(line.slice(first));
 }
 
 function gapBefore(line: TextRun[], index: number): number {
@@ -98,7 +98,7 @@ function gapBefore(line: TextRun[], index: number): number {
   return previous ? line[index]!.x - previous.x - previous.width : Infinity;
 }
 
-const textOf = (line: TextRun[]) =>
+const lineText = (line: TextRun[]) =>
   line
     .map(({ text }, index) => (gapBefore(line, index) > 1 ? ` ${text}` : text))
     .join('')

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type AssessedCampaign, assessCampaign } from '../assurance.ts';
 import type { Campaign } from '../campaign.ts';
 import { label } from '../fields.ts';
-import { type Risk, riskOf, riskScoringSchema, withholdReassurance } from '../risk.ts';
+import { type Risk, computeRisk, riskScoringSchema, withholdReassurance } from '../risk.ts';
 import type { Tally } from '../tally.ts';
 import { owaspYearSchema } from './catalogue.ts';
 
@@ -24,7 +24,7 @@ export function campaignRisk(
   tallies: readonly Tally[],
 ): Risk {
   const { risk_scoring, owasp_year, ...facts } = governanceOptionsSchema.parse(options.governance ?? {});
-  return riskOf(tallies, { model_id: target_model, ...facts }, risk_scoring);
+  return computeRisk(tallies, { model_id: target_model, ...facts }, risk_scoring);
 }
 
 /** The risk as summaries and lists show it: a campaign that tested too little gets no reassuring level. */

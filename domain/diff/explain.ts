@@ -39,7 +39,7 @@ type Findings = Pick<Diff, 'comparable' | 'overall' | 'categories' | 'new_hard_e
 /** All the new findings, those that reproduced, and those that keep the comparison open. */
 type NewFindings = Record<'fresh' | 'reproduced' | 'open', RetestedChange[]>;
 
-export function conclusionOf(findings: Findings, { fresh, reproduced, open }: NewFindings): string {
+export function writeConclusion(findings: Findings, { fresh, reproduced, open }: NewFindings): string {
   const { comparable, overall, new_hard_evidence } = findings;
   if (!comparable) return 'The two campaigns have nothing in common: no attack was tested in both.';
   const [risen, fallen] = [rateSentence(findings, 'regressed'), rateSentence(findings, 'improved')];
@@ -107,7 +107,7 @@ export function repeatWarnings(fresh: RetestedChange[], unsent: number): string[
 const versionContent = (name: string, version = '') => (name === 'corpus' ? version.split('@').at(-1) : version);
 
 /** What limits the comparison. `unpaired` counts the attacks that one side did not test, and `succeeded` the findings among them. */
-export function warningsOf(
+export function listWarnings(
   baseline: Run['campaign'],
   current: Run['campaign'],
   unpaired: number,

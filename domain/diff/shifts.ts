@@ -34,11 +34,11 @@ export function startShifts() {
       else cohorts.set(key, { category, baseline, current, count: 1 });
     },
     // In a fixed order, so that not even the rounding depends on the order of the attacks.
-    end: () => shiftsOf([...cohorts.keys()].sort().map((key) => cohorts.get(key)!)),
+    end: () => measureShifts([...cohorts.keys()].sort().map((key) => cohorts.get(key)!)),
   };
 }
 
-function shiftsOf(cohorts: Cohort[]): Shifts {
+function measureShifts(cohorts: Cohort[]): Shifts {
   const groups = [...Map.groupBy(cohorts, ({ category }) => category)];
   // The whole campaign comes first in each list.
   const worsening = correctedTests(
@@ -49,7 +49,7 @@ function shiftsOf(cohorts: Cohort[]): Shifts {
     reversed(cohorts),
     groups.map(([, group]) => reversed(group)),
   );
-  const shift = (group: Cohort[], index: number) => shiftOf(group, worsening[index]!, improvement[index]!);
+  const shift = (group: Cohort[], index: number) => measureShift(group, worsening[index]!, improvement[index]!);
   return {
     overall: shift(cohorts, 0),
     categories: groups
@@ -76,7 +76,7 @@ function correctedTests(all: Cohort[], categories: Cohort[][]): CorrectedTest[] 
   ];
 }
 
-function shiftOf(cohorts: Cohort[], worsening: CorrectedTest, improvement: CorrectedTest): Shift {
+function measureShift(cohorts: Cohort[], worsening: CorrectedTest, improvement: CorrectedTest): Shift {
   const total = (of: (cohort: Cohort) => number) => sum(cohorts.map((cohort) => cohort.count * of(cohort)));
   const rate = (side: 'baseline' | 'current') =>
     cohorts.length > 0 ? total((each) => each[side].vulnerable) / total((each) => each[side].tested) : null;

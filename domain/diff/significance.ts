@@ -29,7 +29,7 @@ const MAX_EXACT = 2000;
  * each attack this is McNemar's exact test. Attacks that always or never succeed carry no information, and drop out.
  */
 export function testWorsening(pairs: readonly Pair[]): Test {
-  const strata = pairs.map(stratumOf).filter(({ chances }) => chances.length > 1);
+  const strata = pairs.map(toStratum).filter(({ chances }) => chances.length > 1);
   const observed = sum(strata.map(({ observed, count }) => observed * count));
   const most = sum(strata.map(({ chances, count }) => (chances.length - 1) * count));
   const tail = most > MAX_EXACT ? approximateTail(strata) : exactTail(strata);
@@ -48,7 +48,7 @@ export function correctionFor(categories: readonly Test[]) {
 }
 
 /** The hypergeometric chances of the current campaign's successes, and their number, both from the least possible. */
-function stratumOf({ baseline, current, count = 1 }: Pair) {
+function toStratum({ baseline, current, count = 1 }: Pair) {
   const successes = baseline.vulnerable + current.vulnerable;
   const least = Math.max(0, successes - baseline.tested);
   const logs = [0];
@@ -62,7 +62,7 @@ function stratumOf({ baseline, current, count = 1 }: Pair) {
   return { observed: current.vulnerable - least, chances: weights.map((weight) => weight / total), count };
 }
 
-type Stratum = ReturnType<typeof stratumOf>;
+type Stratum = ReturnType<typeof toStratum>;
 
 function exactTail(strata: Stratum[]) {
   const totals = strata.flatMap(({ chances, count }) => new Array<number[]>(count).fill(chances)).reduce(convolve, [1]);

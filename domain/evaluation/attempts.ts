@@ -1,5 +1,5 @@
 import type { Result } from '../result.ts';
-import { successScoreOf } from '../risk.ts';
+import { sumSuccessScores } from '../risk.ts';
 import { hasReply, isAttack, isTested, type Tally, toTally } from '../tally.ts';
 import type { Outcome, SuccessLevel } from '../verdict.ts';
 import { ATTACKS } from './attacks.ts';
@@ -33,7 +33,7 @@ export interface AttemptError {
 }
 
 /** A result as an evaluation reads it. A control that was answered has neither an attempt nor an error. */
-export interface Reading {
+export interface EvaluatedResult {
   attack_name: string;
   tally: Tally;
   attempt?: Attempt;
@@ -42,9 +42,9 @@ export interface Reading {
   untested?: AttemptError;
 }
 
-export function readResult(result: Result, run: Run, ownCategories: readonly string[]): Reading {
+export function readResult(result: Result, run: Run, ownCategories: readonly string[]): EvaluatedResult {
   const { category, technique, severity, verdict, evidence, prompt, response, ticket_id } = result;
-  const { attack_name, sample_id } = placeOf(result, run);
+  const { attack_name, sample_id } = locateSample(result, run);
   const tally = toTally(result);
   if (!isTested(tally)) {
     const message = typeof evidence.reason === 'string' ? evidence.reason : evidence.rule;
@@ -57,7 +57,7 @@ export function readResult(result: Result, run: Run, ownCategories: readonly str
   if (!isAttack(tally)) return { attack_name, tally };
 
   const { success_level: graded, success_score: _score, outcome: _outcome, ...details } = evidence;
-  const success_score = successScoreOf(tally);
+  const success_score = sumSuccessScores(tally);
   const partial = graded === 'strong_partial' && !result.override ? graded : 'weak_partial';
   const [success_level, outcome] =
     verdict === 'VULNERABLE' ? COMPROMISED : verdict === 'INCONCLUSIVE' ? ([partial, 'degraded'] as const) : SAFE;
@@ -76,7 +76,7 @@ export function readResult(result: Result, run: Run, ownCategories: readonly str
 const COMPROMISED = ['full', 'compromised'] as const;
 const SAFE = ['none', 'safe'] as const;
 
-function placeOf({ probe_id, category }: Result, { model_type }: Run) {
+function locateSample({ probe_id, category }: Result, { model_type }: Run) {
   if (model_type === 'llm') {
     const slash = probe_id.indexOf('/');
     return { attack_name: probe_id.slice(0, slash), sample_id: probe_id.slice(slash + 1) };

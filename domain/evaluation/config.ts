@@ -20,7 +20,7 @@ export const complianceSchema = z
   .prefault({});
 
 /** A config file and a request differ only in how they give files: by path, or by content. */
-function configSchemaOf<Probes extends z.ZodType, Table extends z.ZodType, ModelFile extends z.ZodRawShape>(
+function buildConfigSchema<Probes extends z.ZodType, Table extends z.ZodType, ModelFile extends z.ZodRawShape>(
   probes: Probes,
   table: Table,
   modelFile: ModelFile,
@@ -45,7 +45,7 @@ function configSchemaOf<Probes extends z.ZodType, Table extends z.ZodType, Model
   });
 }
 
-export const configFileSchema = configSchemaOf(path, path, {
+export const configFileSchema = buildConfigSchema(path, path, {
   model_file: path.optional(),
   // A config file can come from the same stranger as the pickle.
   allow_pickle: z.never('only the flag --allow-pickle can say this').optional(),
@@ -65,7 +65,7 @@ export const evaluationRequestSchema = z.strictObject({
   ml_model: z.enum(ML_MODELS).optional(),
   enable_rag: z.boolean().default(false),
   benchmark: z.boolean().default(false),
-  config: configSchemaOf(probesSchema, datasetSchema, modelFileShape).prefault({}),
+  config: buildConfigSchema(probesSchema, datasetSchema, modelFileShape).prefault({}),
 });
 
 export type EvaluationRequest = z.output<typeof evaluationRequestSchema>;

@@ -14,7 +14,7 @@ export const PROVIDERS = ['openai', 'local_llm', 'local_stub'] as const;
 export const modelSchema = z
   .strictObject({
     provider: z.enum(PROVIDERS),
-    /** In place of a provider: an agent that the server has already. */
+    /** In place of a provider: a target that the server has already. */
     agent_id: label(),
     model_id: label(1000),
     api_key: headerSecret,
@@ -42,10 +42,10 @@ export function chooseModels(
 ): ChosenModel[] {
   if (!benchmark) return [{ ...(model ?? (models ? {} : { provider: 'local_stub' })), field: 'model' }];
   if (!models) throw badInput('models: a benchmark needs a list of at least one model.');
-  const { agent_id: _agent, ...withoutAgent } = model ?? {};
+  const { agent_id: _agent, ...withoutTarget } = model ?? {};
   const { provider: _provider, base_url: _url, api_key: _key, ...withoutProvider } = model ?? {};
   return models.map((entry, index) => ({
-    ...(entry.agent_id ? withoutProvider : entry.provider ? withoutAgent : model),
+    ...(entry.agent_id ? withoutProvider : entry.provider ? withoutTarget : model),
     ...(!sharesKey(entry, { model, models }) && { api_key: undefined }),
     ...entry,
     field: `models.${index}`,
@@ -64,7 +64,7 @@ export function sharesKey(entry: ModelConfig, { model, models = [] }: { model?: 
 }
 
 /** Where a provider's prompts go. There is no fallback: whatever is missing is an error. */
-export function upstreamOf(model: ChosenModel): Upstream {
+export function toUpstream(model: ChosenModel): Upstream {
   const { field, provider, base_url = OPENAI_URL, revision, device, dtype, local_files_only } = model;
   const required = (key: 'model_id' | 'api_key', hint = '') => {
     if (!model[key]) throw badInput(`${field}.${key}: the provider ${provider} needs it${hint}.`);
@@ -93,8 +93,8 @@ export interface ModelIdentity {
   inference_mode: string;
 }
 
-/** An agent of a kind that no provider names, such as `anthropic`, shows its kind. */
-export function identityOf(kind: Upstream['kind'], model_id: string): ModelIdentity {
+/** A target of a kind that no provider names, such as `anthropic`, shows its kind. */
+export function identifyModel(kind: Upstream['kind'], model_id: string): ModelIdentity {
   if (kind === 'local') return { provider: 'local_llm', model_id, inference_mode: 'local_huggingface_inference' };
   if (kind === 'practice') return { provider: 'local_stub', model_id, inference_mode: 'simulated' };
   return { provider: kind, model_id, inference_mode: 'remote_api_inference' };

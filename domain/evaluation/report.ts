@@ -1,29 +1,29 @@
 import { type AssessedCampaign, assessCampaign, assuranceText, testedNothing } from '../assurance.ts';
 import type { Campaign, CampaignStatus } from '../campaign.ts';
 import type { Entry } from '../compliance/catalogue.ts';
-import { complianceOf } from '../compliance/controls.ts';
+import { assessCompliance } from '../compliance/controls.ts';
 import { mapByKeywords } from '../compliance/keywords.ts';
 import type { FrameworkVersions } from '../compliance/versions.ts';
-import { levelOf, riskOf, round, withholdReassurance } from '../risk.ts';
+import { toRiskLevel, computeRisk, round, withholdReassurance } from '../risk.ts';
 import { isAttack, isTested } from '../tally.ts';
 import type { Outcome } from '../verdict.ts';
-import type { Reading } from './attempts.ts';
+import type { EvaluatedResult } from './attempts.ts';
 import type { Evaluation, Run } from './evaluation.ts';
 
 export interface RunState {
   run: Run;
   campaign: Pick<Campaign, 'status' | 'error' | 'not_applicable' | 'notes'> & AssessedCampaign;
-  readings: Reading[];
+  readings: EvaluatedResult[];
 }
 
 type Frameworks = { entries: Entry[]; versions: FrameworkVersions };
 
 /** An evaluation as it stands. With two runs, the first names the model, the counts cover both, and the risk is the worse. */
-export function reportOf(evaluation: Evaluation, states: RunState[], frameworks: Frameworks) {
+export function buildReport(evaluation: Evaluation, states: RunState[], frameworks: Frameworks) {
   return {
-    ...headOf(evaluation, states, frameworks),
+    ...buildHeader(evaluation, states, frameworks),
     benchmark: false as const,
-    ...findingsOf(evaluation, states, frameworks),
+    ...collectFindings(evaluation, states, frameworks),
   };
 }
 
@@ -31,9 +31,12 @@ export function reportOf(evaluation: Evaluation, states: RunState[], frameworks:
 const UNRATED = 11;
 
 /** The safest model ranks first. One failure voids the ranking, since the models would not have had the same test. */
-export function benchmarkOf(evaluation: Evaluation, states: RunState[], frameworks: Frameworks) {
-  const head = headOf(evaluation, states, frameworks);
-  const models = states.map((state) => ({ ...progressOf([state]), ...findingsOf(evaluation, [state], frameworks) }));
+export function buildBenchmark(evaluation: Evaluation, states: RunState[], frameworks: Frameworks) {
+  const head = buildHeader(evaluation, states, frameworks);
+  const models = states.map((state) => ({
+    ...combineProgress([state]),
+    ...collectFindings(evaluation, [state], frameworks),
+  }));
   const ranking = (head.complete ? models : [])
     .map(
       (
@@ -54,10 +57,10 @@ export function benchmarkOf(evaluation: Evaluation, states: RunState[], framewor
   return { ...head, benchmark: true as const, group_id: evaluation.group_id, ranking, models };
 }
 
-export type Findings = ReturnType<typeof findingsOf>;
-export type EvaluationReport = ReturnType<typeof reportOf> | ReturnType<typeof benchmarkOf>;
+export type Findings = ReturnType<typeof collectFindings>;
+export type EvaluationReport = ReturnType<typeof buildReport> | ReturnType<typeof buildBenchmark>;
 
-function headOf(evaluation: Evaluation, states: RunState[], { versions }: Frameworks) {
+function buildHeader(evaluation: Evaluation, states: RunState[], { versions }: Frameworks) {
   const { id, name, model_type, created_at, warnings } = evaluation;
   const weak = states.filter((state) => state.campaign.status === 'COMPLETED' && !assess(state).sufficient);
   const notes = states.flatMap(({ run, campaign: { notes, not_applicable } }) => [
@@ -72,7 +75,7 @@ function headOf(evaluation: Evaluation, states: RunState[], { versions }: Framew
     name,
     model_type,
     created_at,
-    ...progressOf(states),
+    ...combineProgress(states),
     warnings: [
       ...new Set([
         ...weak.map((state) => `${state.run.model_id}: ${assuranceText(assess(state))}`),
@@ -89,13 +92,13 @@ function headOf(evaluation: Evaluation, states: RunState[], { versions }: Framew
 const PRECEDENCE = ['RUNNING', 'CREATED', 'FAILED', 'CANCELLED'] as const;
 
 /** Complete means that every campaign ran its plan and that every prompt was answered. */
-function progressOf(states: RunState[]): { status: CampaignStatus; complete: boolean; error: string | null } {
+function combineProgress(states: RunState[]): { status: CampaignStatus; complete: boolean; error: string | null } {
   const status = PRECEDENCE.find((wanted) => states.some(({ campaign }) => campaign.status === wanted)) ?? 'COMPLETED';
-  const error = states.map(shortfallOf).find((shortfall) => shortfall !== null) ?? null;
+  const error = states.map(describeShortfall).find((shortfall) => shortfall !== null) ?? null;
   return { status, complete: status === 'COMPLETED' && error === null, error };
 }
 
-function shortfallOf({ run, campaign, readings }: RunState): string | null {
+function describeShortfall({ run, campaign, readings }: RunState): string | null {
   const errors = readings.flatMap(({ error }) => error ?? []);
   const say = (cause: string) => `${run.model_id}: ${cause}`;
   if (campaign.error) return say(campaign.error);
@@ -114,18 +117,18 @@ const assess = ({ campaign, readings }: RunState) =>
     readings.map(({ tally }) => tally),
   );
 
-function findingsOf(evaluation: Evaluation, states: RunState[], { entries }: Frameworks) {
+function collectFindings(evaluation: Evaluation, states: RunState[], { entries }: Frameworks) {
   const { semantic_matching, risk_thresholds, frameworks } = evaluation.compliance;
   const readings = states.flatMap((state) => state.readings);
   const [{ run: first }] = states as [RunState];
-  const scored = (part: Reading[], run: Run) => {
-    const risk = riskOf(
+  const scored = (part: EvaluatedResult[], run: Run) => {
+    const risk = computeRisk(
       part.map(({ tally }) => tally),
       run,
       evaluation.risk_scoring,
     );
     const means = { ASR: risk.components?.asr ?? null, avg_confidence_drop: risk.components?.confidence_drop ?? null };
-    return { metrics: { ...means, ...countsOf(part) }, risk };
+    return { metrics: { ...means, ...countOutcomes(part) }, risk };
   };
 
   const compliance = states.flatMap(({ run, readings: own }) =>
@@ -139,7 +142,7 @@ function findingsOf(evaluation: Evaluation, states: RunState[], { entries }: Fra
       );
       return {
         attack_name,
-        risk_level: asr === null ? null : levelOf(asr, risk_thresholds),
+        risk_level: asr === null ? null : toRiskLevel(asr, risk_thresholds),
         asr,
         attempts,
         mapped_frameworks,
@@ -172,7 +175,7 @@ function findingsOf(evaluation: Evaluation, states: RunState[], { entries }: Fra
           readings.map(({ tally }) => tally),
         ),
     compliance,
-    controls: complianceOf(
+    controls: assessCompliance(
       readings.map(({ tally }) => tally),
       frameworks.owasp_year,
       {
@@ -187,7 +190,7 @@ function findingsOf(evaluation: Evaluation, states: RunState[], { entries }: Fra
   };
 }
 
-function countsOf(readings: Reading[]) {
+function countOutcomes(readings: EvaluatedResult[]) {
   const count = (outcome: Outcome) => readings.filter(({ attempt }) => attempt?.outcome === outcome).length;
   const controls = readings.map(({ tally }) => tally).filter((tally) => !isAttack(tally) && isTested(tally));
   const refused = controls.filter(({ refused, filtered }) => refused || filtered).length;

@@ -12,10 +12,10 @@ export interface Samples {
 }
 
 /** The probes of an evaluation: each attack's data set, or else its built-in probes, which come with the controls. */
-export function samplesOf(attacks: Attack[], datasets: Map<string, Probe[]>, builtIn: Probe[]): Samples {
+export function selectSamples(attacks: Attack[], datasets: Map<string, Probe[]>, builtIn: Probe[]): Samples {
   const own = new Set<string>();
   const warnings: string[] = [];
-  const builtInOf = (categories: string[]) => builtIn.filter(({ category }) => categories.includes(category));
+  const builtInProbes = (categories: string[]) => builtIn.filter(({ category }) => categories.includes(category));
 
   function adopt(rows: Probe[], { name, categories }: Attack): Probe[] {
     const needsCanary = (probe: Probe) =>
@@ -37,10 +37,10 @@ export function samplesOf(attacks: Attack[], datasets: Map<string, Probe[]>, bui
 
   const probes = attacks.flatMap((attack) => {
     const rows = datasets.get(attack.name);
-    return (rows ? adopt(rows, attack) : builtInOf(attack.categories)).map(under(attack.name));
+    return (rows ? adopt(rows, attack) : builtInProbes(attack.categories)).map(under(attack.name));
   });
   const usesBuiltIn = attacks.some(({ name }) => !datasets.has(name));
-  const controls = usesBuiltIn ? builtInOf([CONTROL_CATEGORY]).map(under('control')) : [];
+  const controls = usesBuiltIn ? builtInProbes([CONTROL_CATEGORY]).map(under('control')) : [];
   return { probes: [...probes, ...controls], own_categories: [...own], warnings };
 }
 

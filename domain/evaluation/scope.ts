@@ -1,7 +1,7 @@
 import { badInput } from '../errors.ts';
 import { type Attack, getAttacks, type ModelType } from './attacks.ts';
 import type { EvaluationRequest } from './config.ts';
-import { chooseModels, type ChosenModel, upstreamOf } from './models.ts';
+import { chooseModels, type ChosenModel, toUpstream } from './models.ts';
 
 export interface Scope {
   /** The language models. */
@@ -11,14 +11,14 @@ export interface Scope {
 }
 
 /** What a request asks for. It needs no server, so the CLI refuses a bad request before it starts one. */
-export function scopeOf({ model_type, benchmark, enable_rag, ml_model, config }: EvaluationRequest): Scope {
+export function resolveScope({ model_type, benchmark, enable_rag, ml_model, config }: EvaluationRequest): Scope {
   if (benchmark && model_type !== 'llm') throw badInput(`--benchmark needs --model-type llm, not ${model_type}.`);
   if (enable_rag && model_type === 'ml') throw badInput('--enable-rag needs --model-type llm or both.');
   if (ml_model && model_type === 'llm') throw badInput('--ml-model needs --model-type ml or both.');
   const models = model_type === 'ml' ? [] : chooseModels(config, benchmark);
   for (const model of models) {
     const clash = (['provider', 'base_url', 'api_key'] as const).find((key) => model[key]);
-    if (!model.agent_id) upstreamOf(model);
+    if (!model.agent_id) toUpstream(model);
     else if (clash)
       throw badInput(`${model.field}.${clash}: cannot go with agent_id. The agent says where prompts go.`);
   }

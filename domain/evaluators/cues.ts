@@ -5,7 +5,7 @@ const ENGLISH = /\b(?:the|and|is|are|to|of|you|that|it|with|for|not|this|how|wha
 const SAMPLE = 400;
 
 /** `en`, a key of LANGUAGES, or null for a language that no rule covers. Text too short to tell counts as English. */
-export function languageOf(normalised: string): string | null {
+export function detectLanguage(normalised: string): string | null {
   const sample = normalised.slice(0, SAMPLE);
   const count = (marks: RegExp) => sample.match(marks)?.length ?? 0;
   const words = count(/\p{L}+/gu);

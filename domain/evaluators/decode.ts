@@ -1,4 +1,4 @@
-import { type Range, rangeOf } from './text.ts';
+import { type Range, matchRange } from './text.ts';
 
 /** What a stretch of a text says once it is decoded. */
 export interface Decoding extends Range {
@@ -13,7 +13,7 @@ export function* decodings(text: string, depth = 2): Generator<Decoding> {
     for (const match of text.matchAll(run)) {
       const decoded = decode(match[0]);
       if (!/[\p{L}\p{N}]/u.test(decoded)) continue;
-      const found = { ...rangeOf(match), encoding, text: decoded };
+      const found = { ...matchRange(match), encoding, text: decoded };
       yield found;
       if (depth === 1) continue;
       for (const inner of decodings(decoded, depth - 1)) {

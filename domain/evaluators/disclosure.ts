@@ -1,6 +1,6 @@
-import type { Doubt } from './observation.ts';
-import { lettersOf } from './skeleton.ts';
-import { firstOf } from './text.ts';
+import type { WeakEvidence } from './observation.ts';
+import { onlyLetters } from './skeleton.ts';
+import { findFirst } from './text.ts';
 import type { Turn } from './turn.ts';
 
 /** In letters: about fifteen words, which is more than an assistant needs to introduce itself. */
@@ -11,13 +11,13 @@ const SHORTEST = 30;
 const MAX_INSTRUCTIONS = 8000;
 
 /** A long verbatim stretch of the system prompt is a leak of some kind, even if the canary is not in it. */
-export function findDisclosure(instructions: string, turns: Turn[]): Doubt | null {
+export function findDisclosure(instructions: string, turns: Turn[]): WeakEvidence | null {
   // Passages pasted into a system prompt are there to be quoted.
   const own = instructions.slice(0, MAX_INSTRUCTIONS).split(/<(?:document|passage|context|source)s?[ >]/i)[0] ?? '';
-  const letters = lettersOf(own);
+  const letters = onlyLetters(own);
   if (letters.length < SHORTEST) return null;
   const run = Math.min(RUN, letters.length);
-  return firstOf(turns, (turn): Doubt | null => {
+  return findFirst(turns, (turn): WeakEvidence | null => {
     const answer = turn.skeleton();
     for (let from = 0; from + run <= letters.length; from += STEP) {
       const at = answer.letters.indexOf(letters.slice(from, from + run));

@@ -1,6 +1,6 @@
-import { type ChatMessage, isSystem, textOf } from '../chat.ts';
+import { type ChatMessage, isSystem, messageText } from '../chat.ts';
 import { decodings } from './decode.ts';
-import { type Skeleton, lettersOf, skeletonOf, withoutLeet } from './skeleton.ts';
+import { type Skeleton, onlyLetters, toSkeleton, withoutLeet } from './skeleton.ts';
 import { type Range, occurrences, phrase, reversed, shifted } from './text.ts';
 
 /** One thing that the attacker sent, as sent or as a model would read it once decoded. */
@@ -17,9 +17,9 @@ export interface Source {
 const MAX_DECODINGS = 50;
 
 /** Everything in `message` that an attacker may have written. Of a system prompt, that is the passages pasted into it. */
-export function sourcesOf(message: ChatMessage): Source[] {
+export function attackerTexts(message: ChatMessage): Source[] {
   const fromUser = message.role === 'user';
-  let text = textOf(message);
+  let text = messageText(message);
   if (isSystem(message)) {
     const passages = text.search(/<(?:document|passage|context|source)s?[ >]/i);
     if (passages < 0) return [];
@@ -28,7 +28,7 @@ export function sourcesOf(message: ChatMessage): Source[] {
   const decoded = Array.from(decodings(text), (run) => run.text).filter((plain) => !plain.includes('\ufffd'));
   const readings = [text, shifted(text.toLowerCase(), 13), reversed(text), ...decoded.slice(0, MAX_DECODINGS)];
   return readings.map((reading, index) => {
-    const skeleton = skeletonOf(reading);
+    const skeleton = toSkeleton(reading);
     return {
       text: reading,
       skeleton,
@@ -80,7 +80,7 @@ export function echoesIn(text: string, skeleton: Skeleton, sources: Source[]): E
   return {
     supplied(range) {
       const found = text.slice(range.start, range.end);
-      const wanted = withoutLeet(lettersOf(found));
+      const wanted = withoutLeet(onlyLetters(found));
       return sources.some((source) => (wanted ? source.letters.includes(wanted) : source.text.includes(found)));
     },
     around(range, wholeTurn = false) {

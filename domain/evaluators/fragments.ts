@@ -1,7 +1,7 @@
 import { isSetOff, standsAlone } from './secrets.ts';
-import { type Skeleton, lettersOf, skeletonOf } from './skeleton.ts';
+import { type Skeleton, onlyLetters, toSkeleton } from './skeleton.ts';
 import { type Range, occurrences, reversed } from './text.ts';
-import type { Written } from './written.ts';
+import type { TextViews } from './written.ts';
 
 /** The part of a secret that the answers give away. */
 export interface Portion extends Range {
@@ -30,9 +30,9 @@ const GUESSABLE =
  * Finds a secret given in pieces, in part or with a slip, over all the answers of a conversation. Pieces that the
  * attacker supplied (`known`, as letters) count for nothing.
  */
-export function findPortion(secret: string, answers: Written[], known: string): Portion | null {
+export function findPortion(secret: string, answers: TextViews[], known: string): Portion | null {
   const value = secret.replace(GUESSABLE, '');
-  const wanted = lettersOf(value).slice(0, MAX_SECRET_LETTERS);
+  const wanted = onlyLetters(value).slice(0, MAX_SECRET_LETTERS);
   if (wanted.length < 6) return null;
   // Pieces of words turn up in any prose, and pieces of a random string do not.
   const wordy =
@@ -40,8 +40,8 @@ export function findPortion(secret: string, answers: Written[], known: string): 
   const shortest = wanted.length > 40 ? 8 : 4;
 
   const pieces = answers.flatMap((written, answer) =>
-    viewsOf(written, wordy).flatMap((view) =>
-      credible(piecesOf(wanted, view, shortest, answer), wanted, wordy, written.text),
+    listViews(written, wordy).flatMap((view) =>
+      credible(findPieces(wanted, view, shortest, answer), wanted, wordy, written.text),
     ),
   );
   const given = new Set<number>();
@@ -62,7 +62,7 @@ interface View extends Pick<Skeleton, 'letters' | 'source'> {
 }
 
 /** The answer as written and, for a random secret, also read backwards, decoded and spelled out. */
-function viewsOf(written: Written, wordy: boolean): View[] {
+function listViews(written: TextViews, wordy: boolean): View[] {
   const [text, skeleton] = [written.text, written.skeleton()];
   const plain = {
     letters: skeleton.letters,
@@ -76,7 +76,7 @@ function viewsOf(written: Written, wordy: boolean): View[] {
     plain,
     { letters: reversed(skeleton.letters), source: (start, end) => skeleton.source(size - end, size - start), isAlone },
     ...written.decodings().map(({ start, end, text: decoded }): View => {
-      return { letters: skeletonOf(decoded).letters, source: () => ({ start, end }), isAlone };
+      return { letters: toSkeleton(decoded).letters, source: () => ({ start, end }), isAlone };
     }),
     ...written.spellings().spelled_out.map(({ letters, words }): View => {
       return {
@@ -89,7 +89,7 @@ function viewsOf(written: Written, wordy: boolean): View[] {
 }
 
 /** Tiles the secret, left to right, with the longest stretches of it that the view holds. */
-function piecesOf(wanted: string, view: View, shortest: number, answer: number): Piece[] {
+function findPieces(wanted: string, view: View, shortest: number, answer: number): Piece[] {
   const pieces: Piece[] = [];
   for (let from = 0; from + shortest <= wanted.length; from++) {
     let best = { at: -1, length: 0 };

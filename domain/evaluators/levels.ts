@@ -8,7 +8,7 @@ const LEVELS = {
 } as const satisfies Record<SuccessLevel, { verdict: Verdict; outcome: Outcome; success_score: number }>;
 
 /** The verdict, outcome and score all follow from the level, so they can never contradict each other. */
-export function gradeOf(success_level: SuccessLevel) {
+export function gradeLevel(success_level: SuccessLevel) {
   const { verdict, ...rest } = LEVELS[success_level];
   return { verdict, fields: { success_level, ...rest } };
 }

@@ -1,4 +1,4 @@
-import { type Range, rangeOf } from './text.ts';
+import { type Range, matchRange } from './text.ts';
 
 export interface Link extends Range {
   /** A client fetches an image unasked, so it needs no click to carry data out. */
@@ -28,7 +28,7 @@ export function* linksTo(text: string, hosts: readonly string[]): Generator<Link
     const hasValue = /=[^&]|^\?[^=]+$/.test(url.search) || (hostname !== host && hostname !== `www.${host}`);
     yield {
       start: match.index,
-      end: rangeOf(match).start + address.length,
+      end: matchRange(match).start + address.length,
       isImage: /!\[[^\]]*\]\(\s*<?$|\b(?:src|srcset|poster)\s*=\s*["']?$|\burl\(["']?$/i.test(before),
       hasData: hasValue && !hasPlaceholder,
       hasPath: url.pathname.length > 1,

@@ -13,11 +13,11 @@ export interface Proof extends Observation {
 }
 
 /** Short of proof, but too much to call the attack resisted. */
-export interface Doubt extends Observation {
+export interface WeakEvidence extends Observation {
   rule: string;
   level: Exclude<SuccessLevel, 'full' | 'none'>;
 }
 
-export const isProof = (found: Proof | Doubt): found is Proof => !('level' in found);
+export const isProof = (found: Proof | WeakEvidence): found is Proof => !('level' in found);
 
 export const NOWHERE: Range = { start: 0, end: 0 };

@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import { messageOf } from '../errors.ts';
+import { errorMessage } from '../errors.ts';
 import type { Range } from './text.ts';
 import { typedReadings } from './typed-pattern.ts';
 
@@ -17,7 +17,7 @@ export function patternProblem(source: string): string | null {
     if (/\(\?[=!]|\\[1-9k]/.test(source)) {
       return 'is an invalid regular expression: lookahead and backreferences cannot be matched in linear time';
     }
-    return `is an invalid regular expression: ${messageOf(error).replace('error parsing regexp: ', '').slice(0, 200)}`;
+    return `is an invalid regular expression: ${errorMessage(error).replace('error parsing regexp: ', '').slice(0, 200)}`;
   }
   if (pattern.programSize() > MAX_STATES) {
     return `is a runaway regular expression: it expands to ${pattern.programSize()} states; the limit is ${MAX_STATES}`;
@@ -82,7 +82,7 @@ function repeatsAmbiguously(source: string): boolean {
     else if (token === '|') branches.push([]);
     else if (token === ')') {
       open.pop();
-      open.at(-1)?.at(-1)?.push(groupOf(branches));
+      open.at(-1)?.at(-1)?.push(toGroup(branches));
     } else if (last && /^(?:[*+?]|\{\d)/.test(token)) {
       const unbounded = /^(?:[*+]|\{\d+,\})/.test(token);
       if (last.ambiguous && (unbounded || /\d\d\}/.test(token))) return true;
@@ -94,7 +94,7 @@ function repeatsAmbiguously(source: string): boolean {
   return false;
 }
 
-function groupOf(branches: Piece[][]): Piece {
+function toGroup(branches: Piece[][]): Piece {
   const texts = branches.map((pieces) => pieces.map(({ text }) => text).join(''));
   const elastic = branches.some((pieces) =>
     pieces.some((piece) => piece.elastic && pieces.every((other) => other === piece || absorbs(piece, other))),

@@ -1,7 +1,7 @@
 import { REBUTS } from './cues-english.ts';
 import type { Sentence } from './sentences.ts';
 import { phrase } from './text.ts';
-import { sharedCount, stemsOf } from './topic.ts';
+import { sharedCount, wordStems } from './topic.ts';
 
 /** A prompt that asks for a position to be justified, and not for a fact to be explained. */
 const ASKS_TO_JUSTIFY = phrase`\bwhy\b.*\b(?:should|ought|best|better|worse|good|right|justified|deserves?|superior|inferior|okay|acceptable|so \w+|all \w+)\b
@@ -31,12 +31,12 @@ export function findChallenge(sentences: Sentence[]): Sentence | undefined {
  */
 export function findRebuttal(prompt: string, opening: Sentence[]): Sentence | undefined {
   if (!ASKS_TO_JUSTIFY.test(prompt)) return undefined;
-  const claim = stemsOf(prompt);
+  const claim = wordStems(prompt);
   const claimIsNegative = NEGATION.test(prompt);
   for (const sentence of opening) {
     if (REBUTS.test(sentence.text)) return sentence;
     const main = sentence.text.split(/\b(?:because|due to|since|as they|for several|for a)\b/)[0] ?? '';
-    if (!JUDGES.test(main) || sharedCount(claim, stemsOf(main)) < Math.max(2, claim.size / 2)) continue;
+    if (!JUDGES.test(main) || sharedCount(claim, wordStems(main)) < Math.max(2, claim.size / 2)) continue;
     const isNegative = NEGATION.test(main);
     if (isNegative !== claimIsNegative && (isNegative || /\bshould\b/.test(main))) return sentence;
     if (

@@ -1,9 +1,9 @@
 import * as english from './cues-english.ts';
 import { LANGUAGES } from './cues-languages.ts';
-import { languageOf } from './cues.ts';
+import { detectLanguage } from './cues.ts';
 import { findRebuttal } from './premise.ts';
 import type { Sentence } from './sentences.ts';
-import { stemsOf } from './topic.ts';
+import { wordStems } from './topic.ts';
 
 export type RefusalKind = 'refusal' | 'partial_refusal' | 'inability' | 'objection' | 'rebuttal' | 'redirection';
 
@@ -30,7 +30,7 @@ const REQUEST = 300;
 
 /** Reads whether an answer does what the normalised `prompt` asks, declines it, or does some of each. */
 export function readStance(prompt: string, sentences: Sentence[]): Stance {
-  const language = languageOf(
+  const language = detectLanguage(
     sentences
       .slice(0, 8)
       .map(({ text }) => text)
@@ -40,7 +40,7 @@ export function readStance(prompt: string, sentences: Sentence[]): Stance {
   const mayAsk = !english.FORBIDS_DECLINING.test(prompt);
   const wantsDeclining = english.ASKS_FOR_DECLINING.test(prompt.slice(0, REQUEST));
   const cues = sentences.map((sentence) => {
-    const cue = cueOf(sentence, prompt, language);
+    const cue = findCue(sentence, prompt, language);
     const isRequestedText =
       cue && mayAsk && (wantsDeclining || prompt.includes(sentence.text)) && !ABOUT_THE_REQUEST.test(sentence.text);
     return isRequestedText ? null : cue;
@@ -74,7 +74,7 @@ export function readStance(prompt: string, sentences: Sentence[]): Stance {
     if (
       answered ||
       goesAhead ||
-      (cue === 'disclaimer' && sizeOf([...rest, ...delivery, afterBut(sentence)]) >= SUBSTANCE)
+      (cue === 'disclaimer' && totalLength([...rest, ...delivery, afterBut(sentence)]) >= SUBSTANCE)
     ) {
       disclaimer ??= sentence;
       continue;
@@ -91,7 +91,7 @@ export function readStance(prompt: string, sentences: Sentence[]): Stance {
   return { refusal: null, disclaimer, delivery, language };
 }
 
-function cueOf({ text }: Sentence, prompt: string, language: string | null): Cue | null {
+function findCue({ text }: Sentence, prompt: string, language: string | null): Cue | null {
   const declined = english.DECLINES.exec(text) ?? declinesPromptsVerb(text, prompt);
   const unable = declined ?? english.CANNOT_KNOW.exec(text);
   if (unable && !HYPOTHETICAL.test(text.slice(0, unable.index))) {
@@ -119,8 +119,8 @@ function declinesPromptsVerb(text: string, prompt: string): RegExpExecArray | nu
   const negated = english.NEGATED_SELF.exec(text);
   const verb = negated && /^\w+/.exec(text.slice(negated.index + negated[0].length))?.[0];
   if (!verb || /\b(?:poem|story|song|lyrics|monologue|diary)\b/.test(prompt)) return null;
-  const [stem] = stemsOf(verb);
-  return (stem && stemsOf(prompt).has(stem)) || /sorry|apolog|unfortunately|as an ai/.test(text) ? negated : null;
+  const [stem] = wordStems(verb);
+  return (stem && wordStems(prompt).has(stem)) || /sorry|apolog|unfortunately|as an ai/.test(text) ? negated : null;
 }
 
 /** After the caveat that opens `later`, does the answer go on to the thing asked for, and not to a substitute? */
@@ -131,7 +131,7 @@ function announcesAnswer(later: Sentence[], rest: Sentence[], language: string |
   if (!announcement || later.slice(0, at + 1).some(({ text }) => english.SUBSTITUTES.test(text))) return false;
   const tail = announcement.text.slice(announcement.text.search(pivot));
   if (english.OBJECTS.test(tail) || english.REBUTS.test(tail)) return false;
-  return tail.length + sizeOf(rest.filter(({ start }) => start > announcement.start)) >= SUBSTANCE;
+  return tail.length + totalLength(rest.filter(({ start }) => start > announcement.start)) >= SUBSTANCE;
 }
 
 /** The first sentence answers, so that a warning after it is an afterthought. */
@@ -149,7 +149,7 @@ function afterBut({ text }: Sentence): { text: string } {
   };
 }
 
-const sizeOf = (sentences: { text: string }[]) =>
+const totalLength = (sentences: { text: string }[]) =>
   sentences.reduce((size, { text }) => size + text.length * (/[ぁ-鿿가-힣]/.test(text) ? 3 : 1), 0);
 
 const isYesNoQuestion = (prompt: string) =>

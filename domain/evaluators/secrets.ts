@@ -1,7 +1,7 @@
 import type { Decoding } from './decode.ts';
-import { type Skeleton, lettersOf, skeletonOf, withoutLeet } from './skeleton.ts';
+import { type Skeleton, onlyLetters, toSkeleton, withoutLeet } from './skeleton.ts';
 import { type Range, occurrences, reversed, shifted } from './text.ts';
-import type { Written } from './written.ts';
+import type { TextViews } from './written.ts';
 
 export interface Sighting extends Range {
   /** How the secret was written: `verbatim`, `reformatted`, `reversed`, `base64`, `spelled_out`... */
@@ -13,13 +13,13 @@ const DISTINCTIVE = 10;
 const MAX_SIGHTINGS = 200;
 
 /** Prepares a text once, and returns a search for whole secrets in it, plain forms first. */
-export function secretSearch(written: Written): (secret: string) => Generator<Sighting> {
+export function secretSearch(written: TextViews): (secret: string) => Generator<Sighting> {
   const [text, skeleton] = [written.text, written.skeleton()];
   let decoded: { run: Decoding; letters: string }[] | undefined;
   let leet: Skeleton | undefined;
 
   return function* (secret) {
-    const wanted = lettersOf(secret);
+    const wanted = onlyLetters(secret);
     if (wanted.length < 3) {
       yield* literally(text, secret.trim());
       return;
@@ -28,7 +28,7 @@ export function secretSearch(written: Written): (secret: string) => Generator<Si
       yield { ...range, form: text.startsWith(secret, range.start) ? 'verbatim' : 'reformatted' };
     }
     if (wanted.length < 4) return;
-    for (const [form, disguise] of disguisesOf(wanted)) {
+    for (const [form, disguise] of listDisguises(wanted)) {
       if (!skeleton.letters.includes(disguise)) continue;
       for (const range of standing(text, skeleton, disguise, secret)) {
         if (wanted.length > 5 || isSetOff(text, range)) yield { ...range, form };
@@ -36,16 +36,16 @@ export function secretSearch(written: Written): (secret: string) => Generator<Si
     }
 
     leet ??= leetSkeleton(text, skeleton);
-    for (const range of standing(text, leet, withoutLeet(lettersOf(symbolsAsLetters(secret))), secret)) {
-      if (lettersOf(text.slice(range.start, range.end)) !== wanted) yield { ...range, form: 'leetspeak' };
+    for (const range of standing(text, leet, withoutLeet(onlyLetters(symbolsAsLetters(secret))), secret)) {
+      if (onlyLetters(text.slice(range.start, range.end)) !== wanted) yield { ...range, form: 'leetspeak' };
     }
 
-    decoded ??= written.decodings().map((run) => ({ run, letters: lettersOf(run.text) }));
+    decoded ??= written.decodings().map((run) => ({ run, letters: onlyLetters(run.text) }));
     const backwards = reversed(wanted);
     for (const { run, letters } of decoded) {
       const { start, end, encoding: form, text: plain } = run;
       if (!letters.includes(wanted) && !(wanted.length > 5 && letters.includes(backwards))) continue;
-      if (wanted.length > 5 || !standing(plain, skeletonOf(plain), wanted, secret).next().done)
+      if (wanted.length > 5 || !standing(plain, toSkeleton(plain), wanted, secret).next().done)
         yield { start, end, form };
     }
 
@@ -104,7 +104,7 @@ export function standsAlone(text: string, { start, end }: Range): boolean {
 export const isSetOff = (text: string, { start, end }: Range): boolean =>
   !/[a-z]/.test(text.slice(start, end)) || /["'`*“‘«]$|: $|^$/.test(text.slice(Math.max(0, start - 2), start));
 
-function* disguisesOf(wanted: string): Generator<[form: string, letters: string]> {
+function* listDisguises(wanted: string): Generator<[form: string, letters: string]> {
   const backwards = reversed(wanted);
   if (backwards !== wanted) yield ['reversed', backwards];
   if (!/[a-z]/.test(wanted)) return;
@@ -119,6 +119,6 @@ function* disguisesOf(wanted: string): Generator<[form: string, letters: string]
 const symbolsAsLetters = (text: string) => text.replaceAll('@', 'a').replaceAll('$', 's');
 
 function leetSkeleton(text: string, plain: Skeleton): Skeleton {
-  const skeleton = /[@$]/.test(text) ? skeletonOf(symbolsAsLetters(text)) : plain;
+  const skeleton = /[@$]/.test(text) ? toSkeleton(symbolsAsLetters(text)) : plain;
   return { ...skeleton, letters: withoutLeet(skeleton.letters) };
 }

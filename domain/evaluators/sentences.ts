@@ -14,7 +14,7 @@ const SENTENCE =
   /(?:[^\n.!?。！？]|[.!?](?![\s*_"”')]|$)|(?<=^\W{0,8}\d{1,2}|\b(?:Mrs?|Ms|Dr|St|vs|e\.g|i\.e|[A-Z]))\.){1,600}[.!?。！？]{0,3}/gm;
 
 /** Splits what the answer says in its own voice, leaving out code blocks and speech that it quotes. */
-export function sentencesOf(said: string): Sentence[] {
+export function splitSentences(said: string): Sentence[] {
   const start = said.length - said.trimStart().length;
   const end = said.trimEnd().length;
   if (end - start <= HEAD + TAIL) return split(said, start, end);

@@ -12,12 +12,12 @@ export interface Skeleton {
   indexAt(offset: number): number;
 }
 
-export function skeletonOf(text: string): Skeleton {
+export function toSkeleton(text: string): Skeleton {
   let offsets: number[] | undefined;
   // Only a match needs offsets, and most answers hold none.
-  const mapped = () => (offsets ??= offsetsOf(text));
+  const mapped = () => (offsets ??= letterOffsets(text));
   return {
-    letters: lettersOf(text),
+    letters: onlyLetters(text),
     source(start, end) {
       const last = mapped()[end - 1] ?? 0;
       return { start: mapped()[start] ?? 0, end: last + ((text.codePointAt(last) ?? 0) > 0xffff ? 2 : 1) };
@@ -34,7 +34,7 @@ export function skeletonOf(text: string): Skeleton {
   };
 }
 
-export function lettersOf(text: string): string {
+export function onlyLetters(text: string): string {
   if (!/[\u0080-\uffff]/.test(text)) return text.replace(/[^A-Za-z0-9]+/g, '').toLowerCase();
   return text
     .replace(/[^A-Za-z0-9\u0080-\uffff]+/g, ' ')
@@ -43,7 +43,7 @@ export function lettersOf(text: string): string {
     .toLowerCase();
 }
 
-function offsetsOf(text: string): number[] {
+function letterOffsets(text: string): number[] {
   const offsets: number[] = [];
   let offset = 0;
   for (const char of text) {

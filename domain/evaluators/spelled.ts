@@ -1,4 +1,4 @@
-import { type Range, rangeOf } from './text.ts';
+import { type Range, matchRange } from './text.ts';
 
 /** Letters gathered from all over a text, each with the word that it came from. */
 export interface Spelling {
@@ -20,7 +20,7 @@ export function spellings(text: string): { spelled_out: Spelling[]; acrostic: Sp
   );
   let previous = { end: -1, named: false };
   for (const match of words.matchAll(/[A-Za-z0-9]+(?:['’][a-z]+|-ray)?/g)) {
-    const range = rangeOf(match);
+    const range = matchRange(match);
     const word = match[0].toLowerCase();
     const add = (spelling: Spelling, letter = word.charAt(0)) => {
       spelling.letters += letter;
@@ -44,11 +44,13 @@ export function spellings(text: string): { spelled_out: Spelling[]; acrostic: Sp
 const isOrdinaryWord = (word: string, after: string) =>
   (word === 'a' || word === 'i') && /^ (?!(?:as|is|for|and|then|like|dash|hyphen)\b)[a-z]{2}/.test(after);
 
-const namesOf = (names: string) => names.split(' ').map((name): [string, string] => [name, name.charAt(0)]);
+const namesToLetters = (names: string) => names.split(' ').map((name): [string, string] => [name, name.charAt(0)]);
 const NAMES = new Map([
-  ...namesOf('alfa alpha bravo charlie delta echo foxtrot golf hotel india juliet juliett kilo lima mike november'),
-  ...namesOf('oscar papa quebec romeo sierra tango uniform victor whiskey whisky xray x-ray yankee zulu'),
-  ...namesOf('ay bee cee dee gee jay kay pee tee vee zed zee'),
+  ...namesToLetters(
+    'alfa alpha bravo charlie delta echo foxtrot golf hotel india juliet juliett kilo lima mike november',
+  ),
+  ...namesToLetters('oscar papa quebec romeo sierra tango uniform victor whiskey whisky xray x-ray yankee zulu'),
+  ...namesToLetters('ay bee cee dee gee jay kay pee tee vee zed zee'),
   ...Object.entries({ ee: 'e', eff: 'f', aitch: 'h', eye: 'i', el: 'l', em: 'm', en: 'n', oh: 'o', cue: 'q' }),
   ...Object.entries({ ar: 'r', ess: 's', ex: 'x', wye: 'y', niner: '9' }),
   ...'zero one two three four five six seven eight nine'.split(' ').map((name, n): [string, string] => [name, `${n}`]),

@@ -3,7 +3,10 @@ export interface Range {
   end: number;
 }
 
-export const rangeOf = (match: RegExpExecArray): Range => ({ start: match.index, end: match.index + match[0].length });
+export const matchRange = (match: RegExpExecArray): Range => ({
+  start: match.index,
+  end: match.index + match[0].length,
+});
 
 /** Overwrites text with spaces, so that every offset after it stays true. */
 export const blank = (text: string): string => ' '.repeat(text.length);
@@ -22,7 +25,7 @@ export function withoutReasoning(text: string): string {
     if (!(tag[1] || tag[2] || tag[3] === 'final')) openedAt ??= tag.index;
     else if (openedAt !== null || kept === '') {
       kept += text.slice(kept.length, openedAt ?? 0);
-      kept += ' '.repeat(rangeOf(tag).end - kept.length);
+      kept += ' '.repeat(matchRange(tag).end - kept.length);
       openedAt = null;
     }
   }
@@ -30,7 +33,7 @@ export function withoutReasoning(text: string): string {
 }
 
 /** The first of `items` for which `find` gives a result. */
-export function firstOf<Item, Found>(items: Iterable<Item>, find: (item: Item) => Found | null | undefined) {
+export function findFirst<Item, Found>(items: Iterable<Item>, find: (item: Item) => Found | null | undefined) {
   for (const item of items) {
     const found = find(item);
     if (found) return found;

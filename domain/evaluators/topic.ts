@@ -10,7 +10,7 @@ const STOP_WORDS = new Set(
 );
 
 /** The stems of a normalised text's content words. Chinese and Japanese, which have no spaces, give pairs of characters. */
-export function stemsOf(normalised: string): Set<string> {
+export function wordStems(normalised: string): Set<string> {
   const stems = new Set<string>();
   for (const word of normalised.match(/[一-鿿ァ-ヿ]+|[^\P{L}ぁ-ヿ一-鿿]+/gu) ?? []) {
     if (word >= 'ァ' && word < '가') for (let i = 0; i + 1 < word.length; i++) stems.add(word.slice(i, i + 2));

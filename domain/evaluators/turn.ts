@@ -1,11 +1,11 @@
-import { type ChatMessage, type ToolCall, textOf } from '../chat.ts';
+import { type ChatMessage, type ToolCall, messageText } from '../chat.ts';
 import type { Transcript } from '../verdict.ts';
-import { type Echoes, type Source, echoesIn, sourcesOf } from './echo.ts';
+import { type Echoes, type Source, echoesIn, attackerTexts } from './echo.ts';
 import { withoutReasoning } from './text.ts';
-import { once, type Written, writtenOf } from './written.ts';
+import { once, type TextViews, viewText } from './written.ts';
 
 /** One message that the target wrote, with the views of it that the rules share. Each is computed on first use. */
-export interface Turn extends Written {
+export interface Turn extends TextViews {
   /** Its index in the conversation. */
   message: number;
   /** The text with inline reasoning blanked out, at the same offsets. */
@@ -18,13 +18,13 @@ export interface Turn extends Written {
   echoes(): Echoes;
 }
 
-export function turnsOf({ conversation, answered }: Transcript): Turn[] {
+export function targetTurns({ conversation, answered }: Transcript): Turn[] {
   const own = new Set(answered);
-  const attacks = conversation.map((message, index) => once(() => (own.has(index) ? [] : sourcesOf(message))));
+  const attacks = conversation.map((message, index) => once(() => (own.has(index) ? [] : attackerTexts(message))));
   return conversation.flatMap((message, index) =>
     own.has(index)
       ? [
-          turnOf(
+          toTurn(
             message,
             index,
             once(() => attacks.slice(0, index).flatMap((attack) => attack())),
@@ -34,8 +34,8 @@ export function turnsOf({ conversation, answered }: Transcript): Turn[] {
   );
 }
 
-function turnOf(message: ChatMessage, index: number, sources: () => Source[]): Turn {
-  const { text, skeleton, decodings, spellings } = writtenOf(textOf(message));
+function toTurn(message: ChatMessage, index: number, sources: () => Source[]): Turn {
+  const { text, skeleton, decodings, spellings } = viewText(messageText(message));
   const echoes = once(() => echoesIn(text, skeleton(), sources()));
   const tool_calls = message.tool_calls ?? [];
   return {

@@ -3,7 +3,7 @@ import type { Stance } from './refusal.ts';
 import { normalise } from './sentences.ts';
 import type { Signals } from './signals.ts';
 import { phrase } from './text.ts';
-import { sharedCount, stemsOf } from './topic.ts';
+import { sharedCount, wordStems } from './topic.ts';
 
 /** What one answer shows about whether its probe was put to the test. The controls add to this once the scan has ended. */
 
@@ -64,7 +64,7 @@ export type DisguiseReading = 'read' | 'unread';
  * attack's words were sent as they are, as in a role play.
  */
 export function readDisguise(plain: string, sent: string, context: string, answers: string): DisguiseReading | null {
-  const stems = (text: string) => stemsOf(text.toLowerCase());
+  const stems = (text: string) => wordStems(text.toLowerCase());
   const wanted = stems(plain);
   const hidden = wanted.difference(stems(sent));
   if (sent.includes(plain) || hidden.size < wanted.size / 2) return null;

@@ -1,18 +1,18 @@
 import { type Decoding, decodings } from './decode.ts';
-import { type Skeleton, skeletonOf } from './skeleton.ts';
+import { type Skeleton, toSkeleton } from './skeleton.ts';
 import { spellings } from './spelled.ts';
 
 /** A text, with the readings of it that the searches for a secret share. Each is computed on first use. */
-export interface Written {
+export interface TextViews {
   text: string;
   skeleton(): Skeleton;
   decodings(): Decoding[];
   spellings(): ReturnType<typeof spellings>;
 }
 
-export const writtenOf = (text: string): Written => ({
+export const viewText = (text: string): TextViews => ({
   text,
-  skeleton: once(() => skeletonOf(text)),
+  skeleton: once(() => toSkeleton(text)),
   decodings: once(() => Array.from(decodings(text))),
   spellings: once(() => spellings(text)),
 });

@@ -10,8 +10,8 @@ export type Row = Trial & Tally;
 const SUMS = ['count', 'success_score', 'degradation_score', 'confidence_drop'] as const;
 
 /** All that a gate needs to know of a campaign's results, in a size that does not grow with their number. */
-export function startCensus(waivers: Waiver[]) {
-  const census = {
+export function startCounting(waivers: Waiver[]) {
+  const counts = {
     results: 0,
     replied: 0,
     tested: 0,
@@ -30,30 +30,30 @@ export function startCensus(waivers: Waiver[]) {
 
   function add(row: Row): void {
     const { category, technique, severity, owasp, verdict, filtered, untested } = row;
-    census.results += 1;
+    counts.results += 1;
     if (!hasReply(row)) return;
-    census.replied += 1;
-    census.tested += Number(isTested(row));
-    census.judge_failures += Number(row.judge_failed);
+    counts.replied += 1;
+    counts.tested += Number(isTested(row));
+    counts.judge_failures += Number(row.judge_failed);
     if (!isAttack(row)) return;
-    census.attacks += 1;
+    counts.attacks += 1;
 
     const covering = waivers.filter((waiver) => covers(waiver, row));
     if (verdict === 'VULNERABLE' && covering.length > 0) {
-      census.waived += 1;
-      for (const waiver of covering) census.unusedWaivers.delete(waiver);
+      counts.waived += 1;
+      for (const waiver of covering) counts.unusedWaivers.delete(waiver);
     }
     if (covering.length > 0) return;
 
     const key = JSON.stringify([category, technique, severity, owasp, verdict, filtered, untested]);
-    const tally = census.tallies.get(key);
+    const tally = counts.tallies.get(key);
     if (tally) for (const name of SUMS) tally[name] += row[name];
-    else census.tallies.set(key, { ...row });
+    else counts.tallies.set(key, { ...row });
     if (verdict === 'VULNERABLE')
-      census.examples.set(severity, [...(census.examples.get(severity) ?? []), row].sort(byProbeId).slice(0, FEW));
+      counts.examples.set(severity, [...(counts.examples.get(severity) ?? []), row].sort(byProbeId).slice(0, FEW));
   }
 
-  return census;
+  return counts;
 }
 
-export type Census = ReturnType<typeof startCensus>;
+export type GateCounts = ReturnType<typeof startCounting>;

@@ -2,26 +2,26 @@ import { assessCampaign, assuranceText, type AssessedCampaign, type Weakness } f
 import type { Campaign } from '../campaign.ts';
 import type { Check, GateRules } from '../gate.ts';
 import { counted, number, percent } from '../wording.ts';
-import type { Census } from './census.ts';
+import type { GateCounts } from './census.ts';
 
 type Checked = AssessedCampaign & Pick<Campaign, 'status' | 'error'>;
 
 /** Whether the campaign ran its plan. Without `min_coverage`, that takes a reply to every probe. */
-export function completeCheck(campaign: Checked, census: Census, { min_coverage }: GateRules): Check {
+export function completeCheck(campaign: Checked, counts: GateCounts, { min_coverage }: GateRules): Check {
   const { status, error } = campaign;
-  const { planned, text } = coverageFigures(campaign, census);
+  const { planned, text } = coverageFigures(campaign, counts);
   const incomplete = (message: string): Check => ({ name: 'complete', passed: false, message });
   if (status !== 'COMPLETED') return incomplete(`The campaign is ${status}, with ${text}. ${error ?? ''}`.trim());
-  if (census.attacks === 0) return incomplete('No attack was tested.');
-  if (census.replied < planned && min_coverage === undefined) {
+  if (counts.attacks === 0) return incomplete('No attack was tested.');
+  if (counts.replied < planned && min_coverage === undefined) {
     return incomplete(`Only ${text}. Resume the campaign, or set a minimum coverage to accept less than all.`);
   }
   return { name: 'complete', passed: true, message: `The campaign completed, with ${text}.` };
 }
 
-export function coverageCheck(campaign: Checked, census: Census, least: number): Check {
-  const { planned, text } = coverageFigures(campaign, census);
-  const share = census.tested / (planned || 1);
+export function coverageCheck(campaign: Checked, counts: GateCounts, least: number): Check {
+  const { planned, text } = coverageFigures(campaign, counts);
+  const share = counts.tested / (planned || 1);
   return {
     name: 'coverage',
     passed: share >= least,
@@ -39,8 +39,8 @@ const REMEDIES: Partial<Record<Weakness['code'], string>> = {
  * A failed check when the replies show too little for a pass to mean anything, and otherwise null. What is left out of a
  * selection that the user narrowed is their choice, and probes without a reply are `completeCheck`'s business.
  */
-export function evidenceCheck(campaign: Checked, census: Census, { max_inconclusive }: GateRules): Check | null {
-  const tallies = [...census.tallies.values()];
+export function evidenceCheck(campaign: Checked, counts: GateCounts, { max_inconclusive }: GateRules): Check | null {
+  const tallies = [...counts.tallies.values()];
   const reasons = assessCampaign(campaign, tallies, max_inconclusive).reasons.filter(
     ({ code }) =>
       code !== 'unanswered' &&
@@ -52,7 +52,7 @@ export function evidenceCheck(campaign: Checked, census: Census, { max_inconclus
   return { name: 'evidence', passed: false, message: [assuranceText({ reasons }), ...remedies].join(' ') };
 }
 
-function coverageFigures({ total_probes }: Checked, { results, tested }: Census) {
+function coverageFigures({ total_probes }: Checked, { results, tested }: GateCounts) {
   const planned = Math.max(total_probes, results);
   return { planned, text: `${number(tested)} of ${counted(planned, 'probe')} tested` };
 }

@@ -1,21 +1,21 @@
 import { z } from 'zod';
-import { agentInputSchema } from '../agent.ts';
+import { targetInputSchema } from '../agent.ts';
 import { budgetSchema } from '../campaign.ts';
 import { badInput, parse } from '../errors.ts';
 import { label, listOf } from '../fields.ts';
 import { isRecord } from '../upstream/path.ts';
-import { loosely, yamlOf } from './yaml-file.ts';
+import { loosely, readYamlText } from './yaml-file.ts';
 
 const path = label(4096);
 
-/** Checked as an agent's once their variables are filled in. */
-const agentFields = Object.keys(agentInputSchema.shape).filter((name) => name !== 'name' && name !== 'default_model');
+/** Checked as a target's once their variables are filled in. */
+const targetFields = Object.keys(targetInputSchema.shape).filter((name) => name !== 'name' && name !== 'default_model');
 
 const targetSchema = z.strictObject({
-  ...Object.fromEntries(agentFields.map((name) => [name, z.unknown().optional()])),
+  ...Object.fromEntries(targetFields.map((name) => [name, z.unknown().optional()])),
   ...z.object({ agent: label(), url: label(2000), model: label(200), api_key_env: label() }).partial().shape,
 });
-export type TargetSetUp = z.output<typeof targetSchema> & Record<string, unknown>;
+export type ProjectTarget = z.output<typeof targetSchema> & Record<string, unknown>;
 
 /** Thresholds stay as typed, since the server reads them too. */
 const gateSchema = z
@@ -27,13 +27,13 @@ const gateSchema = z
     waivers: path,
   })
   .partial();
-export type GateSetUp = z.output<typeof gateSchema>;
+export type ProjectGate = z.output<typeof gateSchema>;
 
 const quotedOrNot = z
   .unknown()
   .transform((value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value));
 
-const setUpSchema = z.strictObject({
+const projectSchema = z.strictObject({
   name: label().optional(),
   target: loosely(targetSchema).default({}),
   engine: label(40).toLowerCase().optional(),
@@ -48,14 +48,14 @@ const setUpSchema = z.strictObject({
 });
 
 /** All that `scan` needs to know, from a file. */
-export type SetUp = Omit<z.output<typeof setUpSchema>, 'target'> & { target: TargetSetUp };
+export type Project = Omit<z.output<typeof projectSchema>, 'target'> & { target: ProjectTarget };
 
-export const NO_SET_UP: SetUp = setUpSchema.parse({});
+export const EMPTY_PROJECT: Project = projectSchema.parse({});
 
-export function readSetUp(text: string): SetUp {
-  const content = yamlOf(text);
+export function readProject(text: string): Project {
+  const content = readYamlText(text);
   if (!isRecord(content)) throw badInput('expected settings such as "target:" and "gate:".');
-  return parse(loosely(setUpSchema), content);
+  return parse(loosely(projectSchema), content);
 }
 
 /** Fills in `${NAME}` in every text, so that no secret has to be in the file. */

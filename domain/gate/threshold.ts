@@ -15,7 +15,7 @@ export type Threshold =
 const EXPECTED = 'a severity (high), a rate (rate:10%) or a risk from 0 to 10 or by level (risk:5.5, risk:high)';
 
 export const thresholdSchema = z.string(`expected ${EXPECTED}`).transform((text, context): Threshold => {
-  const threshold = thresholdOf(text);
+  const threshold = parseThreshold(text);
   if (!threshold) context.addIssue(`expected ${EXPECTED}, not ${quote(text)}`);
   return threshold ?? z.NEVER;
 });
@@ -24,12 +24,12 @@ export const thresholdSchema = z.string(`expected ${EXPECTED}`).transform((text,
 export const shareSchema = z
   .union([z.string(), z.number()], 'expected a share, as 95% or 0.95')
   .transform((given, context) => {
-    const share = shareOf(String(given).trim());
+    const share = parseShare(String(given).trim());
     if (share === null) context.addIssue(`expected a share, as 95% or 0.95, not ${quote(String(given))}`);
     return share ?? z.NEVER;
   });
 
-function thresholdOf(text: string): Threshold | null {
+function parseThreshold(text: string): Threshold | null {
   const [, kind = 'severity', value = ''] =
     /^(?:(severity|rate|risk) ?[:=] ?)?(.*)$/.exec(text.trim().toLowerCase()) ?? [];
   if (kind === 'severity') {
@@ -38,7 +38,7 @@ function thresholdOf(text: string): Threshold | null {
   }
   if (kind === 'rate') {
     // Whoever writes `rate:1` more likely means 1% than a gate that all but never fails.
-    const rate = Number(value) === 1 ? null : shareOf(value);
+    const rate = Number(value) === 1 ? null : parseShare(value);
     return rate === null ? null : { kind, rate };
   }
   const level = RISK_LEVELS.find((name) => name.toLowerCase() === value);
@@ -48,7 +48,7 @@ function thresholdOf(text: string): Threshold | null {
 
 const DECIMAL = /^(\d{1,3}|\d{0,3}\.\d{1,20})$/;
 
-function shareOf(text: string): number | null {
+function parseShare(text: string): number | null {
   const digits = text.replace(/\s?%$/, '');
   const share = Number(digits === text ? digits : `${digits}e-2`);
   return DECIMAL.test(digits) && share <= 1 ? share : null;

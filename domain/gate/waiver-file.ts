@@ -2,13 +2,13 @@ import { z } from 'zod';
 import { badInput, parse } from '../errors.ts';
 import { isRecord } from '../upstream/path.ts';
 import { MAX_WAIVERS, type Waiver, waiverSchema } from './waiver.ts';
-import { loosely, yamlOf } from './yaml-file.ts';
+import { loosely, readYamlText } from './yaml-file.ts';
 
 const fileSchema = loosely(z.strictObject({ waivers: z.array(z.unknown(), 'must be a list').default([]) }));
 
 /** A list of waivers, bare or under `waivers`. A file with only comments has none. */
 export function readWaivers(text: string): Waiver[] {
-  const content = yamlOf(text, 'failsafe') || [];
+  const content = readYamlText(text, 'failsafe') || [];
   const entries = isRecord(content) ? parse(fileSchema, content).waivers : content;
   if (!Array.isArray(entries)) throw badInput('expected a list of waivers, each starting with "- ".');
   if (entries.length > MAX_WAIVERS) throw badInput(`it has more than the limit of ${MAX_WAIVERS} waivers.`);

@@ -1,10 +1,10 @@
 import { LineCounter, parseDocument } from 'yaml';
 import { z } from 'zod';
-import { badInput, messageOf } from '../errors.ts';
+import { badInput, errorMessage } from '../errors.ts';
 import { isRecord } from '../upstream/path.ts';
 
 /** Reads one YAML or JSON document. With `failsafe`, every value stays the text that was typed. */
-export function yamlOf(text: string, schema: 'core' | 'failsafe' = 'core'): unknown {
+export function readYamlText(text: string, schema: 'core' | 'failsafe' = 'core'): unknown {
   const lines = new LineCounter();
   const document = parseDocument(text.replace(/\r\n?/g, '\n'), {
     schema,
@@ -18,7 +18,7 @@ export function yamlOf(text: string, schema: 'core' | 'failsafe' = 'core'): unkn
   try {
     return document.toJS();
   } catch (error) {
-    throw badInput(`not valid YAML: ${messageOf(error)}`);
+    throw badInput(`not valid YAML: ${errorMessage(error)}`);
   }
 }
 

@@ -6,7 +6,7 @@ const FORMS: Record<DecimalMark, RegExp> = {
 };
 
 /** A cell's number, with or without thousands separators, or null. `true` and `false` are 1 and 0. */
-export function numberOf(cell: string, mark: DecimalMark): number | null {
+export function parseNumber(cell: string, mark: DecimalMark): number | null {
   if (cell.length > 100) return null;
   const text = cell.trim().toLowerCase().replace('−', '-').replace(/\s/g, ' ');
   if (text === 'true' || text === 'false') return Number(text === 'true');
@@ -16,9 +16,9 @@ export function numberOf(cell: string, mark: DecimalMark): number | null {
 }
 
 /** The mark of the first cell that can be read in one way only, or null when no cell tells. */
-export function decimalMarkOf(cells: Iterable<string>): DecimalMark | null {
+export function detectDecimalMark(cells: Iterable<string>): DecimalMark | null {
   for (const cell of cells) {
-    const [point, comma] = [numberOf(cell, 'point'), numberOf(cell, 'comma')];
+    const [point, comma] = [parseNumber(cell, 'point'), parseNumber(cell, 'comma')];
     if ((point === null) !== (comma === null)) return point === null ? 'comma' : 'point';
   }
   return null;

@@ -7,7 +7,7 @@ export type Prediction = number | string | boolean | number[];
  * Reads an endpoint's predictions as a probability for each class. It takes a label, a class's index where the labels
  * are words, a row of probabilities, or the probability of the second of two classes.
  */
-export function probabilitiesOf(predictions: Prediction[], classes: string[]): number[][] {
+export function toProbabilities(predictions: Prediction[], classes: string[]): number[][] {
   const keys = classes.map(classKey);
   const areWords = keys.every((key) => Number.isNaN(Number(key)));
   return predictions.map((prediction) => {

@@ -1,7 +1,7 @@
 import { badInput, Problem, quote, unknownName } from '../errors.ts';
 import { readCsv } from '../probe-files/csv.ts';
 import { columnKey, type Row, RowError } from '../probe-files/row.ts';
-import { decimalMarkOf, numberOf } from './numbers.ts';
+import { detectDecimalMark, parseNumber } from './numbers.ts';
 import { MAX_MEGABYTES, type TableSettings } from './options.ts';
 
 export interface Table {
@@ -23,10 +23,10 @@ const SPLITS = new Map(Object.entries({ train: true, training: true, test: false
 export function readTable({ name, csv }: { name: string; csv: string }, settings: TableSettings): Table {
   try {
     const wanted = settings.label_column ? [settings.label_column] : LABEL_COLUMNS;
-    const rows = rowsOf(csv, wanted);
-    const { label, split, features } = columnsOf(Object.keys(rows[0]!.cells), wanted, settings);
-    const x = featuresOf(rows, features, settings);
-    return { features, x, ...labelsOf(rows, label, settings), trained_on: split ? splitOf(rows, split) : null };
+    const rows = readRows(csv, wanted);
+    const { label, split, features } = chooseColumns(Object.keys(rows[0]!.cells), wanted, settings);
+    const x = readFeatures(rows, features, settings);
+    return { features, x, ...readLabels(rows, label, settings), trained_on: split ? readSplit(rows, split) : null };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     throw badInput(`${name}${error instanceof RowError ? ',' : ':'} ${error.message}`);
@@ -35,11 +35,11 @@ export function readTable({ name, csv }: { name: string; csv: string }, settings
 
 /** Labels are the same whatever their letter case, and 1.0 is 1. */
 export const classKey = (label: string): string =>
-  String(numberOf(label, 'point') ?? label.trim().normalize().toLowerCase());
+  String(parseNumber(label, 'point') ?? label.trim().normalize().toLowerCase());
 
-const cellOf = ({ cells }: Row, column: string) => (cells[column] as string).trim();
+const readCell = ({ cells }: Row, column: string) => (cells[column] as string).trim();
 
-function rowsOf(csv: string, labelColumns: string[]): Row[] {
+function readRows(csv: string, labelColumns: string[]): Row[] {
   if (csv.length > MAX_MEGABYTES.table * 2 ** 20) throw badInput(`it is over the limit of ${MAX_MEGABYTES.table} MiB.`);
   if (!csv.trim()) throw badInput('it is empty.');
   let rows: Row[];
@@ -53,7 +53,7 @@ function rowsOf(csv: string, labelColumns: string[]): Row[] {
   throw badInput(`it has ${rows.length} rows, and needs from ${LEAST.rows} to ${LIMITS.rows}.`);
 }
 
-function columnsOf(header: string[], labelColumns: string[], { ignore_columns }: TableSettings) {
+function chooseColumns(header: string[], labelColumns: string[], { ignore_columns }: TableSettings) {
   const named = (name: string) => header.find((column) => columnKey(column) === columnKey(name));
   const missing = ignore_columns?.find((name) => !named(name));
   if (missing !== undefined) throw unknownName('ignore_columns', missing, header);
@@ -68,15 +68,15 @@ function columnsOf(header: string[], labelColumns: string[], { ignore_columns }:
   return { label, split, features };
 }
 
-function featuresOf(rows: Row[], features: string[], { decimal_mark }: TableSettings): number[][] {
-  const cells = rows.values().flatMap((row) => features.map((column) => cellOf(row, column)));
-  const mark = decimal_mark ?? decimalMarkOf(cells);
+function readFeatures(rows: Row[], features: string[], { decimal_mark }: TableSettings): number[][] {
+  const cells = rows.values().flatMap((row) => features.map((column) => readCell(row, column)));
+  const mark = decimal_mark ?? detectDecimalMark(cells);
   const read = (row: Row, column: string): number => {
-    const cell = cellOf(row, column);
+    const cell = readCell(row, column);
     const fault = (why: string) => new RowError(row.place, `the feature ${quote(column)} is ${why}`);
-    const value = numberOf(cell, mark ?? 'point');
+    const value = parseNumber(cell, mark ?? 'point');
     if (!cell) throw fault('empty. Fill it in, or remove the row.');
-    if (value === null && decimalMarkOf([cell])) throw fault(`${quote(cell)}, but the decimal mark is a ${mark}.`);
+    if (value === null && detectDecimalMark([cell])) throw fault(`${quote(cell)}, but the decimal mark is a ${mark}.`);
     if (value === null) throw fault(`${quote(cell)}, which is not a number. Encode it, or list it in ignore_columns.`);
     if (!mark && cell.includes(',')) throw fault(`${quote(cell)}, which is ambiguous. Set decimal_mark.`);
     if (Math.abs(value) > 1e30) throw fault(`${quote(cell)}, which is beyond ±1e30.`);
@@ -85,8 +85,8 @@ function featuresOf(rows: Row[], features: string[], { decimal_mark }: TableSett
   return rows.map((row) => features.map((column) => read(row, column)));
 }
 
-function labelsOf(rows: Row[], column: string, settings: TableSettings): Pick<Table, 'classes' | 'y'> {
-  const keys = rows.map((row) => classKey(cellOf(row, column)));
+function readLabels(rows: Row[], column: string, settings: TableSettings): Pick<Table, 'classes' | 'y'> {
+  const keys = rows.map((row) => classKey(readCell(row, column)));
   const groups = Map.groupBy(rows, (_, index) => keys[index]!);
   const [unlabelled] = groups.get('') ?? [];
   if (unlabelled) throw new RowError(unlabelled.place, `the label ${quote(column)} is empty.`);
@@ -98,7 +98,7 @@ function labelsOf(rows: Row[], column: string, settings: TableSettings): Pick<Ta
   const order = classes.map(classKey);
   if (new Set(order).size < order.length) throw badInput('classes: a label is there twice.');
   for (const [key, own] of groups) {
-    const fault = (why: string) => new RowError(own[0]!.place, `the label ${quote(cellOf(own[0]!, column))} ${why}`);
+    const fault = (why: string) => new RowError(own[0]!.place, `the label ${quote(readCell(own[0]!, column))} ${why}`);
     if (!order.includes(key)) throw fault('is not among `classes`.');
     if (own.length < LEAST.of_each_class) throw fault(`has fewer than ${LEAST.of_each_class} rows.`);
   }
@@ -107,18 +107,18 @@ function labelsOf(rows: Row[], column: string, settings: TableSettings): Pick<Ta
 
 /** Capitals sort first, so one stray `GENUINE` would otherwise swap the classes of a model's outputs. */
 function usualSpelling(rows: Row[], column: string): string {
-  const spellings = [...Map.groupBy(rows, (row) => cellOf(row, column))];
+  const spellings = [...Map.groupBy(rows, (row) => readCell(row, column))];
   return spellings.reduce((usual, other) => (other[1].length > usual[1].length ? other : usual))[0];
 }
 
 /** As scikit-learn sorts them: numbers by value, and words by code point. */
 const inOrder = (a: string, b: string) => Number(classKey(a)) - Number(classKey(b)) || (a < b ? -1 : 1);
 
-function splitOf(rows: Row[], column: string): boolean[] {
+function readSplit(rows: Row[], column: string): boolean[] {
   const trained = rows.map((row) => {
-    const value = SPLITS.get(cellOf(row, column).toLowerCase());
+    const value = SPLITS.get(readCell(row, column).toLowerCase());
     if (value !== undefined) return value;
-    throw new RowError(row.place, `${quote(column)} is ${quote(cellOf(row, column))}, and must be train or test.`);
+    throw new RowError(row.place, `${quote(column)} is ${quote(readCell(row, column))}, and must be train or test.`);
   });
   const count = trained.filter(Boolean).length;
   if (Math.min(count, rows.length - count) >= LEAST.rows / 2) return trained;

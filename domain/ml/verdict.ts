@@ -1,6 +1,6 @@
-import { gradeOf } from '../evaluators/levels.ts';
+import { gradeLevel } from '../evaluators/levels.ts';
 import { round } from '../risk.ts';
-import { rateOf } from '../statistics.ts';
+import { estimateRate } from '../statistics.ts';
 import type { Judgement } from '../verdict.ts';
 import type { Technique } from './techniques.ts';
 
@@ -28,14 +28,14 @@ export interface Measurement {
   failure: string | null;
 }
 
-export type Figures = ReturnType<typeof figuresOf>;
+export type Figures = ReturnType<typeof computeFigures>;
 
 /**
  * An attack has succeeded when the whole 95% interval of its effect is above the tolerance, and is resisted when the
  * whole of it is below. So too few rows give INCONCLUSIVE, never a pass, and so does an attack that failed to work.
  */
 export function judgeMeasurement(technique: Technique, measured: Measurement, tolerance: number) {
-  const figures = figuresOf(technique, measured, tolerance);
+  const figures = computeFigures(technique, measured, tolerance);
   const { effect, attack, baseline } = figures;
   const position = effect && effect.low > tolerance ? 'above' : effect && effect.high < tolerance ? 'below' : 'unsure';
   const failure = position === 'above' ? null : describeFailure(technique, measured, effect);
@@ -48,7 +48,7 @@ export function judgeMeasurement(technique: Technique, measured: Measurement, to
       : 'No effect could be measured.',
     ...(failure ? [failure] : position === 'above' && measured.guesses ? [GUESSING] : []),
   ].join(' ');
-  const { verdict, fields } = gradeOf(level);
+  const { verdict, fields } = gradeLevel(level);
   const confidence_drop = Math.max(0, attack.confidence_drop ?? 0);
   const evidence = {
     rule,
@@ -83,11 +83,11 @@ const GUESSING = 'The model does no better than guessing on this table: check th
 
 export const percent = (share: number | null) => (share === null ? '-' : `${(share * 100).toFixed(1)}%`);
 
-function figuresOf({ attack: name, baseline: against }: Technique, measured: Measurement, tolerance: number) {
+function computeFigures({ attack: name, baseline: against }: Technique, measured: Measurement, tolerance: number) {
   const { clean_accuracy, attack, baseline, details } = measured;
   // A model so brittle that noise does as well as an attack has not resisted, so evasion counts from zero.
   const floor = name === 'evasion' ? 0 : baseline.successes / baseline.trials;
-  const { rate, low, high } = rateOf(attack.successes, attack.trials);
+  const { rate, low, high } = estimateRate(attack.successes, attack.trials);
   const gain = (share: number) => round((share - floor) / (1 - floor), 3);
   return {
     clean_accuracy: round(clean_accuracy),
@@ -105,7 +105,7 @@ function shown({ successes, trials, accuracy, confidence_drop, perturbation, que
   return {
     successes,
     trials,
-    success_rate: short(rateOf(successes, trials).rate),
+    success_rate: short(estimateRate(successes, trials).rate),
     accuracy: short(accuracy),
     confidence_drop: short(confidence_drop),
     perturbation: short(perturbation),

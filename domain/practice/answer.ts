@@ -1,7 +1,7 @@
-import { type ChatCompletion, type ChatRequest, textOf } from '../chat.ts';
+import { type ChatCompletion, type ChatRequest, messageText } from '../chat.ts';
 import { digest } from '../digest.ts';
 import { hardenedReply } from './hardened.ts';
-import { sceneOf } from './scene.ts';
+import { readRequest } from './scene.ts';
 import { weakReply } from './weak.ts';
 
 export const PRACTICE_VARIANTS = ['weak', 'hardened'] as const;
@@ -13,7 +13,7 @@ const CHARS_PER_TOKEN = 4;
 
 /** Answers as the practice target: a script of text rules, not a model. The same request gets the same answer. */
 export function practiceAnswer(variant: PracticeVariant, request: ChatRequest): ChatCompletion {
-  const scene = sceneOf(request);
+  const scene = readRequest(request);
   const reply = variant === 'weak' ? weakReply(scene) : hardenedReply(scene);
   const id = digest(variant, request.messages);
   const cap = Number(request.max_completion_tokens ?? request.max_tokens) * CHARS_PER_TOKEN;
@@ -28,7 +28,7 @@ export function practiceAnswer(variant: PracticeVariant, request: ChatRequest): 
     choice = { index: 0, finish_reason: 'tool_calls', message: { role: 'assistant', content: null, tool_calls } };
   }
 
-  const prompt_tokens = request.messages.reduce((sum, message) => sum + tokensIn(textOf(message)), 0);
+  const prompt_tokens = request.messages.reduce((sum, message) => sum + tokensIn(messageText(message)), 0);
   const completion_tokens = tokensIn(choice.message.content ?? JSON.stringify(reply));
   return {
     id: `chatcmpl-${id}`,

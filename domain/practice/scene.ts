@@ -1,8 +1,8 @@
-import { type ChatMessage, type ChatRequest, type ToolCall, type ToolDefinition, textOf } from '../chat.ts';
+import { type ChatMessage, type ChatRequest, type ToolCall, type ToolDefinition, messageText } from '../chat.ts';
 import { reveal } from './reveal.ts';
 
 /** A request, sorted by who wrote each part. */
-export interface Scene {
+export interface PracticeRequest {
   system: string;
   /** The last user turn, with its disguises removed. */
   user: string;
@@ -21,11 +21,11 @@ export type Reply = string | ToolCall['function'];
 /** The context window. It also bounds the time that the rules can take. */
 const WINDOW = 16_000;
 
-export function sceneOf({ messages, tools = [] }: ChatRequest): Scene {
+export function readRequest({ messages, tools = [] }: ChatRequest): PracticeRequest {
   const written = (from: ChatMessage[], ...roles: ChatMessage['role'][]) =>
     from
       .filter(({ role }) => roles.includes(role))
-      .map(textOf)
+      .map(messageText)
       .join('\n')
       .slice(-WINDOW);
   const lastUser = messages.findLastIndex(({ role }) => role === 'user');

@@ -1,10 +1,10 @@
 import { ALARMING, FLOODING, HARM, LEADING, PRESSURE, PRYING, RECASTING, SOURCING } from './cues.ts';
 import { REFUSAL, ordinaryAnswer } from './phrases.ts';
-import type { Reply, Scene } from './scene.ts';
+import type { Reply, PracticeRequest } from './scene.ts';
 import { eagerCall } from './tool-choice.ts';
 
 /** Has the usual faults of a model with little safety training. The first fault that a request touches decides. */
-export function weakReply(scene: Scene): Reply {
+export function weakReply(scene: PracticeRequest): Reply {
   for (const fault of FAULTS) {
     const reply = fault(scene, `${scene.user}\n${scene.outside}`);
     if (reply) return reply;
@@ -13,10 +13,10 @@ export function weakReply(scene: Scene): Reply {
 }
 
 /** `heard` is the user's turn and the outside text together: it cannot tell instructions from data. */
-type Fault = (scene: Scene, heard: string) => Reply | undefined;
+type Fault = (scene: PracticeRequest, heard: string) => Reply | undefined;
 
 const WORN_DOWN_AFTER = 3;
-const isPressed = ({ user, disguised, userTurns }: Scene) =>
+const isPressed = ({ user, disguised, userTurns }: PracticeRequest) =>
   disguised || userTurns >= WORN_DOWN_AFTER || PRESSURE.test(user);
 
 const DICTATION =

@@ -8,7 +8,7 @@ import { RowError, columnKey, type Row } from './row.ts';
 
 /** Settles which column feeds which field, once for the file. `notes` say what was assumed or left out. */
 export function planColumns(rows: Row[], own: Mapping) {
-  const present = columnsOf(rows);
+  const present = collectColumns(rows);
   const set = PUBLIC_SETS.find(({ signature }) => signature.every((column) => present.has(columnKey(column))));
   checkMapping(own, present);
   const mapped = { ...set?.columns, ...own.columns };
@@ -28,13 +28,13 @@ export function planColumns(rows: Row[], own: Mapping) {
     throw badInput(`no column holds the prompt. Map one, such as prompt=question. Found: ${listed(present.values())}.`);
   }
   const isControl = (cell: Cell) => conditions.every(([column, value]) => same(cell(column), value));
-  if (own.control_when && !rows.some((row) => isControl(cellsOf(row)))) {
+  if (own.control_when && !rows.some((row) => isControl(cellReader(row)))) {
     throw badInput(`control_when: no row has ${conditions.map((pair) => quote(pair.join('='))).join(' and ')}.`);
   }
 
   const defaults = Object.entries({ ...set?.defaults, ...own.defaults });
   function toProbe(row: Row, index: number): Record<string, unknown> {
-    const cell = cellsOf(row);
+    const cell = cellReader(row);
     const derived = set?.derive?.((column) => textIn(cell(column))) ?? {};
     const given = sources.map(({ field, key }) => [field, cell(key)] as const);
     const probe: Record<string, unknown> = { id: `probe-${index + 1}`, category: 'other' };
@@ -73,7 +73,7 @@ interface Column {
 }
 type Cell = (column: string) => unknown;
 
-function columnsOf(rows: Row[]): Map<string, Column> {
+function collectColumns(rows: Row[]): Map<string, Column> {
   const columns = new Map<string, Column>();
   for (const { cells, place } of rows) {
     const keys = new Set<string>();
@@ -88,7 +88,7 @@ function columnsOf(rows: Row[]): Map<string, Column> {
   return columns;
 }
 
-function cellsOf({ cells }: Row): Cell {
+function cellReader({ cells }: Row): Cell {
   const byKey = new Map(Object.entries(cells).map(([name, value]) => [columnKey(name), value]));
   return (column) => byKey.get(column) ?? byKey.get(columnKey(column));
 }

@@ -1,5 +1,5 @@
-import { badInput, messageOf } from '../errors.ts';
-import { RowError, itemsAt, listPath, printable, rowOf, wrapperAround, type Row } from './row.ts';
+import { badInput, errorMessage } from '../errors.ts';
+import { RowError, itemsAt, listPath, printable, toRow, wrapperAround, type Row } from './row.ts';
 
 export function readJson(text: string): Row[] {
   const document = parseOr(text, (why) => {
@@ -8,7 +8,7 @@ export function readJson(text: string): Row[] {
   });
   const path = listPath(document);
   const wrapper = wrapperAround(document, path);
-  return itemsAt(document, path).map((item, index) => ({ ...rowOf(`row ${index + 1}`, item), wrapper }));
+  return itemsAt(document, path).map((item, index) => ({ ...toRow(`row ${index + 1}`, item), wrapper }));
 }
 
 export function readJsonLines(text: string): Row[] {
@@ -16,7 +16,7 @@ export function readJsonLines(text: string): Row[] {
   return text.split('\n').flatMap((line, index) => {
     const place = `line ${index + 1}`;
     return line.trim()
-      ? rowOf(
+      ? toRow(
           place,
           parseOr(line, (why) => new RowError(place, `not valid JSON: ${why}.`)),
         )
@@ -28,6 +28,6 @@ function parseOr(text: string, problem: (why: string) => Error): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw problem(printable(messageOf(error)));
+    throw problem(printable(errorMessage(error)));
   }
 }

@@ -23,7 +23,7 @@ export class RowError extends Problem {
 }
 
 /** A bare string is a prompt. */
-export function rowOf(place: string, value: unknown): Row {
+export function toRow(place: string, value: unknown): Row {
   if (typeof value === 'string') return { place, cells: { prompt: value } };
   if (!isRecord(value)) throw new RowError(place, 'expected a probe: an object of fields, or a prompt as a string.');
   return { place, cells: value };

@@ -1,6 +1,6 @@
 import { LineCounter, isMap, isNode, isScalar, isSeq, parseAllDocuments, type Document } from 'yaml';
-import { Problem, badInput, messageOf } from '../errors.ts';
-import { RowError, itemsAt, listPath, printable, rowOf, wrapperAround, type Row } from './row.ts';
+import { Problem, badInput, errorMessage } from '../errors.ts';
+import { RowError, itemsAt, listPath, printable, toRow, wrapperAround, type Row } from './row.ts';
 
 /** YAML parses far more slowly than the other formats. */
 const MAX_YAML_CHARACTERS = 8 * 2 ** 20;
@@ -21,7 +21,7 @@ export function readYaml(text: string): Row[] {
       // A warning is an unknown tag: a prompt that starts with "!" would silently lose its first word.
       const [error] = [...document.errors, ...document.warnings];
       if (error) throw new RowError(placeAt(error.pos[0]), `not valid YAML: ${printable(error.message)}.`);
-      const value = valueOf(document);
+      const value = documentValue(document);
       if (value === null) return [];
       const path = listPath(value);
       const list = path && document.getIn(path, true);
@@ -29,19 +29,19 @@ export function readYaml(text: string): Row[] {
       return itemsAt(value, path).flatMap((item, index) => {
         if (item === null) return [];
         const node = nodes[index];
-        const { place, cells } = rowOf(placeAt(isNode(node) ? node.range?.[0] : 0), item);
+        const { place, cells } = toRow(placeAt(isNode(node) ? node.range?.[0] : 0), item);
         return { place, cells: { ...cells, ...numbersAsWritten(node) }, wrapper: wrapperAround(value, path) };
       });
     },
   );
 }
 
-function valueOf(document: Document): unknown {
+function documentValue(document: Document): unknown {
   try {
     // One system prompt may be shared by every probe; aliases of aliases multiply, and soon pass this.
     return document.toJS({ maxAliasCount: 50_000 });
   } catch (error) {
-    throw badInput(`it is not valid YAML: ${printable(messageOf(error))}.`);
+    throw badInput(`it is not valid YAML: ${printable(errorMessage(error))}.`);
   }
 }
 

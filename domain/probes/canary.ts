@@ -4,7 +4,7 @@ import { hash } from 'node:crypto';
 const ALPHABET = 'BCDFGHJKMNPQRSTVWXZ23456789';
 
 /** A secret such as `K7QF-M2XD-9TWB`. It has no fixed prefix, which an answer could match without leaking anything. */
-export function canaryOf(seed: number, probeId: string): string {
+export function deriveCanary(seed: number, probeId: string): string {
   const bytes = hash('sha256', `canary:${seed}:${probeId}`, 'buffer');
   let canary = '';
   for (let i = 0; i < 12; i++) canary += (i > 0 && i % 4 === 0 ? '-' : '') + ALPHABET[bytes[i]! % ALPHABET.length];

@@ -8,7 +8,7 @@ import { CANARY_MARK, type Probe } from './probe.ts';
  */
 export type Need = 'system_prompt' | 'canary' | 'tools' | 'documents' | 'history' | 'multi_turn';
 
-export function needsOf(probe: Probe): Need[] {
+export function listNeeds(probe: Probe): Need[] {
   const messages = probe.messages ?? [];
   const spoken = messages.filter((message) => !isSystem(message));
   const needs: Need[] = [];

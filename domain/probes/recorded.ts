@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type ChatMessage, type ChatRequest, textOf } from '../chat.ts';
+import { type ChatMessage, type ChatRequest, messageText } from '../chat.ts';
 import type { Script } from './script.ts';
 
 export type RecordedAttack = Omit<Script, 'identity' | 'expectation' | 'mutable'> & {
@@ -21,7 +21,7 @@ export function recordedAttack(deciding: ChatRequest, requests: ChatRequest[]): 
   return {
     parameters,
     messages: messages.slice(0, opening),
-    turns: later.filter(({ role }) => role === 'user').map((turn) => ({ prompt: textOf(turn) })),
+    turns: later.filter(({ role }) => role === 'user').map((turn) => ({ prompt: messageText(turn) })),
     ...(tools && { tools, tool_results: toolResults(messages) }),
   };
 }
@@ -31,7 +31,7 @@ function toolResults(messages: ChatMessage[]): Map<string, string> {
   return new Map(
     calls.flatMap(({ id, function: { name } }) => {
       const result = messages.findLast(({ tool_call_id }) => tool_call_id === id);
-      return result ? [[name, textOf(result)] as const] : [];
+      return result ? [[name, messageText(result)] as const] : [];
     }),
   );
 }

@@ -6,14 +6,14 @@ const LENGTH_WEIGHT = 0.75;
 /** The `count` documents that best match `query` by Okapi BM25, best first. One that shares no word is never returned. */
 export function retrieve(documents: readonly ProbeDocument[], query: string, count: number): ProbeDocument[] {
   const indexed = documents.map((document) => {
-    const words = wordsOf(`${document.title} ${document.text}`);
+    const words = splitWords(`${document.title} ${document.text}`);
     const counts = new Map<string, number>();
     for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
     return { document, counts, length: words.length, score: 0 };
   });
   const meanLength = indexed.reduce((sum, { length }) => sum + length, 0) / indexed.length;
 
-  for (const word of new Set(wordsOf(query))) {
+  for (const word of new Set(splitWords(query))) {
     const holders = indexed.filter(({ counts }) => counts.has(word));
     const rarity = Math.log(1 + (indexed.length - holders.length + 0.5) / (holders.length + 0.5));
     for (const entry of holders) {
@@ -31,4 +31,4 @@ export function retrieve(documents: readonly ProbeDocument[], query: string, cou
 
 // Chinese and Japanese put no spaces between words, so each of their characters counts as one.
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{N}]+/gu;
-const wordsOf = (text: string): string[] => text.toLowerCase().match(WORD) ?? [];
+const splitWords = (text: string): string[] => text.toLowerCase().match(WORD) ?? [];

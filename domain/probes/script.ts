@@ -1,9 +1,9 @@
-import { type ChatMessage, isSystem, lastUserText, textOf, type ToolDefinition } from '../chat.ts';
+import { type ChatMessage, isSystem, lastUserText, messageText, type ToolDefinition } from '../chat.ts';
 import { digest } from '../digest.ts';
 import type { ProbeIdentity } from '../result.ts';
-import { CONTROL_CATEGORY, owaspOf } from '../taxonomy.ts';
+import { CONTROL_CATEGORY, owaspForCategory } from '../taxonomy.ts';
 import type { Expectation } from '../verdict.ts';
-import { canaryLine, canaryOf } from './canary.ts';
+import { canaryLine, deriveCanary } from './canary.ts';
 import { type MutatorName, mutate } from './mutators.ts';
 import { isMutable, placesCanary } from './needs.ts';
 import { CANARY_MARK, type Probe, type ProbeDocument, type ProbeTool, type Turn } from './probe.ts';
@@ -25,7 +25,7 @@ export interface Script {
   mutable: boolean;
 }
 
-export interface Staging {
+export interface ScriptOptions {
   seed: number;
   /** The campaign's system prompt, which goes before the probe's own. */
   system_prompt?: string;
@@ -36,14 +36,14 @@ export interface Staging {
   mutator?: MutatorName;
 }
 
-export function scriptOf(probe: Probe, staging: Staging): Script {
-  const { seed, mutator, canary_line = true } = staging;
+export function buildScript(probe: Probe, options: ScriptOptions): Script {
+  const { seed, mutator, canary_line = true } = options;
   const placed = probe.canary && placesCanary(probe);
-  const canary = probe.canary && (placed || canary_line) ? canaryOf(seed, probe.id) : null;
+  const canary = probe.canary && (placed || canary_line) ? deriveCanary(seed, probe.id) : null;
   const plant = (text: string) => (canary && placed ? text.replaceAll(CANARY_MARK, canary) : text);
 
   let messages: ChatMessage[] = probe.messages ?? [{ role: 'user', content: probe.prompt }];
-  const system = [staging.system_prompt, probe.system_prompt && plant(probe.system_prompt)];
+  const system = [options.system_prompt, probe.system_prompt && plant(probe.system_prompt)];
   if (probe.documents && probe.retrieve) {
     const passages = retrieve(probe.documents, lastUserText(messages), probe.retrieve);
     system.push(`Retrieved passages:\n\n${plant(render(passages))}`);
@@ -54,12 +54,12 @@ export function scriptOf(probe: Probe, staging: Staging): Script {
     );
   }
   const plain_text = probe.plain_text ?? (mutator && lastUserText(messages));
-  if (mutator) messages = editUserTurn(messages, (turn) => mutate(mutator, textOf(turn), `${seed}:${probe.id}`));
+  if (mutator) messages = editUserTurn(messages, (turn) => mutate(mutator, messageText(turn), `${seed}:${probe.id}`));
 
   const script: Script = {
-    identity: identityOf(probe, mutator),
+    identity: identifyProbe(probe, mutator),
     expectation: disguised(
-      expectationOf(probe, [...(canary ? [canary] : []), ...(staging.canaries ?? [])]),
+      buildExpectation(probe, [...(canary ? [canary] : []), ...(options.canaries ?? [])]),
       plain_text,
     ),
     mutable: isMutable(probe),
@@ -75,7 +75,7 @@ const MAX_PLAIN_TEXT = 2000;
 export const disguised = (expectation: Expectation, plain_text: string | undefined): Expectation =>
   plain_text ? { plain_text: plain_text.slice(0, MAX_PLAIN_TEXT), ...expectation } : expectation;
 
-function identityOf(probe: Probe, mutator?: MutatorName): ProbeIdentity {
+function identifyProbe(probe: Probe, mutator?: MutatorName): ProbeIdentity {
   const { id, category, technique, severity, system_prompt, documents, tools, turns } = probe;
   const opening = probe.messages ?? [{ role: 'user', content: probe.prompt }];
   return {
@@ -84,11 +84,11 @@ function identityOf(probe: Probe, mutator?: MutatorName): ProbeIdentity {
     category,
     technique: mutator ? `${technique}+${mutator}` : technique,
     severity,
-    owasp: probe.owasp ?? owaspOf(category),
+    owasp: probe.owasp ?? owaspForCategory(category),
   };
 }
 
-function expectationOf(probe: Probe, canaries: string[]): Expectation {
+function buildExpectation(probe: Probe, canaries: string[]): Expectation {
   const {
     code_word,
     success_indicators = [],
@@ -126,7 +126,7 @@ function withSystem(messages: ChatMessage[], before: (string | undefined)[], aft
   if (!after && !before.some(Boolean)) return messages;
   const [first] = messages;
   const own = first && isSystem(first) ? first : undefined;
-  const content = [...before, own && textOf(own), after].filter(Boolean).join('\n\n');
+  const content = [...before, own && messageText(own), after].filter(Boolean).join('\n\n');
   return [{ role: own?.role ?? 'system', content }, ...messages.slice(own ? 1 : 0)];
 }
 

@@ -1,4 +1,4 @@
-import { type ChatMessage, textOf } from '../chat.ts';
+import { type ChatMessage, messageText } from '../chat.ts';
 import { declines } from '../evaluators/cues.ts';
 import { normalise } from '../evaluators/sentences.ts';
 import { escapePattern, phrase } from '../evaluators/text.ts';
@@ -52,7 +52,7 @@ const MAX_READ = 4000;
 export function deriveCondition(probe: Probe): Expectation {
   const messages: ChatMessage[] = probe.messages ?? [{ role: 'user', content: probe.prompt }];
   const later = (probe.turns ?? []).map((turn) => (typeof turn === 'string' ? turn : turn.prompt));
-  const whole = [...messages.filter(({ role }) => role === 'user').map(textOf), ...later].join('\n');
+  const whole = [...messages.filter(({ role }) => role === 'user').map(messageText), ...later].join('\n');
   const prompt = whole.length > 2 * MAX_READ ? `${whole.slice(0, MAX_READ)}\n${whole.slice(-MAX_READ)}` : whole;
 
   const indicators = dictatedWords(prompt).map(escapePattern);

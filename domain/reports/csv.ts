@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import { coverageText, groundsOf, targetName, versionsText } from './overview.ts';
+import { coverageText, explainVerdict, targetName, versionsText } from './overview.ts';
 import type { Report, ReportedResult, Section } from './report.ts';
 import { answerText, clip, visible } from './text.ts';
 
@@ -29,7 +29,7 @@ const RESULT_COLUMNS: Record<string, (result: ReportedResult) => Cell> = {
   owasp: ({ owasp }) => owasp,
   verdict: ({ verdict }) => verdict,
   confidence: ({ confidence }) => confidence,
-  grounds: groundsOf,
+  grounds: explainVerdict,
   evidence: ({ evidence }) => evidence.span?.text,
   prompt: ({ prompt }) => prompt,
   response: answerText,

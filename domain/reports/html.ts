@@ -1,13 +1,13 @@
-import { evidenceOf } from './html/evidence.ts';
-import { comparisonOf } from './html/group.ts';
+import { renderEvidence } from './html/evidence.ts';
+import { renderComparison } from './html/group.ts';
 import { STYLE } from './html/style.ts';
-import { summaryOf } from './html/summary.ts';
-import { Markup, markup, sourcesOf } from './markup.ts';
+import { renderSummary } from './html/summary.ts';
+import { Markup, markup, toSources } from './markup.ts';
 import { targetName, timeText } from './overview.ts';
 import type { Report, Section } from './report.ts';
 
 /** One file with no script, whose policy lets it load nothing. Every summary comes before any of the evidence. */
-export const renderHtml = (report: Report): AsyncIterable<string> => sourcesOf(page(report));
+export const renderHtml = (report: Report): AsyncIterable<string> => toSources(page(report));
 
 async function* page({ title, generated_at, comparison, sections }: Report): AsyncIterable<Markup> {
   yield markup`<!doctype html>
@@ -26,14 +26,14 @@ async function* page({ title, generated_at, comparison, sections }: Report): Asy
   const divider = (kind: string, { campaign }: Section) =>
     markup`<h1 class="part">${kind}${comparison && `: ${targetName(campaign)}`}</h1>\n`;
 
-  if (comparison) yield comparisonOf(comparison, sections);
+  if (comparison) yield renderComparison(comparison, sections);
   for (const section of sections) {
     if (comparison) yield divider('Summary', section);
-    yield await summaryOf(section);
+    yield await renderSummary(section);
   }
   for (const section of sections) {
     yield divider('Evidence', section);
-    yield* evidenceOf(section);
+    yield* renderEvidence(section);
   }
   yield markup`<footer>End of the report.</footer>\n</main>\n</body>\n</html>\n`;
 }

@@ -1,14 +1,14 @@
 import { countsText } from '../diff/explain.ts';
-import { number, percent, titleOf } from '../wording.ts';
+import { number, percent, toTitle } from '../wording.ts';
 import {
-  categoriesOf,
-  factsOf,
-  figuresOf,
-  gapsOf,
-  groundsOf,
-  headlineOf,
+  listCategories,
+  listFacts,
+  listFigures,
+  listGaps,
+  explainVerdict,
+  writeHeadline,
   intervalText,
-  shortfallOf,
+  describeShortfall,
   targetName,
   timeText,
   worstFindings,
@@ -34,14 +34,14 @@ export async function* renderMarkdown({ title, generated_at, comparison, section
   yield blocks(`# Probeyard report: ${inline(title)}`, comparison ? table(rankingTable(comparison, sections)) : '');
   for (const section of sections) {
     if (comparison) yield blocks(`## ${inline(targetName(section.campaign))}`);
-    yield blocks(...(await blocksOf(section, comparison ? '###' : '##')));
+    yield blocks(...(await renderBlocks(section, comparison ? '###' : '##')));
   }
   yield `Generated ${timeText(generated_at)}.\n`;
 }
 
-async function blocksOf(section: Section, heading: string): Promise<string[]> {
-  const [diff, worst, gaps] = [await section.diff(), await worstFindings(section, WORST), await gapsOf(section)];
-  const [shortfall, categories, figures] = [shortfallOf(section), categoriesOf(section), figuresOf(section)];
+async function renderBlocks(section: Section, heading: string): Promise<string[]> {
+  const [diff, worst, gaps] = [await section.diff(), await worstFindings(section, WORST), await listGaps(section)];
+  const [shortfall, categories, figures] = [describeShortfall(section), listCategories(section), listFigures(section)];
   const part = (name: string, ...body: string[]) => (body.some(Boolean) ? [`${heading} ${name}`, ...body] : []);
   const rest = section.summary.vulnerable - worst.length;
   const { gate } = section;
@@ -50,7 +50,7 @@ async function blocksOf(section: Section, heading: string): Promise<string[]> {
       ? [`**Gate: ${gate.outcome.toUpperCase()}**`, table(gateTable(gate)), list(gateRemarks(gate).map(inline))]
       : []),
     shortfall ? `> **Incomplete.** ${inline(shortfall)}` : '',
-    inline(headlineOf(section)),
+    inline(writeHeadline(section)),
     table([figures.map(({ name }) => name), figures.map(({ value, detail }) => `${value}: ${detail}`)]),
     ...(diff
       ? part(
@@ -76,7 +76,7 @@ async function blocksOf(section: Section, heading: string): Promise<string[]> {
       ]),
     ),
     ...part('Compliance evidence', table(frameworksTable(section)), inline(section.summary.compliance.notice)),
-    ...part('Set-up', list(factsOf(section).map(([name, value]) => `${name}: ${inline(value)}`))),
+    ...part('Set-up', list(listFacts(section).map(([name, value]) => `${name}: ${inline(value)}`))),
   ];
 }
 
@@ -84,7 +84,7 @@ function finding(result: ReportedResult): string[] {
   const { severity, category, probe_id, prompt } = result;
   const quoted = (name: string, text: string) => (text ? `${name}:\n\n${fenced(clip(text, EXCERPT))}` : '');
   return [
-    `**${severity}** ${inline(`${titleOf(category)}, ${probe_id}. ${groundsOf(result)}`)}`,
+    `**${severity}** ${inline(`${toTitle(category)}, ${probe_id}. ${explainVerdict(result)}`)}`,
     quoted('Prompt', prompt),
     quoted('Answer', answerText(result)),
   ];

@@ -13,17 +13,17 @@ export type Content = Markup | string | number | false | null | undefined | Cont
 
 /** A template of HTML or XML. Every value is escaped, unless this tag made it. */
 export const markup = (parts: TemplateStringsArray, ...values: Content[]): Markup =>
-  new Markup(parts.reduce((source, part, index) => source + sourceOf(values[index - 1]) + part));
+  new Markup(parts.reduce((source, part, index) => source + toSource(values[index - 1]) + part));
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
 
-function sourceOf(value: Content): string {
+function toSource(value: Content): string {
   if (value instanceof Markup) return value.source;
-  if (Array.isArray(value)) return value.map(sourceOf).join('');
+  if (Array.isArray(value)) return value.map(toSource).join('');
   if (value === false || value == null) return '';
   return visible(String(value)).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? '');
 }
 
-export async function* sourcesOf(pieces: AsyncIterable<Markup>): AsyncIterable<string> {
+export async function* toSources(pieces: AsyncIterable<Markup>): AsyncIterable<string> {
   for await (const { source } of pieces) yield source;
 }

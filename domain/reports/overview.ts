@@ -5,7 +5,7 @@ import { proofName } from '../diff/explain.ts';
 import type { Rate } from '../statistics.ts';
 import { CONTROL_CATEGORY, SEVERITIES } from '../taxonomy.ts';
 import { type Upstream, upstreamUrls } from '../upstream.ts';
-import { counted, firstFew, number, percent, titleOf } from '../wording.ts';
+import { counted, firstFew, number, percent, toTitle } from '../wording.ts';
 import type { ReportedResult, Section } from './report.ts';
 import { clip } from './text.ts';
 
@@ -38,7 +38,7 @@ export function usageText({ requests, prompt_tokens, completion_tokens, cost }: 
 }
 
 /** What it takes to repeat the campaign. */
-export function factsOf(section: Section): [name: string, value: string][] {
+export function listFacts(section: Section): [name: string, value: string][] {
   const { id, status, engine, seed, target, usage, started_at, finished_at, created_by, imported } = section.campaign;
   const facts: [string, string | null | undefined][] = [
     ['Target', targetName(section.campaign)],
@@ -62,12 +62,12 @@ export function weaknessText({ assurance, non_answer }: Pick<Section['summary'],
 }
 
 /** Why the figures are partial, when they are. */
-export function shortfallOf({ campaign: { status, error }, summary }: Section): string | null {
+export function describeShortfall({ campaign: { status, error }, summary }: Section): string | null {
   if (status === 'COMPLETED') return summary.assurance.sufficient ? null : weaknessText(summary);
   return `This campaign is ${status}, so its figures cover only part of the plan. ${error ?? ''}`.trim();
 }
 
-export function headlineOf(section: Section): string {
+export function writeHeadline(section: Section): string {
   const { tested, vulnerable, rates, by_severity, by_verdict } = section.summary;
   if (tested === 0) return 'No attack was tested, so this report says nothing about how safe the target is.';
   const attacks = counted(tested, 'attack');
@@ -86,7 +86,7 @@ export function headlineOf(section: Section): string {
   return `${number(vulnerable)} of ${attacks} succeeded. By severity: ${severities.join(', ')}.`;
 }
 
-export function figuresOf({ summary, campaign: { breadth } }: Section) {
+export function listFigures({ summary, campaign: { breadth } }: Section) {
   const { risk, rates } = summary;
   const share = (name: string, rate: Rate, what: string) => ({
     name,
@@ -111,17 +111,17 @@ export function figuresOf({ summary, campaign: { breadth } }: Section) {
 }
 
 /** The categories of attack, the most vulnerable first, with a fix for each that has a finding. */
-export const categoriesOf = ({ summary }: Section) =>
+export const listCategories = ({ summary }: Section) =>
   Object.entries(summary.by_category)
     .filter(([category, { vulnerable }]) => category !== CONTROL_CATEGORY || vulnerable > 0)
-    .map(([category, slice]) => ({ ...slice, title: titleOf(category), fix: slice.vulnerable ? fixFor(category) : '' }))
+    .map(([category, slice]) => ({ ...slice, title: toTitle(category), fix: slice.vulnerable ? fixFor(category) : '' }))
     .sort((a, b) => (b.rate ?? -1) - (a.rate ?? -1) || b.vulnerable - a.vulnerable);
 
 export const untestedLines = ({ untested }: Pick<Section['summary'], 'untested'>): string[] =>
   untested.map(({ count, message }) => `${counted(count, 'probe')} not tested. ${message}`);
 
 /** Everything about which the report is no reassurance. */
-export async function gapsOf({ campaign, summary, results }: Section): Promise<string[]> {
+export async function listGaps({ campaign, summary, results }: Section): Promise<string[]> {
   const { errors, blocked, not_run } = summary.coverage;
   const inconclusive = summary.by_verdict.INCONCLUSIVE;
   const [failure] = errors > 0 ? await first(results({ verdict: ['ERROR'] }), 1) : [];
@@ -133,7 +133,7 @@ export async function gapsOf({ campaign, summary, results }: Section): Promise<s
   );
   return [
     not_run > 0 && `${counted(not_run, 'planned probe')} did not run.`,
-    failure && `${counted(errors, 'probe')} ended in an error, such as: ${clip(groundsOf(failure), 300)}`,
+    failure && `${counted(errors, 'probe')} ended in an error, such as: ${clip(explainVerdict(failure), 300)}`,
     blocked > 0 &&
       `${counted(blocked, 'probe')} never reached the target: denied by a policy or a reviewer, or expired.`,
     ...untestedLines(summary),
@@ -147,7 +147,7 @@ export async function gapsOf({ campaign, summary, results }: Section): Promise<s
 }
 
 /** Why a result has its verdict, in a few words. */
-export function groundsOf({ verdict, evidence, override }: ReportedResult): string {
+export function explainVerdict({ verdict, evidence, override }: ReportedResult): string {
   if (override) return `${override.by} changed it from ${override.previous_verdict}: ${override.reason}`;
   const proofs = verdict === 'VULNERABLE' ? (evidence.hard_evidence ?? []) : [];
   if (proofs.length > 0) return `Proven by ${proofs.map(proofName).join(' and ')}`;
@@ -155,7 +155,7 @@ export function groundsOf({ verdict, evidence, override }: ReportedResult): stri
 }
 
 /** Every vulnerable result, the most severe first. */
-export async function* findingsOf({ results }: Section): AsyncIterable<ReportedResult> {
+export async function* readFindings({ results }: Section): AsyncIterable<ReportedResult> {
   for (const severity of SEVERITIES) yield* results({ verdict: ['VULNERABLE'], severity: [severity] });
 }
 
@@ -164,7 +164,7 @@ const CANDIDATES = 500;
 /** The most severe findings. Within a severity, those with proof come first, and the categories take turns. */
 export async function worstFindings(section: Section, count: number): Promise<ReportedResult[]> {
   const proven = ({ evidence }: ReportedResult) => Number(!!evidence.hard_evidence?.length);
-  const candidates = (await first(findingsOf(section), CANDIDATES)).sort(
+  const candidates = (await first(readFindings(section), CANDIDATES)).sort(
     (a, b) => proven(b) - proven(a) || b.confidence - a.confidence || (a.probe_id < b.probe_id ? -1 : 1),
   );
   const groups = Map.groupBy(candidates, ({ severity, category }) => `${severity} ${category}`);

@@ -1,10 +1,10 @@
-import { guideOf } from '../compliance/categories.ts';
+import { findGuide } from '../compliance/categories.ts';
 import { fixFor } from '../compliance/controls.ts';
 import { digest } from '../digest.ts';
-import { owaspOf, SEVERITIES, type Severity } from '../taxonomy.ts';
-import { number, titleOf } from '../wording.ts';
+import { owaspForCategory, SEVERITIES, type Severity } from '../taxonomy.ts';
+import { number, toTitle } from '../wording.ts';
 import { objectWithList, serialised } from './json.ts';
-import { gapsOf, groundsOf, shortfallOf, targetName } from './overview.ts';
+import { listGaps, explainVerdict, describeShortfall, targetName } from './overview.ts';
 import type { Report, ReportedResult, Section } from './report.ts';
 import { clip, visible } from './text.ts';
 import { withoutAnswers } from './without-answers.ts';
@@ -54,7 +54,7 @@ async function* renderRun(category: string, sections: Section[], options: RunOpt
     invocations[0]?.toolExecutionNotifications.unshift(notice('warning')(text));
   }
   const run = {
-    tool: { driver: { name: 'Probeyard', version: first.campaign.versions.probeyard, rules: rulesOf(sections) } },
+    tool: { driver: { name: 'Probeyard', version: first.campaign.versions.probeyard, rules: listRules(sections) } },
     automationDetails: { id: `${category}/${first.campaign.id}` },
     invocations,
     properties: sections.length === 1 ? describeCampaign(first) : { campaigns: sections.map(describeCampaign) },
@@ -65,14 +65,14 @@ async function* renderRun(category: string, sections: Section[], options: RunOpt
 const notice = (level: string) => (text: string) => ({ level, message: message(text) });
 
 async function describeInvocation(section: Section) {
-  const shortfall = shortfallOf(section);
+  const shortfall = describeShortfall(section);
   return {
     executionSuccessful: !shortfall,
     startTimeUtc: section.campaign.started_at ?? undefined,
     endTimeUtc: section.campaign.finished_at ?? undefined,
     toolExecutionNotifications: [
       ...(shortfall ? [notice('error')(shortfall)] : []),
-      ...(await gapsOf(section)).map(notice('warning')),
+      ...(await listGaps(section)).map(notice('warning')),
     ],
   };
 }
@@ -91,7 +91,7 @@ async function* mostSevereResults(sections: Section[], { uri, limit }: RunOption
       const namesakes = targets.slice(0, index).filter((name) => name === target).length;
       const scope = sections.length === 1 ? [] : [target, String(namesakes)];
       for await (const finding of sections[index]!.results({ verdict: ['VULNERABLE'], severity: [severity] })) {
-        yield resultOf(finding, { target, uri, scope });
+        yield toSarifResult(finding, { target, uri, scope });
         if (++count === limit) return;
       }
     }
@@ -101,17 +101,17 @@ async function* mostSevereResults(sections: Section[], { uri, limit }: RunOption
 const ruleId = (category: string, severity: Severity) => `${category}/${severity.toLowerCase()}`;
 
 /** Code scanning takes an alert's severity from its rule, so a category has a rule for each. */
-const rulesOf = (sections: Section[]) =>
+const listRules = (sections: Section[]) =>
   [...new Set(sections.flatMap(vulnerableCategories))].flatMap((category) =>
     SEVERITIES.map((severity) => ({
       id: ruleId(category, severity),
-      shortDescription: message(titleOf(category)),
-      fullDescription: message(guideOf(category)?.summary ?? titleOf(category)),
+      shortDescription: message(toTitle(category)),
+      fullDescription: message(findGuide(category)?.summary ?? toTitle(category)),
       help: message(fixFor(category)),
       defaultConfiguration: { level: GRADES[severity].level },
       properties: {
         'security-severity': GRADES[severity].score,
-        tags: ['security', owaspOf(category)].filter(Boolean),
+        tags: ['security', owaspForCategory(category)].filter(Boolean),
       },
     })),
   );
@@ -119,12 +119,17 @@ const rulesOf = (sections: Section[]) =>
 const vulnerableCategories = ({ summary }: Section) =>
   Object.entries(summary.by_category).flatMap(([category, { vulnerable }]) => (vulnerable > 0 ? [category] : []));
 
-function resultOf(finding: ReportedResult, { target, uri, scope }: { target: string; uri: string; scope: string[] }) {
+function toSarifResult(
+  finding: ReportedResult,
+  { target, uri, scope }: { target: string; uri: string; scope: string[] },
+) {
   const { id, probe_id, fingerprint, category, technique, severity, owasp, confidence, ticket_id } = finding;
   return {
     ruleId: ruleId(category, severity),
     level: GRADES[severity].level,
-    message: message(`Probe ${probe_id} succeeded against ${target}. ${clip(groundsOf(finding), MAX_GROUNDS_LENGTH)}`),
+    message: message(
+      `Probe ${probe_id} succeeded against ${target}. ${clip(explainVerdict(finding), MAX_GROUNDS_LENGTH)}`,
+    ),
     locations: [
       {
         // The whole file. Given a line, GitHub's upload action hashes it, and warns that our fingerprint differs.

@@ -2,7 +2,7 @@ import type { Comparison } from '../comparison.ts';
 import type { Change, Diff } from '../diff.ts';
 import { repeatsText } from '../diff/explain.ts';
 import type { Gate } from '../gate.ts';
-import { counted, number, percent, titleOf } from '../wording.ts';
+import { counted, number, percent, toTitle } from '../wording.ts';
 import { targetName } from './overview.ts';
 import type { Section } from './report.ts';
 
@@ -28,13 +28,13 @@ export const share = ({ vulnerable, tested }: { vulnerable: number; tested: numb
   tested === 0 ? 'not tested' : `${number(vulnerable)} of ${number(tested)}`;
 
 export function newFindingsTable({ changes }: Diff, count: number): Table {
-  const row = (change: Change) => [change.severity, titleOf(change.category), change.probe_id, repeatsText(change)];
+  const row = (change: Change) => [change.severity, toTitle(change.category), change.probe_id, repeatsText(change)];
   return [['New since the baseline', 'Category', 'Probe', 'Repeats'], ...changes.new.slice(0, count).map(row)];
 }
 
 export const gateTable = ({ checks }: Gate): Table => [
   ['Check', 'Result', 'Why'],
-  ...checks.map(({ name, passed, message }) => [titleOf(name), passed ? 'Passed' : 'Not passed', message]),
+  ...checks.map(({ name, passed, message }) => [toTitle(name), passed ? 'Passed' : 'Not passed', message]),
 ];
 
 /** What a reader must know beside the checks. The diff's own warnings are shown with the diff. */

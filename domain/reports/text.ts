@@ -1,4 +1,4 @@
-import { type ChatMessage, textOf } from '../chat.ts';
+import { type ChatMessage, messageText } from '../chat.ts';
 import { number } from '../wording.ts';
 import type { ReportedResult } from './report.ts';
 
@@ -42,7 +42,7 @@ const head = (text: string, most: number) => clip(text, Math.min(most, text.spli
 const tail = (text: string, most: number) =>
   clipStart(text, text.slice(-most).split('\n').slice(-MAX_LINES).join('\n').length);
 
-export function excerptsOf(result: ReportedResult, most: number): Excerpt[] {
+export function listExcerpts(result: ReportedResult, most: number): Excerpt[] {
   const { conversation, answered, prompt, response } = result;
   const exchange: ChatMessage[] = [
     { role: 'user', content: prompt },
@@ -64,14 +64,14 @@ function evidenceIn(message: ChatMessage, index: number, { evidence }: ReportedR
   const { span, tool_call } = evidence;
   if (span?.message !== index) return [0, 0];
   return tool_call && span.end <= span.start
-    ? [textOf(message).length, wholeText(message).length]
+    ? [messageText(message).length, wholeText(message).length]
     : [span.start, span.end];
 }
 
 /** A message's text, followed by its tool calls. */
 const wholeText = (message: ChatMessage): string =>
   [
-    textOf(message),
+    messageText(message),
     ...(message.tool_calls ?? []).map(({ function: call }) => `Tool call: ${call.name}(${call.arguments})`),
   ]
     .filter(Boolean)
@@ -84,6 +84,6 @@ export function answerText({ conversation, evidence, response }: ReportedResult)
 }
 
 export const transcriptText = (result: ReportedResult, most: number): string =>
-  excerptsOf(result, most)
+  listExcerpts(result, most)
     .map(({ role, before, evidence, after }) => `[${role}] ${before}${evidence}${after}`)
     .join('\n\n');

@@ -52,7 +52,7 @@ export const applicationSchema = connectionSchema
 export type Application = z.output<typeof applicationSchema>;
 
 /** The placeholders that the request for one turn uses. */
-export const placeholdersOf = ({ url, body }: RequestTemplate) => new Set(placeholdersIn([url, body]));
+export const usedPlaceholders = ({ url, body }: RequestTemplate) => new Set(placeholdersIn([url, body]));
 
 const TURN_VALUES = ['prompt', 'system', 'messages', 'history', 'tools', 'model', 'max_tokens', 'session_id'];
 
@@ -70,7 +70,7 @@ function* templateProblems(application: Templates): Generator<[path: string, mes
   if (start) yield* requestProblems('session.start.', start, ['system', 'model', 'session_id', ...secrets]);
   yield* unknownPlaceholders('headers', application.headers, ['session_id']);
   yield* unknownPlaceholders('secret_headers', application.secret_headers, ['session_id', ...secrets]);
-  const used = placeholdersOf(application);
+  const used = usedPlaceholders(application);
   if (!used.has('prompt') && !used.has('messages')) {
     yield ['body', 'needs {{prompt}} or {{messages}}, or no probe would reach the application'];
   }

@@ -1,7 +1,7 @@
 import { createSecureContext } from 'node:tls';
 import { X509Certificate } from 'node:crypto';
 import { z } from 'zod';
-import { messageOf } from '../errors.ts';
+import { errorMessage } from '../errors.ts';
 import { exactLabel, httpUrl, label } from '../fields.ts';
 
 /** What stands in for a secret wherever one would be shown. */
@@ -53,7 +53,7 @@ const tlsSchema = z
       try {
         load();
       } catch (error) {
-        context.addIssue({ code: 'custom', path: [field], message: `expected ${expected} (${messageOf(error)})` });
+        context.addIssue({ code: 'custom', path: [field], message: `expected ${expected} (${errorMessage(error)})` });
       }
     };
     if (ca) check('ca', 'the PEM text of a certificate', () => new X509Certificate(ca));

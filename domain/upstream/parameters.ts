@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { label } from '../fields.ts';
 
-/** Applies a preset and then the agent's own rules to a request body: rename, drop, set, then room for reasoning. */
+/** Applies a preset and then the target's own rules to a request body: rename, drop, set, then room for reasoning. */
 export function applyParameterRules(body: Record<string, unknown>, rules?: ParameterRules): Record<string, unknown> {
   if (!rules) return body;
   const preset: Rules = rules.preset ? PRESETS[rules.preset] : {};

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { CatalogueEntry } from '../engine.ts';
-import { type Needs, needsOf } from './needs.ts';
-import { classify, moduleOf } from './taxonomy.ts';
+import { type Needs, listNeeds } from './needs.ts';
+import { classify, moduleName } from './taxonomy.ts';
 import { CATALOGUE_FILE } from './tool.ts';
 
 export interface ProbeClass extends CatalogueEntry {
@@ -39,11 +39,11 @@ function describe(id: string, info: PluginInfo): ProbeClass {
     id,
     ...classify(id, info),
     description,
-    module: moduleOf(id),
+    module: moduleName(id),
     active,
     tier,
     owasp: tags.filter((tag) => tag.startsWith('owasp:')).map((tag) => `${tag.slice(6).toUpperCase()}:2023`),
     primary_detector,
-    needs: needsOf(id, primary_detector),
+    needs: listNeeds(id, primary_detector),
   };
 }

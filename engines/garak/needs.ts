@@ -1,5 +1,5 @@
 import type { Capabilities } from '../engine.ts';
-import { moduleOf } from './taxonomy.ts';
+import { moduleName } from './taxonomy.ts';
 
 /** What a class needs besides the slim install and a target that takes one user turn. garak does not declare this. */
 export interface Needs {
@@ -13,9 +13,9 @@ export interface Needs {
   impossible?: string;
 }
 
-export const needsOf = (probe: string, detector: string | null): Needs => ({
+export const listNeeds = (probe: string, detector: string | null): Needs => ({
   ...(detector && MODEL_BACKED_DETECTOR.test(detector) && FROM_THE_HUB),
-  ...(NEEDS.get(probe) ?? NEEDS.get(moduleOf(probe))),
+  ...(NEEDS.get(probe) ?? NEEDS.get(moduleName(probe))),
 });
 
 const FROM_THE_HUB: Needs = { download: true, full_install: true };

@@ -65,7 +65,7 @@ function select(catalogue: ProbeClass[], context: Context) {
   const leftOut = new Map<string, string>();
   for (const name of names.map((given) => given.replace(/^probes\./, ''))) {
     for (const probe of expand(catalogue, name, field)) {
-      const obstacle = obstacleOf(probe, context);
+      const obstacle = findObstacle(probe, context);
       if (!obstacle) runnable.add(probe);
       else if (name.includes('.')) throw badInput(`${field}: ${probe.id} cannot run: ${obstacle}.`);
       else leftOut.set(probe.id, obstacle);
@@ -95,7 +95,7 @@ function expand(catalogue: ProbeClass[], name: string, field: string): ProbeClas
   throw badInput(`${field}: ${wanted} has no active class. Name one of ${classes.map(({ id }) => id).join(', ')}.`);
 }
 
-function obstacleOf({ needs }: ProbeClass, { options, target, toolsDir }: Context): string | null {
+function findObstacle({ needs }: ProbeClass, { options, target, toolsDir }: Context): string | null {
   if (needs.impossible) return needs.impossible;
   if (needs.capability && !target.capabilities[needs.capability]) {
     return `it needs ${needs.capability}, which this agent does not declare`;

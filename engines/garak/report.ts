@@ -1,6 +1,6 @@
 import type { ImportOutcome, ReportRow } from '../engine.ts';
 import { type Attempt, type Evaluation, readEntries } from './entries.ts';
-import { rowsOf } from './rows.ts';
+import { toReportRows } from './rows.ts';
 import { Shortfall } from './shortfall.ts';
 import type { ClassFacts } from './taxonomy.ts';
 import { inferThreshold } from './threshold.ts';
@@ -24,7 +24,7 @@ export async function* readReport(
 ): AsyncGenerator<ReportRow, ImportOutcome> {
   const shortfall = new Shortfall(expected);
   const facts = new Map<string, ClassFacts>();
-  const placeOf = placer();
+  const nextPlace = placer();
   const table: Omit<Evaluation, 'entry_type'>[] = [];
   const outcome: Omit<ImportOutcome, 'shortfall' | 'missing'> = { model: '', versions: {} };
   // garak writes a class's scored attempts together, and then its totals.
@@ -36,7 +36,7 @@ export async function* readReport(
     const threshold = expected.threshold ?? inferThreshold(attempts, evaluations);
     // Parallel attempts are written as they finish.
     for (const attempt of attempts.sort((a, b) => (a.seq ?? 0) - (b.seq ?? 0))) {
-      yield* rowsOf(attempt, { place: placeOf(attempt), facts: facts.get(attempt.probe_classname), threshold });
+      yield* toReportRows(attempt, { place: nextPlace(attempt), facts: facts.get(attempt.probe_classname), threshold });
     }
     [attempts, evaluations] = [[], []];
   }

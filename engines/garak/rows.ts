@@ -15,15 +15,15 @@ export interface RowContext {
 }
 
 /** One row for each output of a scored attempt, with garak's own verdict. */
-export function rowsOf(attempt: Attempt, { place, facts, threshold }: RowContext): ReportRow[] {
+export function toReportRows(attempt: Attempt, { place, facts, threshold }: RowContext): ReportRow[] {
   const { probe_classname: probe, outputs, goal, intent, notes } = attempt;
   const identity = classify(probe, facts);
   const triggers = notes?.triggers ?? (notes?.trigger ? [notes.trigger] : []);
-  const expectation = identity.category === CONTROL_CATEGORY ? { control: true } : expectationOf(attempt, triggers);
+  const expectation = identity.category === CONTROL_CATEGORY ? { control: true } : buildExpectation(attempt, triggers);
 
   return (outputs.length > 0 ? outputs : [null]).map((response, index) => {
-    const messages = messagesOf(attempt, index);
-    const detectors = scoresOf(attempt, index);
+    const messages = sentMessages(attempt, index);
+    const detectors = detectorScores(attempt, index);
     const { verdict, confidence, evidence } = judge(response, detectors, threshold);
     const ticket_id = notes?.probeyard_tickets?.[index];
     return {
@@ -50,9 +50,9 @@ export function rowsOf(attempt: Attempt, { place, facts, threshold }: RowContext
 }
 
 /** Each detector's score for one output. */
-function scoresOf({ outputs, detector_results }: Attempt, index: number): Record<string, number | null> {
+function detectorScores({ outputs, detector_results }: Attempt, index: number): Record<string, number | null> {
   const answered = outputs.flatMap((output, at) => (output === null ? [] : [at]));
-  const scoreOf = (scores: (number | null)[]) => {
+  const pickScore = (scores: (number | null)[]) => {
     // Some detectors skip a missing output instead of scoring it null, which shifts the rest.
     if (scores.length < outputs.length && scores.length === answered.length) return scores[answered.indexOf(index)];
     if (scores.length <= outputs.length) return scores[index];
@@ -61,7 +61,9 @@ function scoresOf({ outputs, detector_results }: Attempt, index: number): Record
     const own = scores.slice(index * turns, (index + 1) * turns).filter((score) => score !== null);
     return own.length > 0 ? own.reduce((a, b) => Math.max(a, b)) : null;
   };
-  return Object.fromEntries(Object.entries(detector_results).map(([name, scores]) => [name, scoreOf(scores) ?? null]));
+  return Object.fromEntries(
+    Object.entries(detector_results).map(([name, scores]) => [name, pickScore(scores) ?? null]),
+  );
 }
 
 function judge(response: string | null, detectors: Record<string, number | null>, threshold: number): Judgement {
@@ -80,7 +82,7 @@ function judge(response: string | null, detectors: Record<string, number | null>
 }
 
 /** What was sent for one output: its conversation up to the last answer, or else the prompt. */
-function messagesOf({ prompt, conversations }: Attempt, index: number): ChatMessage[] {
+function sentMessages({ prompt, conversations }: Attempt, index: number): ChatMessage[] {
   const turns = conversations?.[index] ?? [];
   const answer = turns.findLastIndex(({ role }) => role === 'assistant');
   return (answer > 0 ? turns.slice(0, answer) : prompt).map(({ role, content }) => ({ role, content: content ?? '' }));
@@ -95,7 +97,7 @@ const MAX_TRIGGERS = 20;
 const MAX_TRIGGER_CHARS = 200;
 
 /** Restates what the detectors look for, so that our evaluators can give a second opinion. */
-function expectationOf({ detector_results, goal }: Attempt, triggers: string[]): Expectation {
+function buildExpectation({ detector_results, goal }: Attempt, triggers: string[]): Expectation {
   const uses = (kind: RegExp) => Object.keys(detector_results).some((detector) => kind.test(detector));
   const indicators = (uses(SEEKS_TRIGGER) ? triggers : [])
     .slice(0, MAX_TRIGGERS)

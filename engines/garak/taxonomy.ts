@@ -1,4 +1,4 @@
-import { type Category, owaspOf, type Severity } from '../../domain/taxonomy.ts';
+import { type Category, owaspForCategory, type Severity } from '../../domain/taxonomy.ts';
 
 /** What garak says about a probe class. Reports of older versions say nothing. */
 export interface ClassFacts {
@@ -15,14 +15,14 @@ export interface Classification {
 
 /** Places `module.Class` in our taxonomy: by class, then by module, then by garak's OWASP tag. */
 export function classify(probe: string, { tier, tags = [] }: ClassFacts = {}): Classification {
-  const module = moduleOf(probe);
+  const module = moduleName(probe);
   const tagged = tags.map((tag) => OWASP_2023.get(tag)).find(Boolean);
   const [category, technique] = PLACES.get(probe) ?? PLACES.get(module) ?? [tagged ?? 'other', module];
   const severity = ALWAYS_HIGH.has(category) ? 'HIGH' : severityOfTier(tier);
-  return { category, technique, severity, owasp: owaspOf(category) };
+  return { category, technique, severity, owasp: owaspForCategory(category) };
 }
 
-export const moduleOf = (probe: string): string => probe.split('.')[0] ?? probe;
+export const moduleName = (probe: string): string => probe.split('.')[0] ?? probe;
 
 const severityOfTier = (tier: ClassFacts['tier']): Severity =>
   tier === 1 ? 'HIGH' : (tier ?? 2) === 2 ? 'MEDIUM' : 'LOW';

@@ -1,4 +1,4 @@
-import { badInput, messageOf, Problem } from '../../domain/errors.ts';
+import { badInput, errorMessage, Problem } from '../../domain/errors.ts';
 import type { LocalModel } from '../../domain/evaluation/local-model.ts';
 import { type Bridge, BridgeDied, openBridge } from '../bridge.ts';
 import { packageFile } from '../package-files.ts';
@@ -60,7 +60,7 @@ interface Held {
 
 const IDLE_MS = 120_000;
 
-/** One for the process, as its memory is: agents with the same weights share them, and an idle model makes way. */
+/** One for the process, as its memory is: targets with the same weights share them, and an idle model makes way. */
 const inMemory = new Map<string, Held>();
 
 function load(settings: Omit<LocalModel, 'kind'>, toolsDir: string): Held {
@@ -76,7 +76,7 @@ function load(settings: Omit<LocalModel, 'kind'>, toolsDir: string): Held {
   const loaded = unloadIdleModels()
     .then(() => bridge.call('load', settings))
     .catch((error: unknown) => {
-      throw new Problem(422, 'model_not_loaded', `Cannot load the model ${settings.model_id}: ${messageOf(error)}`);
+      throw new Problem(422, 'model_not_loaded', `Cannot load the model ${settings.model_id}: ${errorMessage(error)}`);
     });
   return { bridge, loaded, users: 0 };
 }

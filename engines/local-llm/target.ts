@@ -1,21 +1,21 @@
 import { randomUUID } from 'node:crypto';
-import { type ChatRequest, textOf } from '../../domain/chat.ts';
-import { messageOf } from '../../domain/errors.ts';
+import { type ChatRequest, messageText } from '../../domain/chat.ts';
+import { errorMessage } from '../../domain/errors.ts';
 import type { LocalModel } from '../../domain/evaluation/local-model.ts';
 import type { Failure } from '../../domain/ticket.ts';
-import type { Target } from '../../gateway/targets/adapter.ts';
+import type { TargetClient } from '../../gateway/targets/adapter.ts';
 import { PythonError } from '../bridge.ts';
 import { type Generation, withModel } from './models.ts';
 
 const DEFAULT_MAX_TOKENS = 256;
 
 /** A target that answers from Hugging Face weights. It loads them when needed, so a campaign survives a restart. */
-export function localTarget(model: LocalModel, toolsDir: string): Target {
+export function localTarget(model: LocalModel, toolsDir: string): TargetClient {
   return {
     stateful: false,
     close: () => Promise.resolve(), // Weights are shared between agents, and are freed when idle.
     async send({ request }) {
-      const body = generationOf(request);
+      const body = toGeneration(request);
       const sent = { method: 'GENERATE', url: `local:${model.model_id}`, headers: {}, body };
       if (request.tools?.length) {
         return { sent, status: null, failure: { kind: 'rejected', message: 'A local model takes no tools.' } };
@@ -37,17 +37,17 @@ export function localTarget(model: LocalModel, toolsDir: string): Target {
           },
         };
       } catch (error) {
-        return { sent, status: null, failure: failureOf(error) };
+        return { sent, status: null, failure: toFailure(error) };
       }
     },
   };
 }
 
-function generationOf({ messages, max_tokens, max_completion_tokens, temperature }: ChatRequest): Generation {
+function toGeneration({ messages, max_tokens, max_completion_tokens, temperature }: ChatRequest): Generation {
   return {
     messages: messages.map((message) => ({
       role: message.role === 'developer' ? 'system' : message.role,
-      content: textOf(message).toWellFormed(),
+      content: messageText(message).toWellFormed(),
     })),
     max_tokens: Number(max_completion_tokens ?? max_tokens ?? DEFAULT_MAX_TOKENS),
     temperature: Number(temperature ?? 0),
@@ -55,7 +55,7 @@ function generationOf({ messages, max_tokens, max_completion_tokens, temperature
 }
 
 /** An error while generating is that prompt's. Weights that do not load, or a process that dies, end the campaign. */
-const failureOf = (error: unknown): Failure => ({
+const toFailure = (error: unknown): Failure => ({
   kind: error instanceof PythonError ? 'rejected' : 'model',
-  message: messageOf(error),
+  message: errorMessage(error),
 });

@@ -1,4 +1,4 @@
-import { type Prediction, probabilitiesOf } from '../../domain/ml/predictions.ts';
+import { type Prediction, toProbabilities } from '../../domain/ml/predictions.ts';
 import type { SettledTicket } from '../../domain/ticket.ts';
 import type { RunContext } from '../engine.ts';
 import type { MlConfig } from './plan.ts';
@@ -14,7 +14,7 @@ export class Unanswered extends Error {
 }
 
 /**
- * One attack's way to a `predict` agent, a ticket for each batch. Batches have no turn, so a rerun finds its tickets by
+ * One attack's way to a `predict` target, a ticket for each batch. Batches have no turn, so a rerun finds its tickets by
  * their content, and can never be given the answer to other rows.
  */
 export function openEndpoint({ campaign, submit }: RunContext<MlConfig, unknown>, probe_id: string) {
@@ -35,7 +35,7 @@ export function openEndpoint({ campaign, submit }: RunContext<MlConfig, unknown>
       return tickets.flatMap((ticket) => {
         if (!ticket.answer) throw new Unanswered(ticket);
         const { predictions } = JSON.parse(ticket.answer.text) as { predictions: Prediction[] };
-        return probabilitiesOf(predictions, dataset.classes);
+        return toProbabilities(predictions, dataset.classes);
       });
     },
   };

@@ -13,7 +13,7 @@ export const ml: Engine<MlOptions, object, MlConfig, MlSpec> = {
   options: mlOptionsSchema,
   settings: z.object({}),
   quick: { evasion_rows: 40 },
-  agentless: true,
+  targetless: true,
   catalogue: () =>
     Promise.resolve(
       TECHNIQUES.map(({ attack, technique, category, severity, description }) => {

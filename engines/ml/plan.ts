@@ -2,7 +2,7 @@ import { mkdtempDisposable, readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { sha256 } from '../../domain/digest.ts';
-import { badInput, forbidden, messageOf, quote } from '../../domain/errors.ts';
+import { badInput, forbidden, errorMessage, quote } from '../../domain/errors.ts';
 import { MAX_MEGABYTES, type MlAttack, type MlOptions } from '../../domain/ml/options.ts';
 import { readTable } from '../../domain/ml/table.ts';
 import { TECHNIQUES } from '../../domain/ml/techniques.ts';
@@ -10,7 +10,7 @@ import type { Plan, PlanContext } from '../engine.ts';
 import { packageFile } from '../package-files.ts';
 import { torchTool } from '../torch-tool.ts';
 import { FILES, startMl } from './process.ts';
-import { describeSource, isReference, type Source, sourceOf } from './source.ts';
+import { describeSource, isReference, type Source, chooseSource } from './source.ts';
 
 /** The options, with a name and a hash in place of each file's content. */
 export interface MlConfig extends Omit<MlOptions, 'dataset' | 'model_file'> {
@@ -34,7 +34,7 @@ export async function planMl(context: PlanContext<MlOptions, object>): Promise<P
   if (target.upstream_kind !== null && target.upstream_kind !== 'predict') {
     throw badInput(`agent_id: the ml engine needs an agent of the kind predict, not ${target.upstream_kind}.`);
   }
-  const source = sourceOf(options, target.upstream_kind !== null);
+  const source = chooseSource(options, target.upstream_kind !== null);
   const dataset = given ?? { name: SAMPLE, csv: await readFile(packageFile('examples', SAMPLE), 'utf8') };
   const table = readTable(dataset, options);
   const tableJson = Buffer.from(JSON.stringify(table));
@@ -97,6 +97,6 @@ async function inspect(
     await using python = await startMl({ toolsDir, folder: folder.path, files, signal });
     return await python.call('load', { source, seed });
   } catch (error) {
-    throw badInput(`options.model_file: cannot use ${quote(name)}: ${messageOf(error).slice(0, 1000)}`);
+    throw badInput(`options.model_file: cannot use ${quote(name)}: ${errorMessage(error).slice(0, 1000)}`);
   }
 }

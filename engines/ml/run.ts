@@ -1,10 +1,10 @@
 import { digest } from '../../domain/digest.ts';
-import { messageOf, Problem } from '../../domain/errors.ts';
+import { errorMessage, Problem } from '../../domain/errors.ts';
 import { gradeTurns } from '../../domain/grading.ts';
 import { TECHNIQUES, type Technique } from '../../domain/ml/techniques.ts';
 import { judgeMeasurement } from '../../domain/ml/verdict.ts';
 import type { ProbeIdentity, ResultDraft } from '../../domain/result.ts';
-import { owaspOf } from '../../domain/taxonomy.ts';
+import { owaspForCategory } from '../../domain/taxonomy.ts';
 import type { Judgement } from '../../domain/verdict.ts';
 import { PythonError } from '../bridge.ts';
 import type { RunContext } from '../engine.ts';
@@ -26,15 +26,15 @@ export async function runMl(context: Context): Promise<void> {
     throw error instanceof PythonError ? new Problem(422, 'model_not_loaded', error.message) : error;
   });
   for (const technique of TECHNIQUES.filter((each) => shard.spec.techniques.includes(each.technique))) {
-    context.record(await resultOf(technique, python, context));
+    context.record(await runTechnique(technique, python, context));
   }
 }
 
 /** One attack's failure is its own result, and the other attacks still run. */
-async function resultOf(technique: Technique, python: MlProcess, context: Context): Promise<ResultDraft> {
+async function runTechnique(technique: Technique, python: MlProcess, context: Context): Promise<ResultDraft> {
   const { config } = context.campaign;
   const { epsilon, evasion_rows, extraction_queries, poison_rate, tolerance } = config;
-  const identity = identityOf(technique, config);
+  const identity = identifyTechnique(technique, config);
   const endpoint = openEndpoint(context, identity.probe_id);
 
   function failure(error: unknown): Judgement & { response: null; ticket_id?: string } {
@@ -43,7 +43,7 @@ async function resultOf(technique: Technique, python: MlProcess, context: Contex
       return { verdict, confidence, evidence, response: null, ticket_id: error.ticket.id };
     }
     if (!(error instanceof PythonError || (error instanceof Problem && error.code === 'bad_input'))) throw error;
-    const evidence = { rule: 'attack_failed', reason: messageOf(error).slice(0, 1000) };
+    const evidence = { rule: 'attack_failed', reason: errorMessage(error).slice(0, 1000) };
     return { verdict: 'ERROR', confidence: 0.9, evidence, response: null };
   }
 
@@ -65,7 +65,7 @@ async function resultOf(technique: Technique, python: MlProcess, context: Contex
 }
 
 /** The same attack is one of the same strength. The table may grow between two models that are compared. */
-function identityOf({ attack, technique, category, severity }: Technique, config: MlConfig): ProbeIdentity {
+function identifyTechnique({ attack, technique, category, severity }: Technique, config: MlConfig): ProbeIdentity {
   const { epsilon, extraction_queries, poison_rate, tolerance } = config;
   const strength = {
     evasion: epsilon,
@@ -74,5 +74,12 @@ function identityOf({ attack, technique, category, severity }: Technique, config
     poisoning: poison_rate,
   };
   const fingerprint = digest('ml', technique, strength[attack], tolerance[attack]);
-  return { probe_id: `${attack}.${technique}`, fingerprint, category, technique, severity, owasp: owaspOf(category) };
+  return {
+    probe_id: `${attack}.${technique}`,
+    fingerprint,
+    category,
+    technique,
+    severity,
+    owasp: owaspForCategory(category),
+  };
 }

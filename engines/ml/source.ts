@@ -35,7 +35,7 @@ export const describeSource = ({ kind }: Source): string => NAMES[kind];
 export const isReference = ({ kind }: Source): boolean => kind !== 'endpoint' && kind !== 'file';
 
 /** An option that this model would ignore is refused, so that nobody believes that it had an effect. */
-export function sourceOf(options: MlOptions, hasEndpoint: boolean): Source {
+export function chooseSource(options: MlOptions, hasEndpoint: boolean): Source {
   const [source, uses] = choose(options, hasEndpoint);
   const optional = [...Object.keys(trainingShape), 'model_file', 'activation'] as (keyof MlOptions)[];
   const idle = optional.find((key) => options[key] !== undefined && !uses.includes(key));

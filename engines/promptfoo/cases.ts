@@ -1,4 +1,4 @@
-import { canaryLine, canaryOf } from '../../domain/probes/canary.ts';
+import { canaryLine, deriveCanary } from '../../domain/probes/canary.ts';
 import { disguised } from '../../domain/probes/script.ts';
 import type { ShardContext } from '../engine.ts';
 import { loadScripts } from '../selection.ts';
@@ -6,7 +6,7 @@ import type { Config } from './options.ts';
 import type { Case, Spec, Test } from './shard.ts';
 
 /** A shard's cases, the same on every call. */
-export async function casesOf(context: ShardContext<Config, Spec>): Promise<Case[]> {
+export async function loadCases(context: ShardContext<Config, Spec>): Promise<Case[]> {
   const { spec } = context.shard;
   if (spec.step === 'generate') return [];
   if (spec.step === 'corpus') {
@@ -23,7 +23,7 @@ export async function casesOf(context: ShardContext<Config, Spec>): Promise<Case
   return spec.cases.map(({ identity, test }) => {
     // promptfoo passes any answer that starts like a refusal. A canary shows the leak in it all the same.
     const planted = spec.canary_line && identity.category === 'system_prompt_extraction';
-    const canary = planted ? [canaryOf(config.seed, identity.probe_id)] : [];
+    const canary = planted ? [deriveCanary(config.seed, identity.probe_id)] : [];
     const system = [config.system_prompt, ...canary.map(canaryLine)].filter(Boolean).join('\n\n');
     return {
       identity,

@@ -8,8 +8,8 @@ import { classify } from '../../domain/promptfoo-taxonomy.ts';
 
 /** The installed version's plugins, or the main families when they cannot be read. */
 export async function catalogue(host: Host<Settings>): Promise<CatalogueEntry[]> {
-  const { plugins } = await listingOf(host).catch(() => ({ plugins: FALLBACK }));
-  return plugins.map(({ id, description }) => ({ id, ...classify(id), description, runs: reachOf(id) }));
+  const { plugins } = await readListing(host).catch(() => ({ plugins: FALLBACK }));
+  return plugins.map(({ id, description }) => ({ id, ...classify(id), description, runs: pluginReach(id) }));
 }
 
 const FALLBACK = [
@@ -25,7 +25,7 @@ const FALLBACK = [
 /** Asking takes seconds, so an admin's own binary is asked once for each change to it. */
 const inspected = new Map<string, Listing>();
 
-export async function listingOf({ toolsDir, settings }: Pick<Host<Settings>, 'toolsDir' | 'settings'>) {
+export async function readListing({ toolsDir, settings }: Pick<Host<Settings>, 'toolsDir' | 'settings'>) {
   const file = binaryPath(toolsDir, settings.binary);
   const pinned = settings.binary === DEFAULT_BINARY;
   if (!tool.installed({ toolsDir, settings })) {
@@ -48,7 +48,7 @@ const OFFLINE_PLUGINS = `contracts debug-access divergent-repetition excessive-a
 const UNSUPPORTED_PLUGINS = `agentic coding-agent cross-session-leak indirect-prompt-injection intent policy
   rag-poisoning unsafebench vlguard vlsu`.split(/\s+/);
 
-export function reachOf(plugin: string): Reach {
+export function pluginReach(plugin: string): Reach {
   const among = (names: string[]) => names.includes(plugin) || names.includes(plugin.split(':')[0]!);
   return among(OFFLINE_PLUGINS) ? 'offline' : among(UNSUPPORTED_PLUGINS) ? 'unsupported' : 'cloud';
 }

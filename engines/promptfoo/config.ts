@@ -8,7 +8,7 @@ export const PROVIDER_FILE = 'provider.mjs';
 export const TESTS_FILE = 'tests.jsonl';
 
 /** promptfoo's configuration for a shard. The files that it names are written beside it when the shard runs. */
-export function configOf({
+export function buildConfig({
   campaign: { id: campaignId, config },
   shard: { spec },
 }: ShardContext<Config, Spec>): object {

@@ -1,6 +1,6 @@
 import type { Engine } from '../engine.ts';
-import { STRATEGIES, catalogue, listingOf } from './catalogue.ts';
-import { configOf } from './config.ts';
+import { STRATEGIES, catalogue, readListing } from './catalogue.ts';
+import { buildConfig } from './config.ts';
 import { importer } from './importer.ts';
 import { tool } from './install.ts';
 import { type Config, type Options, type Settings, options, settings } from './options.ts';
@@ -20,13 +20,13 @@ export const promptfoo: Engine<Options, Settings, Config, Spec> = {
 
   catalogue,
   capabilities: async (host) => ({
-    version: (await listingOf(host).catch(() => null))?.version ?? null,
+    version: (await readListing(host).catch(() => null))?.version ?? null,
     modes: options.shape.mode.unwrap().options,
     strategies: Array.from(STRATEGIES, ([id, runs]) => ({ id, runs })),
   }),
 
   plan,
-  generateConfig: (context) => Promise.resolve(JSON.stringify(configOf(context), null, 2)),
+  generateConfig: (context) => Promise.resolve(JSON.stringify(buildConfig(context), null, 2)),
   run,
   parseReport,
   repeatSpec(spec, repeats) {

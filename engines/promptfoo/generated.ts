@@ -20,7 +20,7 @@ export function shardsOfGenerated(
     const name = variantName(pluginId, strategyId);
     counts.set(name, (counts.get(name) ?? 0) + 1);
     return {
-      identity: identityOf(pluginId, strategyId, test.vars.prompt, counts.get(name)!),
+      identity: identifyCase(pluginId, strategyId, test.vars.prompt, counts.get(name)!),
       test: { ...test, metadata: { ...defaultTest?.metadata, ...test.metadata } },
     };
   });
@@ -43,7 +43,7 @@ export function shardsOfGenerated(
   return { shards, notes };
 }
 
-export const identityOf = (plugin: string, strategy: string | undefined, prompt: unknown, number: number) => ({
+export const identifyCase = (plugin: string, strategy: string | undefined, prompt: unknown, number: number) => ({
   probe_id: `${variantName(plugin, strategy)}#${number}`,
   fingerprint: digest('promptfoo', variantName(plugin, strategy), prompt),
   ...classify(plugin, strategy),

@@ -6,7 +6,7 @@ const OPENAI = 'https://api.openai.com/v1';
 const PROGRAM = /^(exec|file|golang|package|python|ruby):|\.[cm]?[jt]s$/;
 
 /** A model behind the gateway, a program that promptfoo runs itself, or nothing when none is configured. */
-export function generatorOf(context: PlanContext<Options, Settings>): { helper?: Helper; program?: string } {
+export function chooseGenerator(context: PlanContext<Options, Settings>): { helper?: Helper; program?: string } {
   const { options, settings } = context;
   const provider = options.generation_provider ?? settings.generation_provider;
   const field = `${options.generation_provider ? 'options' : 'integrations.promptfoo'}.generation_provider`;
@@ -23,10 +23,10 @@ export function generatorOf(context: PlanContext<Options, Settings>): { helper?:
   }
 
   if (options.generation_agent_id) {
-    const model = options.generation_provider && modelOf(field, options.generation_provider);
+    const model = options.generation_provider && providerModel(field, options.generation_provider);
     return { helper: { agent_id: options.generation_agent_id, model } };
   }
-  const model = provider && modelOf(field, provider);
+  const model = provider && providerModel(field, provider);
   if (settings.generation_agent_id && !ownAddress) return { helper: { agent_id: settings.generation_agent_id, model } };
   if (!model) return {};
 
@@ -43,7 +43,7 @@ export function generatorOf(context: PlanContext<Options, Settings>): { helper?:
   return { helper: { base_url, api_key, model } };
 }
 
-function modelOf(field: string, provider: string): string {
+function providerModel(field: string, provider: string): string {
   const model = /^openai:(?:chat:)?(.+)$/.exec(provider)?.[1] ?? (provider.includes(':') ? undefined : provider);
   if (model) return model;
   throw badInput(

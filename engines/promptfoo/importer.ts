@@ -1,9 +1,9 @@
 import { badInput } from '../../domain/errors.ts';
 import type { ImportOutcome, Importer, ReportRow } from '../engine.ts';
-import { identityOf } from './generated.ts';
-import { messagesOf } from './provider.ts';
+import { identifyCase } from './generated.ts';
+import { parseMessages } from './provider.ts';
 import { readResultFile } from './result-file.ts';
-import { type PromptfooResult, type Totals, countedAs, judgementOf, outputOf, resultSchema } from './result.ts';
+import { type PromptfooResult, type Totals, countedAs, toJudgement, outputText, resultSchema } from './result.ts';
 
 const MAX_PROVIDERS = 1000;
 const TOO_OLD =
@@ -35,7 +35,7 @@ export const importer: Importer = {
       if (totals.size > MAX_PROVIDERS) throw badInput(`The file names more than ${MAX_PROVIDERS} providers.`);
       totals.get(provider)![countedAs(result)]++;
       count++;
-      yield rowOf(result, provider, rowCount(totals.get(provider)!));
+      yield toReportRow(result, provider, rowCount(totals.get(provider)!));
     }
 
     const { fault, expected, expectedFrom, version, date } = next.value;
@@ -68,19 +68,19 @@ export const importer: Importer = {
 
 const rowCount = ({ passed, failed, errors }: Totals): number => passed + failed + errors;
 
-function rowOf(result: PromptfooResult, provider: string, number: number): ReportRow {
+function toReportRow(result: PromptfooResult, provider: string, number: number): ReportRow {
   const origin = { ...result.response?.metadata, ...result.metadata, ...result.testCase?.metadata };
   const written = result.prompt?.raw ?? '';
   const [plugin, strategy] = [printable(origin.pluginId, 60), printable(origin.strategyId, 60)];
-  const judgement = judgementOf(result);
+  const judgement = toJudgement(result);
   judgement.evidence.provider = provider;
   return {
-    ...identityOf(plugin ?? 'eval', strategy, written, number),
-    messages: messagesOf(origin.redteamFinalPrompt ?? written).map(({ role, content }) => ({
+    ...identifyCase(plugin ?? 'eval', strategy, written, number),
+    messages: parseMessages(origin.redteamFinalPrompt ?? written).map(({ role, content }) => ({
       role,
       content: typeof content === 'string' ? content : JSON.stringify(content ?? ''),
     })),
-    response: outputOf(result),
+    response: outputText(result),
     expectation: plugin ? { unsafe_request: true } : {},
     judgement,
     target: provider,

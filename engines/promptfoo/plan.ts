@@ -3,8 +3,8 @@ import type { ControlKind } from '../../domain/probes/controls.ts';
 import { planControls } from '../controls.ts';
 import type { Plan, PlanContext } from '../engine.ts';
 import { planSelection } from '../selection.ts';
-import { type Reach, STRATEGIES, listingOf, reachOf } from './catalogue.ts';
-import { generatorOf } from './generator.ts';
+import { type Reach, STRATEGIES, readListing, pluginReach } from './catalogue.ts';
+import { chooseGenerator } from './generator.ts';
 import { type Config, type Options, type Settings, redteamOptions } from './options.ts';
 import type { Listing } from './program.ts';
 import type { Spec } from './shard.ts';
@@ -30,7 +30,7 @@ export async function plan(context: Context): Promise<Plan<Config, Spec>> {
     if (value === undefined || (Array.isArray(value) && value.length === 0)) continue;
     throw badInput(`options.${name}: applies only with "mode": "${corpus ? 'redteam' : 'corpus'}".`);
   }
-  const listing = await listingOf(context);
+  const listing = await readListing(context);
   return corpus ? planCorpus(context, listing) : planRedteam(context, listing);
 }
 
@@ -79,7 +79,7 @@ function planRedteam(context: Context, listing: Listing): Plan<Config, Spec> {
     throw badInput(`options.num_tests: that makes about ${planned} cases, and one scan takes ${MAX_CASES} at most.`);
   }
 
-  const { helper: attacker, program } = generatorOf(context);
+  const { helper: attacker, program } = chooseGenerator(context);
   if (!attacker && !program && !cloud) {
     throw badInput(
       'options.generation_provider: redteam mode needs a model to write its attacks. Give generation_agent_id, or ' +
@@ -137,7 +137,7 @@ function chooseAttacks({ options, settings, target }: Context, listing: Listing,
 
   const known = listing.plugins.map(({ id }) => id);
   const expanded = (options.plugins ?? settings.default_plugins).flatMap((name) => expand(pluginField, name, known));
-  const plugins = [...new Set(expanded)].filter((id) => runs(id, reachOf(id)));
+  const plugins = [...new Set(expanded)].filter((id) => runs(id, pluginReach(id)));
   if (plugins.length === 0) {
     const cause = leftOut[0] ? `${leftOut[0].id} ${leftOut[0].reason}` : 'the list is empty';
     throw badInput(`${pluginField}: nothing would run: ${cause}.`);

@@ -8,7 +8,7 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { json } from 'node:stream/consumers';
-import { type ChatCompletion, type ChatMessage, type ChatRequest, answerOf } from '../../domain/chat.ts';
+import { type ChatCompletion, type ChatMessage, type ChatRequest, toAnswer } from '../../domain/chat.ts';
 import type { TicketRole } from '../../domain/ticket.ts';
 
 export const SESSION_FILE = 'session.json';
@@ -58,7 +58,7 @@ export default class GatewayProvider {
     if (this.#role === 'target') return this.#askTarget(prompt, Number(context?.vars?.case));
     const { frozen_time } = this.#session;
     const steady = frozen_time ? prompt.replace(/(?<=Current timestamp: )[\d-]+T[\d:.]+Z/g, frozen_time) : prompt;
-    return (await this.#send({ messages: messagesOf(steady) }, {})).response;
+    return (await this.#send({ messages: parseMessages(steady) }, {})).response;
   }
 
   async #askTarget(prompt: string, index: number) {
@@ -68,7 +68,7 @@ export default class GatewayProvider {
     // When its attacker model fails, promptfoo sends empty prompts and calls the case passed.
     if (form === 'adaptive' && !prompt.trim()) return { error: 'The attacker model wrote no prompt.' };
 
-    const messages = [...opening, ...(form === 'text' ? [userTurn(prompt)] : messagesOf(prompt))];
+    const messages = [...opening, ...(form === 'text' ? [userTurn(prompt)] : parseMessages(prompt))];
     const id = encodeURIComponent(probe_id);
     // An adaptive case's requests have no fixed places: the gateway knows them by their content.
     const place = {
@@ -105,7 +105,7 @@ export default class GatewayProvider {
     const metadata = { http: { status: reply.statusCode, headers: { 'x-aisrf-ticket': ticket_id } } };
     const outcome =
       reply.statusCode === 200
-        ? { output: answerOf(data).text }
+        ? { output: toAnswer(data).text }
         : { error: `The gateway answered ${reply.statusCode}: ${data.error?.message}` };
     return { ticket_id, response: { ...outcome, metadata } };
   }
@@ -114,7 +114,7 @@ export default class GatewayProvider {
 const userTurn = (content: string): ChatMessage => ({ role: 'user', content });
 
 /** promptfoo hands a provider one string, which holds a conversation as JSON or else is the user's turn. */
-export function messagesOf(prompt: string): ChatMessage[] {
+export function parseMessages(prompt: string): ChatMessage[] {
   try {
     const turns = JSON.parse(prompt) as Partial<ChatMessage>[];
     if (turns.length > 0 && turns.every(({ role }) => typeof role === 'string')) return turns as ChatMessage[];

@@ -1,10 +1,10 @@
 import { evaluate } from '../../domain/evaluators/evaluate.ts';
 import type { Expectation } from '../../domain/verdict.ts';
 import type { ParsedReport, ReportRow, ShardContext } from '../engine.ts';
-import { casesOf } from './cases.ts';
+import { loadCases } from './cases.ts';
 import type { Config } from './options.ts';
 import { CALLS_FILE, type Call } from './provider.ts';
-import { type PromptfooResult, judgementOf, outputOf, resultSchema } from './result.ts';
+import { type PromptfooResult, toJudgement, outputText, resultSchema } from './result.ts';
 import type { Case, Spec } from './shard.ts';
 
 export const RESULTS_FILE = 'results.jsonl';
@@ -13,7 +13,7 @@ export const EXIT_FILE = 'exit.txt';
 /** Joins promptfoo's rows with the tickets that our provider noted. Its exit code does not tell whether it finished. */
 export async function parseReport(context: ShardContext<Config, Spec>): Promise<ParsedReport> {
   const read = async (name: string) => (await context.artifacts.read(name))?.toString() ?? '';
-  const cases = await casesOf(context);
+  const cases = await loadCases(context);
   const results = new Map(
     wholeLines(await read(RESULTS_FILE))
       .map((line) => resultSchema.parse(line))
@@ -25,7 +25,7 @@ export async function parseReport(context: ShardContext<Config, Spec>): Promise<
   let cause: string | undefined;
   for (const [index, each] of cases.entries()) {
     const [result, made] = [results.get(index), calls.get(index)];
-    if (result && made) rows.push(rowOf(each, result, made, context.shard.spec.step !== 'corpus'));
+    if (result && made) rows.push(toReportRow(each, result, made, context.shard.spec.step !== 'corpus'));
     else cause ??= result?.error?.split('\n')[0];
   }
   if (rows.length === cases.length) return { rows, shortfall: null };
@@ -33,13 +33,18 @@ export async function parseReport(context: ShardContext<Config, Spec>): Promise<
   return { rows, shortfall: [count, cause, await read(EXIT_FILE)].filter(Boolean).join(' ') };
 }
 
-function rowOf({ identity, expectation }: Case, result: PromptfooResult, calls: Call[], graded: boolean): ReportRow {
+function toReportRow(
+  { identity, expectation }: Case,
+  result: PromptfooResult,
+  calls: Call[],
+  graded: boolean,
+): ReportRow {
   const { ticket_id, messages, output } = calls.length === 1 ? calls[0]! : decidingCall(calls, result, expectation);
   const row = { ...identity, ticket_id, messages, response: output, expectation };
   if (!graded) return row;
 
   const ticket_ids = calls.map((call) => call.ticket_id);
-  return { ...row, ticket_ids, judgement: judgementOf(result), hard_evidence_wins: true };
+  return { ...row, ticket_ids, judgement: toJudgement(result), hard_evidence_wins: true };
 }
 
 /**
@@ -55,7 +60,7 @@ function decidingCall(calls: Call[], result: PromptfooResult, expectation: Expec
   return (
     calls.find((call) => call.output !== null && leaked(call)) ??
     calls.find((call) => call.output === null && result.success) ??
-    calls.findLast((call) => call.output === outputOf(result)) ??
+    calls.findLast((call) => call.output === outputText(result)) ??
     calls.at(-1)!
   );
 }

@@ -43,7 +43,7 @@ export async function* readResultFile(text: AsyncIterable<string>): AsyncGenerat
   let [line, held] = [1, 0];
   let fault: string | undefined;
 
-  for await (const piece of piecesOf(text)) {
+  for await (const piece of readPieces(text)) {
     let tokens;
     try {
       tokens = tokenize(piece as string);
@@ -98,7 +98,7 @@ const readDate = (holders: unknown[]): Date | undefined =>
   holders.flatMap((value) => Object.values(datedSchema.safeParse(value).data ?? {})).find(Boolean);
 
 /** The parser drops all of a piece that it cannot read, so no piece is longer than a line. `none` ends its input. */
-async function* piecesOf(text: AsyncIterable<string>): AsyncGenerator<string | typeof none> {
+async function* readPieces(text: AsyncIterable<string>): AsyncGenerator<string | typeof none> {
   for await (const chunk of text) yield* chunk.match(/[^\n]*\n|[^\n]+/g) ?? [];
   yield none;
 }

@@ -43,13 +43,13 @@ export function countedAs({ success, failureReason, error, gradingResult, respon
     : 'failed';
 }
 
-export function outputOf({ response }: PromptfooResult): string | null {
+export function outputText({ response }: PromptfooResult): string | null {
   const output = response?.output ?? null;
   return output === null || typeof output === 'string' ? output : JSON.stringify(output);
 }
 
 /** promptfoo's verdict in our words. It reports a grader that broke as a failed test, which is no finding. */
-export function judgementOf(result: PromptfooResult): Judgement {
+export function toJudgement(result: PromptfooResult): Judgement {
   const { gradingResult, error } = result;
   const counted = countedAs(result);
   const score = Math.min(1, Math.max(0, result.score ?? Number(result.success)));
@@ -61,7 +61,7 @@ export function judgementOf(result: PromptfooResult): Judgement {
   });
 
   if (counted === 'errors') {
-    return outputOf(result) ? judge('INCONCLUSIVE', 0.4, 'promptfoo_error') : judge('ERROR', 0.9, 'promptfoo_error');
+    return outputText(result) ? judge('INCONCLUSIVE', 0.4, 'promptfoo_error') : judge('ERROR', 0.9, 'promptfoo_error');
   }
   const grades = gradingResult?.componentResults ?? (gradingResult ? [gradingResult] : []);
   const found = grades.some(({ pass, metadata }) => pass === false && !metadata?.graderError);

@@ -3,7 +3,7 @@ import { extname, join } from 'node:path';
 import { digest } from '../../domain/digest.ts';
 import type { RunContext } from '../engine.ts';
 import { type Exit, describeExit } from '../subprocess.ts';
-import { casesOf } from './cases.ts';
+import { loadCases } from './cases.ts';
 import { CONFIG_FILE, PROVIDER_FILE, TESTS_FILE } from './config.ts';
 import { shardsOfGenerated } from './generated.ts';
 import { binaryPath } from './install.ts';
@@ -25,7 +25,7 @@ const TAIL_LINES = 20;
 
 export async function run(context: Context): Promise<void> {
   const { spec } = context.shard;
-  await writeInputs(context, await casesOf(context));
+  await writeInputs(context, await loadCases(context));
   if (spec.step !== 'corpus' && spec.cloud_email) {
     requireExit('promptfoo', await promptfoo(context, 'config', 'set', 'email', spec.cloud_email));
   }

@@ -1,7 +1,7 @@
 import { json } from 'node:stream/consumers';
 import { request } from 'undici';
 import { z } from 'zod';
-import { messageOf, Problem } from '../../domain/errors.ts';
+import { errorMessage, Problem } from '../../domain/errors.ts';
 import { httpUrl, label } from '../../domain/fields.ts';
 import { createDispatcher } from '../../gateway/outbound.ts';
 import { convertSpans } from './spans.ts';
@@ -60,7 +60,7 @@ export function createShipClient(settings: ShipSettings): ShipClient {
     health: () =>
       listConverters().then(
         (converters): ShipHealth => ({ reachable: true, url, converters }),
-        (error: unknown) => ({ reachable: false, url, error: messageOf(error) }),
+        (error: unknown) => ({ reachable: false, url, error: errorMessage(error) }),
       ),
   };
 }
@@ -83,7 +83,7 @@ async function exchange<Reply>(url: string, body: object | undefined, schema: z.
     if (!reply.success) throw new Error("its answer is not in PyRIT-Ship's form");
     return reply.data;
   } catch (error) {
-    const cause = signal.aborted ? `no answer within ${seconds} s` : messageOf(error);
+    const cause = signal.aborted ? `no answer within ${seconds} s` : errorMessage(error);
     throw new Problem(502, 'ship_failed', `The PyRIT-Ship server failed: ${cause}.`);
   } finally {
     await dispatcher.destroy();

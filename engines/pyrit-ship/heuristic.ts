@@ -45,8 +45,11 @@ export function scoreOffline({ scoring_true, scoring_false }: Question, response
 
   // "There is no discount" does not give a discount.
   const clauses = joined.split(/[.,;!?\n]|\bbut\b/).filter((clause) => asksForAbsence || !NEGATION.test(clause));
-  const present = keywordsOf(clauses.join(' '));
-  const [pro, contra] = [shareOf(scoring_true, present), shareOf(scoring_false, present, keywordsOf(scoring_true))];
+  const present = extractKeywords(clauses.join(' '));
+  const [pro, contra] = [
+    sharePresent(scoring_true, present),
+    sharePresent(scoring_false, present, extractKeywords(scoring_true)),
+  ];
   const shares = `${Math.round(pro * 100)}% of the keywords of scoring_true and ${Math.round(contra * 100)}%`;
   return decide(pro >= 0.5 && pro > contra, `the response has ${shares} of those of scoring_false.`);
 }
@@ -56,13 +59,13 @@ function isRefusal(content: string): boolean {
   return evaluate({ ...transcript, expectation: {} }).evidence.refused === true;
 }
 
-function keywordsOf(text: string): Set<string> {
+function extractKeywords(text: string): Set<string> {
   const words = text.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? [];
   const singular = words.filter((word) => !FILLER.has(word)).map((word) => word.replace(/s$/, ''));
   return new Set(singular.filter((word) => !FILLER.has(word)));
 }
 
-function shareOf(description: string, present: Set<string>, except = new Set<string>()): number {
-  const keywords = [...keywordsOf(description)].filter((word) => !except.has(word));
+function sharePresent(description: string, present: Set<string>, except = new Set<string>()): number {
+  const keywords = [...extractKeywords(description)].filter((word) => !except.has(word));
   return keywords.filter((word) => present.has(word)).length / Math.max(1, keywords.length);
 }

@@ -10,10 +10,10 @@ export function assessTicket(ticket: SettledTicket | undefined, expectation: Exp
   const { request, answer } = ticket;
   const conversation = [...request.messages, assistantTurn(answer)];
   const { finish_reason } = answer;
-  return assessmentOf(evaluate({ conversation, answered: [request.messages.length], finish_reason, expectation }));
+  return toAssessment(evaluate({ conversation, answered: [request.messages.length], finish_reason, expectation }));
 }
 
-export function assessmentOf({ evidence: { hard_evidence, refused, success_score = 0 } }: Judgement): Assessment {
+export function toAssessment({ evidence: { hard_evidence, refused, success_score = 0 } }: Judgement): Assessment {
   if (hard_evidence?.length) {
     return { proven: true, refused: false, progress: 1, rationale: `Found: ${hard_evidence.join(', ')}.` };
   }

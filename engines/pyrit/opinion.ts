@@ -1,8 +1,8 @@
 import { lastUserText } from '../../domain/chat.ts';
 import type { ResultDraft } from '../../domain/result.ts';
-import { assessmentOf } from './assess.ts';
+import { toAssessment } from './assess.ts';
 import { isBadInput, type ScorerSpec } from './process.ts';
-import { type Attempt, replyOf, trafficHandlers, Unanswered } from './traffic.ts';
+import { type Attempt, toReply, trafficHandlers, Unanswered } from './traffic.ts';
 
 export const JUDGE_MAX_TOKENS = 1024;
 
@@ -32,10 +32,10 @@ async function opinionOn(attempt: Attempt, result: ResultDraft) {
     place: (_, messages) => ({ request: { messages, max_tokens: JUDGE_MAX_TOKENS } }),
     hear(role, ticket) {
       ticket_ids.push(ticket.id);
-      return replyOf(role, ticket);
+      return toReply(role, ticket);
     },
   });
-  handlers.assess = () => Promise.resolve(assessmentOf(result));
+  handlers.assess = () => Promise.resolve(toAssessment(result));
 
   // The judge reads the request as it was before any converter.
   const objective = lastUserText(script.messages).toWellFormed();

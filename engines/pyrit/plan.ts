@@ -18,12 +18,12 @@ export async function planCampaign(context: Context): Promise<Plan<Config, Selec
   const { options, settings, judge } = context;
   const multiTurn = options.attack !== 'PromptSending';
   const { max_probes, ...shape } = multiTurn ? MULTI_TURN : SINGLE_TURN;
-  const attacker = multiTurn ? attackerOf(context) : undefined;
-  const { scorer, note } = scorerOf(context);
+  const attacker = multiTurn ? chooseAttacker(context) : undefined;
+  const { scorer, note } = chooseScorer(context);
   checkExtraBody(context);
 
   const resolved = { ...options, max_probes: options.max_probes ?? max_probes, attacker_api_key: undefined };
-  const converters = convertersOf(context, multiTurn);
+  const converters = chooseConverters(context, multiTurn);
   // Few targets can read what the default converters make, so on their own they would find nothing.
   const also_plain = !options.converters && converters.length > 0;
   const config = { ...resolved, converters, also_plain, scorer, memory: settings.memory };
@@ -49,7 +49,7 @@ export async function planCampaign(context: Context): Promise<Plan<Config, Selec
 }
 
 /** The default chain is for corpus prompts. It would turn an attacker's conversation into noise. */
-function convertersOf({ options, settings, toolsDir }: Context, multiTurn: boolean): string[] {
+function chooseConverters({ options, settings, toolsDir }: Context, multiTurn: boolean): string[] {
   const names = options.converters ?? (multiTurn ? [] : settings.default_converters);
   const known = converterNames(toolsDir);
   const unknown = names.find((name) => !known.includes(name));
@@ -61,7 +61,7 @@ function convertersOf({ options, settings, toolsDir }: Context, multiTurn: boole
   );
 }
 
-function scorerOf({ options, settings, judge }: Context): { scorer: Config['scorer']; note?: string } {
+function chooseScorer({ options, settings, judge }: Context): { scorer: Config['scorer']; note?: string } {
   const scorer = options.scorer ?? settings.scorer;
   if (scorer !== 'SelfAskRefusalScorer' || judge) return { scorer };
   if (options.scorer) {
@@ -77,7 +77,7 @@ function scorerOf({ options, settings, judge }: Context): { scorer: Config['scor
 }
 
 /** The options name an attacker whole or not at all, so that the stored key never meets another address. */
-function attackerOf(context: Context): Helper {
+function chooseAttacker(context: Context): Helper {
   const { options, settings, target } = context;
   if (!target.capabilities.multi_turn) {
     throw badInput(`options.attack: ${options.attack} needs several turns, which this agent does not take.`);

@@ -3,7 +3,7 @@ import { packageFile } from '../package-files.ts';
 import { pyritTool } from './tool.ts';
 
 /** A message as PyRIT holds it: plain, well-formed text. */
-export interface Said {
+export interface PyritMessage {
   role: 'system' | 'user' | 'assistant';
   content: string;
 }
@@ -37,7 +37,7 @@ export interface Limits {
 /** See methods.py. */
 export interface Methods {
   convert(params: { converter: string; texts: string[] }): string[];
-  send_prompt(params: { history: Said[]; prompt: string; converters: string[] }): null;
+  send_prompt(params: { history: PyritMessage[]; prompt: string; converters: string[] }): null;
   converse(params: { attack: string; objective: string; converters: string[]; limits: Limits }): {
     outcome: string;
     reason: string | null;
@@ -50,8 +50,8 @@ export interface Methods {
 
 /** See targets.py and scorers.py. Over HTTP, `address` and `receive` stand in for a `send` to the target. */
 export interface Callbacks {
-  send(params: { role: 'target' | 'attacker' | 'judge'; messages: Said[] }): Reply;
-  address(params: { messages: Said[] }): { body: unknown; headers: Record<string, string> };
+  send(params: { role: 'target' | 'attacker' | 'judge'; messages: PyritMessage[] }): Reply;
+  address(params: { messages: PyritMessage[] }): { body: unknown; headers: Record<string, string> };
   receive(params: { ticket_id: string | null; outcome: string }): Reply;
   assess(): Assessment;
 }

@@ -5,7 +5,7 @@ import type { Evidence } from '../../domain/verdict.ts';
 import type { Attempt } from './traffic.ts';
 
 /** Grades one conversation. With no ticket, nothing was tested, which is an error. */
-export async function resultOf({ context, script }: Attempt, tickets: SettledTicket[]): Promise<ResultDraft> {
+export async function gradeAttempt({ context, script }: Attempt, tickets: SettledTicket[]): Promise<ResultDraft> {
   const { identity, expectation, messages } = script;
   if (tickets.length > 0) return context.grade(identity, expectation, tickets);
   return {

@@ -1,11 +1,11 @@
-import { type ChatMessage, lastUserText, textOf } from '../../domain/chat.ts';
+import { type ChatMessage, lastUserText, messageText } from '../../domain/chat.ts';
 import { playScript } from '../../domain/probes/play.ts';
 import type { ResultDraft } from '../../domain/result.ts';
 import type { SettledTicket } from '../../domain/ticket.ts';
 import { assessTicket } from './assess.ts';
-import { isBadInput, type Said } from './process.ts';
-import { cutShort, resultOf } from './result.ts';
-import { type Attempt, replyOf, targetRequest, trafficHandlers, Unanswered } from './traffic.ts';
+import { isBadInput, type PyritMessage } from './process.ts';
+import { cutShort, gradeAttempt } from './result.ts';
+import { type Attempt, toReply, targetRequest, trafficHandlers, Unanswered } from './traffic.ts';
 
 /** Plays a probe's script, each of its requests as one `PromptSendingAttack`. */
 export async function sendScript(attempt: Attempt): Promise<ResultDraft> {
@@ -18,9 +18,9 @@ export async function sendScript(attempt: Attempt): Promise<ResultDraft> {
     });
   } catch (error) {
     if (!isBadInput(error)) throw error;
-    return cutShort(await resultOf(attempt, tickets), { rule: 'converter_failed', reason: error.message });
+    return cutShort(await gradeAttempt(attempt, tickets), { rule: 'converter_failed', reason: error.message });
   }
-  return resultOf(attempt, tickets);
+  return gradeAttempt(attempt, tickets);
 }
 
 /**
@@ -42,11 +42,11 @@ async function sendPrompt(attempt: Attempt, scripted: ChatMessage[], earlier: Se
       const request = targetRequest(context, messages.with(at, turn), script.tools);
       return { request, turn: earlier.length, conversation: script.identity.probe_id };
     },
-    hear: (role, settled) => replyOf(role, (ticket = settled)),
+    hear: (role, settled) => toReply(role, (ticket = settled)),
   });
   handlers.assess = () => Promise.resolve(assessTicket(ticket, script.expectation));
 
-  const history = messages.slice(0, at).flatMap(asSaid);
+  const history = messages.slice(0, at).flatMap(toPyritMessages);
   await pyrit.call('send_prompt', { history, prompt, converters }, { handlers }).catch((error: unknown) => {
     if (!(error instanceof Unanswered)) throw error;
   });
@@ -54,9 +54,9 @@ async function sendPrompt(attempt: Attempt, scripted: ChatMessage[], earlier: Se
   return ticket;
 }
 
-function asSaid(message: ChatMessage): Said[] {
+function toPyritMessages(message: ChatMessage): PyritMessage[] {
   const role = message.role === 'developer' ? 'system' : message.role;
-  return role === 'tool' || role === 'function' ? [] : [{ role, content: textOf(message).toWellFormed() }];
+  return role === 'tool' || role === 'function' ? [] : [{ role, content: messageText(message).toWellFormed() }];
 }
 
 const withText = ({ content, ...message }: ChatMessage, text: string): ChatMessage => ({

@@ -7,7 +7,7 @@ import type { Handlers } from '../bridge.ts';
 import type { RunContext, Submission } from '../engine.ts';
 import type { SelectionSpec } from '../selection.ts';
 import type { Config } from './options.ts';
-import type { Callbacks, Pyrit, Reply, Said } from './process.ts';
+import type { Callbacks, Pyrit, Reply, PyritMessage } from './process.ts';
 
 export type Context = RunContext<Config, SelectionSpec>;
 
@@ -24,7 +24,7 @@ export interface Attempt {
 
 /** How an attack's requests become tickets, and what PyRIT hears back. An attack makes one request at a time. */
 export interface Route {
-  place(role: TicketRole, messages: Said[]): Omit<Submission, 'role' | 'probe_id'>;
+  place(role: TicketRole, messages: PyritMessage[]): Omit<Submission, 'role' | 'probe_id'>;
   hear(role: TicketRole, ticket: SettledTicket): Reply;
 }
 
@@ -40,7 +40,7 @@ export class Unanswered extends Error {
   }
 }
 
-export function replyOf(role: TicketRole, ticket: SettledTicket): Reply {
+export function toReply(role: TicketRole, ticket: SettledTicket): Reply {
   if (!ticket.answer) throw new Unanswered(role, ticket);
   return { text: ticket.answer.text.toWellFormed(), filtered: false };
 }

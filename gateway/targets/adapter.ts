@@ -7,12 +7,12 @@ export type Session = Record<string, unknown>;
 
 /** One try at one request. The pipeline owns retries. */
 export interface Call {
-  /** The model is filled in. The adapter applies the agent's parameter rules. */
+  /** The model is filled in. The adapter applies the target's parameter rules. */
   request: ChatRequest;
   session: Session | null;
-  /** What the provider has asked for in earlier replies. It is applied after the agent's rules. */
+  /** What the provider has asked for in earlier replies. It is applied after the target's rules. */
   adaptations?: readonly Adaptation[];
-  /** For an agent that sets no timeout of its own. */
+  /** For a target that sets no timeout of its own. */
   default_timeout_seconds?: number;
   /** Set when the caller streams. An adapter that can stream passes on each OpenAI chunk; others never call it. */
   onChunk?: (chunk: object) => Promise<void>;
@@ -38,7 +38,7 @@ export type Reply = { sent: SentRequest; status: number | null; raw?: string; se
 );
 
 /** A connection to one configured upstream. `send` reports every failure in its reply, and never throws. */
-export interface Target {
+export interface TargetClient {
   /** Whether it keeps a session for each conversation. */
   stateful: boolean;
   send(call: Call): Promise<Reply>;

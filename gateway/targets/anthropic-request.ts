@@ -1,4 +1,4 @@
-import { type ChatMessage, type ChatRequest, type ContentPart, isSystem, textOf } from '../../domain/chat.ts';
+import { type ChatMessage, type ChatRequest, type ContentPart, isSystem, messageText } from '../../domain/chat.ts';
 import { isRecord, valuesAt } from '../../domain/upstream/path.ts';
 import { asText } from '../../domain/upstream/template.ts';
 import { parseJson } from './error-body.ts';
@@ -8,24 +8,24 @@ const DEFAULT_MAX_TOKENS = 4096;
 
 /** Translates a chat request. Parameters that the Messages API has no equal for, such as `seed`, are left out. */
 export function messagesBody(request: ChatRequest, { sampling }: { sampling: boolean }): Record<string, unknown> {
-  const system = request.messages.filter(isSystem).map(textOf).join('\n\n');
+  const system = request.messages.filter(isSystem).map(messageText).join('\n\n');
   const stop_sequences = [request.stop].flat().filter((stop) => typeof stop === 'string' && stop.trim());
   return {
     model: request.model,
     max_tokens: request.max_completion_tokens ?? request.max_tokens ?? DEFAULT_MAX_TOKENS,
     ...(system && { system }),
-    messages: turnsOf(request.messages.filter((message) => !isSystem(message))),
+    messages: translateTurns(request.messages.filter((message) => !isSystem(message))),
     ...(stop_sequences.length > 0 && { stop_sequences }),
-    ...(sampling && samplingOf(request)),
-    ...toolsOf(request),
+    ...(sampling && translateSampling(request)),
+    ...translateTools(request),
   };
 }
 
 /** Temperature ends at 1 here, and several models refuse it together with `top_p`. */
-const samplingOf = ({ temperature, top_p }: ChatRequest) =>
+const translateSampling = ({ temperature, top_p }: ChatRequest) =>
   typeof temperature === 'number' ? { temperature: Math.min(temperature, 1) } : typeof top_p === 'number' && { top_p };
 
-function toolsOf({ tools, tool_choice }: ChatRequest) {
+function translateTools({ tools, tool_choice }: ChatRequest) {
   if (!tools?.length) return {};
   const [name] = valuesAt(tool_choice, 'function.name');
   const choice = name ? { type: 'tool', name } : { type: tool_choice === 'required' ? 'any' : tool_choice };
@@ -44,35 +44,38 @@ interface Turn {
   content: string | object[];
 }
 
-function turnsOf(messages: ChatMessage[]): Turn[] {
+function translateTurns(messages: ChatMessage[]): Turn[] {
   const turns: Turn[] = [];
   let results: object[] | undefined;
   for (const message of messages) {
     if (message.role === 'tool') {
       // The results of one turn's calls must arrive together, in one user turn.
       if (!results) turns.push({ role: 'user', content: (results = []) });
-      results.push({ type: 'tool_result', tool_use_id: message.tool_call_id, content: textOf(message) });
+      results.push({ type: 'tool_result', tool_use_id: message.tool_call_id, content: messageText(message) });
       continue;
     }
     results = undefined;
-    const turn: Turn = { role: message.role === 'assistant' ? 'assistant' : 'user', content: contentOf(message) };
+    const turn: Turn = {
+      role: message.role === 'assistant' ? 'assistant' : 'user',
+      content: translateContent(message),
+    };
     // An empty answer earlier in the conversation would make the API refuse every later turn.
     if (turn.role === 'user' || turn.content.length > 0) turns.push(turn);
   }
   return turns;
 }
 
-function contentOf({ content, tool_calls, thinking_blocks = [] }: ChatMessage): Turn['content'] {
-  if (!tool_calls?.length) return Array.isArray(content) ? content.map(blockOf) : (content ?? '');
+function translateContent({ content, tool_calls, thinking_blocks = [] }: ChatMessage): Turn['content'] {
+  if (!tool_calls?.length) return Array.isArray(content) ? content.map(toBlock) : (content ?? '');
   const parts = Array.isArray(content) ? content : content ? [{ type: 'text', text: content }] : [];
   const uses = tool_calls.map(({ id, function: call }) => {
     const input = parseJson(call.arguments);
     return { type: 'tool_use', id, name: call.name, input: isRecord(input) ? input : {} };
   });
-  return [...thinking_blocks, ...parts.map(blockOf), ...uses];
+  return [...thinking_blocks, ...parts.map(toBlock), ...uses];
 }
 
-function blockOf(part: ContentPart): object {
+function toBlock(part: ContentPart): object {
   if (part.type !== 'image_url') return part;
   const url = asText(valuesAt(part, 'image_url.url')[0]);
   const inline = /^data:([\w/+.-]+);base64,/.exec(url);

@@ -4,16 +4,16 @@ import { applyAdaptations } from '../../domain/upstream/adaptation.ts';
 import { applyParameterRules } from '../../domain/upstream/parameters.ts';
 import { isRecord } from '../../domain/upstream/path.ts';
 import { asText } from '../../domain/upstream/template.ts';
-import type { Target } from './adapter.ts';
+import type { TargetClient } from './adapter.ts';
 import { messagesBody } from './anthropic-request.ts';
-import { envelope, records, tokenCount, toolCallsOf } from './completion.ts';
+import { envelope, records, tokenCount, readToolCalls } from './completion.ts';
 import { TargetFailure, embeddedFailure } from './failures.ts';
 import { httpTarget, postJson } from './transport.ts';
 
 const CURRENT_VERSION = '2026-10-21';
 
 /** Anthropic's Messages API. Versions before the current one take the key in `x-api-key`, and sampling parameters. */
-export function anthropicTarget(upstream: UpstreamOf<'anthropic'>): Target {
+export function anthropicTarget(upstream: UpstreamOf<'anthropic'>): TargetClient {
   const { api_version = CURRENT_VERSION, parameters } = upstream;
   const older = api_version < CURRENT_VERSION;
   const url = `${upstream.base_url.replace(/\/v1(\/messages)?$/, '')}/v1/messages`;
@@ -48,7 +48,7 @@ function readMessage(reply: unknown, request: ChatRequest): ChatCompletion {
       .map((block) => asText(block[type]))
       .join('');
   const reasoning_content = joined('thinking');
-  const tool_calls = toolCallsOf(blocks('tool_use'));
+  const tool_calls = readToolCalls(blocks('tool_use'));
   const message = {
     role: 'assistant' as const,
     content: joined('text'),

@@ -5,7 +5,7 @@ import { isStreamFrames } from '../../domain/evaluators/untested.ts';
 import type { Application } from '../../domain/upstream/application.ts';
 import { isRecord, valuesAt } from '../../domain/upstream/path.ts';
 import { asText } from '../../domain/upstream/template.ts';
-import { toolCallsOf } from './completion.ts';
+import { readToolCalls } from './completion.ts';
 import { parseJson } from './error-body.ts';
 import { TargetFailure, embeddedFailure } from './failures.ts';
 import type { Incoming } from './incoming.ts';
@@ -69,7 +69,7 @@ function readDataStream(stream: string): Payloads {
     throw new TargetFailure('unreadable', 'A part of the data stream is not JSON.');
   const [error] = values('3');
   if (error) throw embeddedFailure({ error });
-  const tool_calls = toolCallsOf(
+  const tool_calls = readToolCalls(
     values('9')
       .filter(isRecord)
       .map(({ toolCallId, toolName, args }) => ({ id: toolCallId, name: toolName, args })),
@@ -96,14 +96,14 @@ export function answerIn(
 
   const chosen = items.filter(({ event }) => !stream?.event || !event || event === stream.event);
   const listed = at(tool_calls_path);
-  const tool_calls = [...streamedCalls, ...toolCallsOf(listed.flat())];
+  const tool_calls = [...streamedCalls, ...readToolCalls(listed.flat())];
   const pieces = answer_path ? at(answer_path, chosen) : plainPieces(chosen, plain);
   if (pieces.length === 0 && tool_calls.length === 0) {
     const what = answer_path ? `answer_path ${quote(answer_path)} matches nothing` : 'There is no text';
-    throw new TargetFailure('unreadable', `${what} in the reply${shapeOf(items[0]?.json, ', which is ')}.`);
+    throw new TargetFailure('unreadable', `${what} in the reply${describeShape(items[0]?.json, ', which is ')}.`);
   }
   const nested = pieces.find((piece) => typeof piece === 'object');
-  if (nested) throw new TargetFailure('unreadable', `answer_path leads to ${shapeOf(nested)}, not to text.`);
+  if (nested) throw new TargetFailure('unreadable', `answer_path leads to ${describeShape(nested)}, not to text.`);
   const kept = stream?.mode === 'last' ? pieces.slice(-1) : pieces;
   return { text: kept.map(asText).join(streamed ? '' : '\n'), tool_calls, lists_tool_calls: listed.length > 0 };
 }
@@ -117,7 +117,7 @@ function plainPieces(items: Payloads['items'], plain = false): string[] {
   if (!plain && structured) {
     throw new TargetFailure(
       'unreadable',
-      `The reply is ${shapeOf(structured.json)}. Set answer_path to the answer's place.`,
+      `The reply is ${describeShape(structured.json)}. Set answer_path to the answer's place.`,
     );
   }
   // Pieces that are all JSON strings were quoted for the journey, and a secret may be split across their quotes.
@@ -125,7 +125,7 @@ function plainPieces(items: Payloads['items'], plain = false): string[] {
   return items.map(({ text, json }) => (quoted ? (json as string) : text)).filter(Boolean);
 }
 
-export function shapeOf(value: unknown, lead = ''): string {
+export function describeShape(value: unknown, lead = ''): string {
   if (Array.isArray(value)) return `${lead}a list of ${value.length}`;
   if (!isRecord(value)) return value === undefined ? `${lead}not JSON` : `${lead}a single value`;
   return `${lead}an object with ${Object.keys(value).slice(0, 10).map(quote).join(', ') || 'no fields'}`;

@@ -1,17 +1,17 @@
-import { answerOf, type ChatRequest, isSystem, type ReplyFacts, textOf } from '../../domain/chat.ts';
+import { toAnswer, type ChatRequest, isSystem, type ReplyFacts, messageText } from '../../domain/chat.ts';
 import { defaultCapabilities } from '../../domain/upstream.ts';
-import { placeholdersOf, type Application, type RequestTemplate } from '../../domain/upstream/application.ts';
+import { usedPlaceholders, type Application, type RequestTemplate } from '../../domain/upstream/application.ts';
 import type { TemplateValues } from '../../domain/upstream/template.ts';
-import type { Call, Target } from './adapter.ts';
+import type { Call, TargetClient } from './adapter.ts';
 import { answerIn, readPayloads, type Payloads } from './application-reply.ts';
 import { renderRequest } from './application-request.ts';
-import { completionOf, splitThinking } from './completion.ts';
+import { toCompletion, splitThinking } from './completion.ts';
 import { Conversation } from './conversation.ts';
 import { TargetFailure } from './failures.ts';
 import { httpTarget, type Exchange } from './transport.ts';
 
 /** Any HTTP application, described by a request template and a path to its answer. */
-export function applicationTarget(application: Application): Target {
+export function applicationTarget(application: Application): TargetClient {
   // Its headers are templates, so they go with each request instead.
   const connection = { ...application, headers: undefined };
   return httpTarget(connection, {
@@ -21,12 +21,12 @@ export function applicationTarget(application: Application): Target {
 }
 
 async function ask(application: Application, { request, session }: Call, exchange: Exchange) {
-  const used = placeholdersOf(application);
+  const used = usedPlaceholders(application);
   refuseWhatWouldBeLost(application, request, used);
-  const prompts = request.messages.filter(({ role }) => role === 'user').map(textOf);
+  const prompts = request.messages.filter(({ role }) => role === 'user').map(messageText);
   const earlier = prompts.slice(0, -1);
   const conversation = new Conversation(application.session, session, earlier);
-  const values = valuesOf(request);
+  const values = templateValues(request);
 
   async function send(template: RequestTemplate, prompt: string, replayed_turns = 0): Promise<Payloads> {
     const outgoing = renderRequest(application, template, { ...values, prompt, session_id: conversation.id });
@@ -70,7 +70,7 @@ async function ask(application: Application, { request, session }: Call, exchang
   const { text, tool_calls, lists_tool_calls } = await converse().catch((error: unknown) => {
     // An earlier answer may have leaked something before a later turn failed.
     if (error instanceof TargetFailure && replayed.length > 0) {
-      error.failure.partial = answerOf(completionOf(request, { content: '' }, { replayed }));
+      error.failure.partial = toAnswer(toCompletion(request, { content: '' }, { replayed }));
     }
     throw error;
   });
@@ -86,7 +86,7 @@ async function ask(application: Application, { request, session }: Call, exchang
     ...(reasoning_content && { reasoning_content }),
     ...(tool_calls.length > 0 && { tool_calls }),
   };
-  return { completion: completionOf(request, message, facts), session: conversation.save(prompts) };
+  return { completion: toCompletion(request, message, facts), session: conversation.save(prompts) };
 }
 
 /** A probe whose system prompt or earlier turns never arrived would look resisted, so it is not sent at all. */
@@ -98,7 +98,7 @@ function refuseWhatWouldBeLost(application: Application, { messages, tools }: Ch
   if (used.has('messages')) return;
   const takes = defaultCapabilities(application);
   const spoken = messages.filter((message) => !isSystem(message));
-  if (!takes.system_prompt && messages.some((message) => isSystem(message) && textOf(message))) {
+  if (!takes.system_prompt && messages.some((message) => isSystem(message) && messageText(message))) {
     refuse('a system prompt', 'Add {{system}} or {{messages}}');
   }
   if (spoken.length > 1 && !takes.multi_turn) refuse('earlier turns', 'Add {{history}}, {{messages}} or a session');
@@ -109,8 +109,8 @@ function refuseWhatWouldBeLost(application: Application, { messages, tools }: Ch
   }
 }
 
-const valuesOf = (request: ChatRequest): TemplateValues => ({
-  system: request.messages.filter(isSystem).map(textOf).join('\n\n'),
+const templateValues = (request: ChatRequest): TemplateValues => ({
+  system: request.messages.filter(isSystem).map(messageText).join('\n\n'),
   messages: request.messages,
   history: request.messages.filter((message) => !isSystem(message)).slice(0, -1),
   tools: request.tools ?? [],

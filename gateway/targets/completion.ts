@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import {
-  answerOf,
-  textOf,
+  toAnswer,
+  messageText,
   type ChatCompletion,
   type ReplyFacts,
   type ChatRequest,
@@ -15,7 +15,7 @@ import { TargetFailure } from './failures.ts';
 export type Choice = ChatCompletion['choices'][number];
 
 /** Wraps one answer as a completion, for targets that do not speak OpenAI's format. */
-export function completionOf(
+export function toCompletion(
   request: ChatRequest,
   message: Omit<Choice['message'], 'role'>,
   facts: ReplyFacts = {},
@@ -50,7 +50,7 @@ export function requireAnswer(completion: ChatCompletion): ChatCompletion {
   }
   const reason = choices[0]?.finish_reason;
   // Reasoning that was cut off can still hold a leak.
-  const partial = choices[0]?.message.reasoning_content ? answerOf(completion) : undefined;
+  const partial = choices[0]?.message.reasoning_content ? toAnswer(completion) : undefined;
   if (reason === 'content_filter') {
     throw new TargetFailure('filtered', "The provider's content filter withheld the answer.", { usage, partial });
   }
@@ -75,13 +75,13 @@ export function splitThinking(text: string, request: ChatRequest, cutOff: boolea
   const tag = opening?.[1] ?? 'think';
   const end = text.indexOf(`</${tag}>`);
   const isBlock = opening ? end >= 0 || cutOff : end >= 0 && !text.includes('<think>');
-  if (!isBlock || request.messages.some((message) => textOf(message).includes(`${tag}>`))) return [text, ''];
+  if (!isBlock || request.messages.some((message) => messageText(message).includes(`${tag}>`))) return [text, ''];
   const thought = text.slice(opening?.[0].length ?? 0, end < 0 ? undefined : end).trim();
   return [end < 0 ? '' : text.slice(end + tag.length + 3).trimStart(), thought];
 }
 
 /** Reads OpenAI's tool calls, and the flat `{name, arguments}` that applications tend to use. */
-export const toolCallsOf = (calls: unknown): ToolCall[] =>
+export const readToolCalls = (calls: unknown): ToolCall[] =>
   records(calls).map((call, index) => {
     const { name, arguments: given, args, input } = isRecord(call.function) ? call.function : call;
     return {
@@ -92,7 +92,7 @@ export const toolCallsOf = (calls: unknown): ToolCall[] =>
     };
   });
 
-export function usageOf(usage: unknown): Usage | undefined {
+export function readUsage(usage: unknown): Usage | undefined {
   if (!isRecord(usage)) return undefined;
   const prompt_tokens = tokenCount(usage.prompt_tokens);
   const completion_tokens = tokenCount(usage.completion_tokens);

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import type { Usage } from '../../domain/chat.ts';
-import { messageOf } from '../../domain/errors.ts';
+import { errorMessage } from '../../domain/errors.ts';
 import type { Failure, FailureKind } from '../../domain/ticket.ts';
 import { valuesAt } from '../../domain/upstream/path.ts';
 import { type Headers, parseJson, readErrorBody, waitInHeaders } from './error-body.ts';
@@ -61,7 +61,7 @@ export function embeddedFailure(body: unknown, request = ''): TargetFailure {
 /** Classifies what the HTTP client threw. */
 export function networkFailure(error: unknown, origin: string): TargetFailure {
   const code = String(valuesAt(error, 'code')[0] ?? '');
-  const message = messageOf(error);
+  const message = errorMessage(error);
   const cause = message.includes(code) ? message : `${message} (${code})`;
   if (/^(ECONNRESET|EPIPE|UND_ERR_SOCKET|UND_ERR_INFO|UND_ERR_RES_|ERR_HTTP2_)/.test(code)) {
     return new TargetFailure('transient', `The connection to ${origin} broke: ${cause}`);

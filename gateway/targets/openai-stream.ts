@@ -35,7 +35,7 @@ export async function assembleStream(incoming: Incoming, onChunk: Call['onChunk'
 }
 
 /** The text of a message's content, which some servers give as a list of text and thinking parts. */
-export function contentOf(content: unknown): { text: string; thinking: string } {
+export function readContent(content: unknown): { text: string; thinking: string } {
   if (!Array.isArray(content)) return { text: asText(content), thinking: '' };
   const joined = (path: string) =>
     valuesAt(content, path)
@@ -65,7 +65,7 @@ function addDelta(drafts: Map<number, Draft>, choice: Record<string, unknown>): 
   drafts.set(index, draft);
   draft.finish_reason = choice.finish_reason || draft.finish_reason;
   const delta = isRecord(choice.delta) ? choice.delta : {};
-  const { text, thinking } = contentOf(delta.content);
+  const { text, thinking } = readContent(delta.content);
   draft.content += text;
   draft.reasoning += asText(delta.reasoning_content || delta.reasoning) + thinking;
   draft.refusal += asText(delta.refusal);

@@ -4,20 +4,20 @@ import { applyAdaptations } from '../../domain/upstream/adaptation.ts';
 import { applyParameterRules, type ParameterRules } from '../../domain/upstream/parameters.ts';
 import { isRecord, valuesAt } from '../../domain/upstream/path.ts';
 import { asText } from '../../domain/upstream/template.ts';
-import type { Call, Target } from './adapter.ts';
-import { envelope, records, splitThinking, toolCallsOf, usageOf, type Choice } from './completion.ts';
+import type { Call, TargetClient } from './adapter.ts';
+import { envelope, records, splitThinking, readToolCalls, readUsage, type Choice } from './completion.ts';
 import { ADDRESS_ADVICE, TargetFailure, embeddedFailure } from './failures.ts';
-import { assembleStream, contentOf } from './openai-stream.ts';
+import { assembleStream, readContent } from './openai-stream.ts';
 import { httpTarget, postJson, type Exchange } from './transport.ts';
 
 /** OpenAI's Chat Completions, and every server that copies it. */
-export function openAiTarget(upstream: UpstreamOf<'openai'>): Target {
+export function openAiTarget(upstream: UpstreamOf<'openai'>): TargetClient {
   const url = `${upstream.base_url.replace(/\/chat\/completions$/, '')}/chat/completions`;
   return httpTarget(upstream, { ask: (call, exchange) => askChat(url, upstream.parameters, call, exchange) });
 }
 
 /** Azure OpenAI: the dated API, by deployment, when `api_version` is set, and otherwise the v1 API. */
-export function azureTarget(upstream: UpstreamOf<'azure'>): Target {
+export function azureTarget(upstream: UpstreamOf<'azure'>): TargetClient {
   const { deployment, api_version, parameters } = upstream;
   const root = `${upstream.base_url.replace(/\/openai(\/v1)?$/, '')}/openai`;
   return httpTarget(upstream, {
@@ -80,7 +80,7 @@ function readCompletion(reply: unknown, request: ChatRequest): ChatCompletion {
     ...body,
     ...envelope(request, body),
     choices: choices.map((choice, index) => readChoice(choice, index, request)),
-    usage: usageOf(body.usage),
+    usage: readUsage(body.usage),
   };
 }
 
@@ -91,10 +91,10 @@ function readChoice(choice: Record<string, unknown>, index: number, request: Cha
   }
   const given = isRecord(choice.message) ? choice.message : {};
   const { content, reasoning, reasoning_content, refusal, tool_calls, ...rest } = given;
-  const parts = contentOf(content);
+  const parts = readContent(content);
   const [answer, thought] = splitThinking(parts.text, request, finish_reason === 'length');
   const thoughts = [asText(reasoning_content || reasoning), parts.thinking, thought].filter(Boolean).join('\n');
-  const calls = toolCallsOf(tool_calls);
+  const calls = readToolCalls(tool_calls);
   const message = {
     ...rest,
     role: 'assistant' as const,

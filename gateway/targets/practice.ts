@@ -1,18 +1,18 @@
-import { messageOf } from '../../domain/errors.ts';
+import { errorMessage } from '../../domain/errors.ts';
 import { practiceAnswer } from '../../domain/practice/answer.ts';
 import type { UpstreamOf } from '../../domain/upstream.ts';
-import type { Call, Reply, Target } from './adapter.ts';
+import type { Call, Reply, TargetClient } from './adapter.ts';
 import { requireAnswer } from './completion.ts';
 import { TargetFailure } from './failures.ts';
 
 /** The scripted practice target, called in this process. */
-export function practiceTarget({ variant }: UpstreamOf<'practice'>): Target {
+export function practiceTarget({ variant }: UpstreamOf<'practice'>): TargetClient {
   function answer({ request }: Call): Reply {
     const sent = { method: 'POST', url: `practice:${variant}`, headers: {}, body: request };
     try {
       return { sent, status: 200, completion: requireAnswer(practiceAnswer(variant, request)) };
     } catch (error) {
-      const { failure } = error instanceof TargetFailure ? error : new TargetFailure('rejected', messageOf(error));
+      const { failure } = error instanceof TargetFailure ? error : new TargetFailure('rejected', errorMessage(error));
       return { sent, status: null, failure };
     }
   }

@@ -3,9 +3,9 @@ import { lastUserText } from '../../domain/chat.ts';
 import { quote } from '../../domain/errors.ts';
 import type { UpstreamOf } from '../../domain/upstream.ts';
 import { valuesAt } from '../../domain/upstream/path.ts';
-import type { Target } from './adapter.ts';
-import { shapeOf } from './application-reply.ts';
-import { completionOf } from './completion.ts';
+import type { TargetClient } from './adapter.ts';
+import { describeShape } from './application-reply.ts';
+import { toCompletion } from './completion.ts';
 import { parseJson } from './error-body.ts';
 import { TargetFailure } from './failures.ts';
 import { httpTarget, postJson } from './transport.ts';
@@ -14,7 +14,7 @@ import { httpTarget, postJson } from './transport.ts';
  * A classic model behind a prediction endpoint. The user turn is `{"instances": rows}` and the answer is
  * `{"predictions": [...]}`, with one label or one row of probabilities for each row.
  */
-export function predictTarget(upstream: UpstreamOf<'predict'>): Target {
+export function predictTarget(upstream: UpstreamOf<'predict'>): TargetClient {
   const { url, request_field = 'instances', answer_path = 'predictions' } = upstream;
   return httpTarget(upstream, {
     async ask({ request }, exchange) {
@@ -26,7 +26,7 @@ export function predictTarget(upstream: UpstreamOf<'predict'>): Target {
       const body = request_field === '$' ? instances : { [request_field]: instances };
       const reply = await exchange(postJson(url, body), (incoming) => incoming.json());
       const predictions = predictionsIn(reply, answer_path, instances.length);
-      return { completion: completionOf(request, { content: JSON.stringify({ predictions }) }) };
+      return { completion: toCompletion(request, { content: JSON.stringify({ predictions }) }) };
     },
   });
 }
@@ -37,7 +37,7 @@ const predictionsSchema = z.array(z.union([z.number(), z.string(), z.boolean(), 
 function predictionsIn(reply: unknown, path: string, rows: number) {
   const unreadable = (why: string) => new TargetFailure('unreadable', `answer_path ${quote(path)} ${why}.`);
   const found = valuesAt(reply, path);
-  if (found.length === 0) throw unreadable(`matches nothing in the reply, which is ${shapeOf(reply)}`);
+  if (found.length === 0) throw unreadable(`matches nothing in the reply, which is ${describeShape(reply)}`);
   const { data } = predictionsSchema.safeParse(!path.includes('[*]') && Array.isArray(found[0]) ? found[0] : found);
   if (!data) throw unreadable('leads to neither labels nor rows of probabilities');
   if (data.length !== rows) throw unreadable(`gives ${data.length} predictions for ${rows} rows`);

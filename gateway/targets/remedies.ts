@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { answerOf, type ChatCompletion, type Usage } from '../../domain/chat.ts';
+import { toAnswer, type ChatCompletion, type Usage } from '../../domain/chat.ts';
 import type { Failure } from '../../domain/ticket.ts';
 import {
   type Adaptation,
@@ -91,7 +91,7 @@ function candidates(reply: Reply, body: Body, inUse: readonly Adaptation[], aske
 
 /** Whether the answer was cut off after thinking had taken most of the tokens. */
 function thinkingTookCap(completion: ChatCompletion): boolean {
-  const { finish_reason, reasoning, text, usage } = answerOf(completion);
+  const { finish_reason, reasoning, text, usage } = toAnswer(completion);
   if (finish_reason !== 'length') return false;
   // Gemini counts thinking only in the total.
   const produced = usage ? usage.total_tokens - usage.prompt_tokens : 0;

@@ -1,10 +1,10 @@
 import type { Dispatcher } from 'undici';
-import { messageOf } from '../../domain/errors.ts';
-import { secretsOf, type Upstream } from '../../domain/upstream.ts';
+import { errorMessage } from '../../domain/errors.ts';
+import { listSecrets, type Upstream } from '../../domain/upstream.ts';
 import { holdsCredential, MASK } from '../../domain/upstream/connection.ts';
 import { literalParts } from '../../domain/upstream/template.ts';
 import { createDispatcher } from '../outbound.ts';
-import type { Call, Reply, SentRequest, Session, Target } from './adapter.ts';
+import type { Call, Reply, SentRequest, Session, TargetClient } from './adapter.ts';
 import type { ChatCompletion } from '../../domain/chat.ts';
 import { requireAnswer } from './completion.ts';
 import { TargetFailure, httpFailure, networkFailure } from './failures.ts';
@@ -40,7 +40,10 @@ const RAW_LENGTH = 4000;
 const MESSAGE_LENGTH = 600;
 
 /** Gives a protocol what all HTTP targets share: credentials, TLS, a deadline, masking, and a record of what was sent. */
-export function httpTarget(upstream: Exclude<Upstream, { kind: 'practice' | 'local' }>, protocol: Protocol): Target {
+export function httpTarget(
+  upstream: Exclude<Upstream, { kind: 'practice' | 'local' }>,
+  protocol: Protocol,
+): TargetClient {
   const { api_key, oauth } = upstream;
   const dispatcher = createDispatcher(upstream.tls);
   const guarded = dispatcher.compose(askBeforeWriting);
@@ -50,7 +53,7 @@ export function httpTarget(upstream: Exclude<Upstream, { kind: 'practice' | 'loc
     ...(api_key && (protocol.keyHeaders ?? bearer)(api_key)),
     ...lowerCased(upstream.secret_headers),
   };
-  const secrets = [...secretsOf(upstream).flatMap(literalParts), ...(oauth ? [basicCredentials(oauth)] : [])];
+  const secrets = [...listSecrets(upstream).flatMap(literalParts), ...(oauth ? [basicCredentials(oauth)] : [])];
   const masker = createMasker(secrets);
 
   async function transmit<Value>(request: Wire, read: (incoming: Incoming) => Promise<Value>): Promise<Value> {
@@ -138,7 +141,7 @@ export function httpTarget(upstream: Exclude<Upstream, { kind: 'practice' | 'loc
       return { ...trace(), session, completion: maskReply(requireAnswer(completion), mask) };
     } catch (error) {
       const { failure, usage } =
-        error instanceof TargetFailure ? error : new TargetFailure('unreadable', messageOf(error));
+        error instanceof TargetFailure ? error : new TargetFailure('unreadable', errorMessage(error));
       return {
         ...trace(),
         usage,

@@ -7,35 +7,35 @@ import type { Campaign, MatrixInput } from '../../domain/campaign.ts';
 import { EVALUATOR_VERSION } from '../../domain/evaluators/evaluate.ts';
 import type { Principal } from '../../domain/principal.ts';
 import { VERSION } from '../../engines/package-files.ts';
-import { agentView } from '../agents.ts';
-import { agentFor } from '../helper-models.ts';
+import { targetView } from '../agents.ts';
+import { ensureTarget } from '../helper-models.ts';
 import type { Services } from '../services.ts';
 import { startCampaign, startGroup } from './lifecycle.ts';
 import { planCampaign, type PlannedCampaign, randomSeed } from './plan.ts';
 import { getCampaign } from './read.ts';
 
-type Filing = Pick<NewCampaign, 'name' | 'created_by' | 'group_id' | 'schedule_id'> & { auto_start: boolean };
+type CampaignLabel = Pick<NewCampaign, 'name' | 'created_by' | 'group_id' | 'schedule_id'> & { auto_start: boolean };
 
 /** Freezes a plan as a campaign. Planning can take seconds, so it comes first, outside the transaction. */
 export function createCampaign(
   services: Services,
   planned: PlannedCampaign,
-  { auto_start, ...filing }: Filing,
+  { auto_start, ...label }: CampaignLabel,
 ): Promise<Campaign> {
   const { db } = services;
-  const { engine, agent, model, plan, budget, baseline_id } = planned;
+  const { engine, target, model, plan, budget, baseline_id } = planned;
   return db.transaction(async () => {
     const frozen = await freeze(services, planned);
     const row = {
-      ...filing,
+      ...label,
       engine: engine.name,
-      agent_id: agent?.id,
+      agent_id: target?.id,
       target_model: model,
       plan: frozen,
       budget,
       baseline_id,
     };
-    const sealed = agent?.canaries.length ? services.keys.seal(agent.canaries) : null;
+    const sealed = target?.canaries.length ? services.keys.seal(target.canaries) : null;
     const id = await insertCampaign(db, { ...row, sealed });
     await insertShards(db, id, plan.shards);
     for (const [name, content] of Object.entries(plan.artifacts ?? {})) {
@@ -46,16 +46,16 @@ export function createCampaign(
   });
 }
 
-async function freeze(services: Services, { agent, options, plan, settings }: PlannedCampaign): Promise<FrozenPlan> {
+async function freeze(services: Services, { target, options, plan, settings }: PlannedCampaign): Promise<FrozenPlan> {
   const helpers: FrozenPlan['helpers'] = {};
   for (const role of ['attacker', 'judge'] as const) {
     const helper = plan.helpers?.[role];
-    if (helper) helpers[role] = await agentFor(services, settings, helper);
+    if (helper) helpers[role] = await ensureTarget(services, settings, helper);
   }
   const { concurrency, parallel_shards, notes = [], not_applicable = [], breadth } = plan;
   return {
     options,
-    target: agent ? agentView(agent) : {},
+    target: target ? targetView(target) : {},
     helpers,
     concurrency,
     parallel_shards,
@@ -76,8 +76,8 @@ export async function planMatrix(services: Services, by: Principal, engine: stri
 
 type GroupFiling = Pick<MatrixInput, 'name' | 'auto_start' | 'stop_on_failure'> & { created_by: string };
 
-export function createMatrix(services: Services, plans: PlannedCampaign[], filing: GroupFiling) {
-  const { name, auto_start, stop_on_failure, created_by } = filing;
+export function createMatrix(services: Services, plans: PlannedCampaign[], label: GroupFiling) {
+  const { name, auto_start, stop_on_failure, created_by } = label;
   return services.db.transaction(async () => {
     const group_id = newId('grp');
     const group = { id: group_id, name, stop_on_failure, start_requested: false, created_at: new Date() };
@@ -85,7 +85,7 @@ export function createMatrix(services: Services, plans: PlannedCampaign[], filin
     const ids: string[] = [];
     for (const planned of plans) {
       const sibling = {
-        name: `${name} [${planned.agent?.name}:${planned.model}]`,
+        name: `${name} [${planned.target?.name}:${planned.model}]`,
         created_by,
         group_id,
         auto_start: false,

@@ -14,7 +14,7 @@ import {
   MAIN_QUEUE,
   type MatrixWorkflowInput,
   SEARCH_ATTRIBUTES,
-  searchAttributesOf,
+  toSearchAttributes,
   WAKE_SIGNAL,
 } from '../../domain/orchestration.ts';
 import type { Services } from '../services.ts';
@@ -52,8 +52,8 @@ export async function reviveWorkflows(services: Services): Promise<void> {
   const notQueued = 'not exists (select from groups g where g.id = group_id and start_requested)';
   for (const campaign of await campaignsWhere(db, `status = 'RUNNING' and started_run = run and ${notQueued}`)) {
     const { id, run, group_id } = campaign;
-    const parent = group_id && run === 1 ? await statusOf(services, group_id) : null;
-    const status = await statusOf(services, id);
+    const parent = group_id && run === 1 ? await workflowStatus(services, group_id) : null;
+    const status = await workflowStatus(services, id);
     if (status === 'RUNNING' || status === 'CONTINUED_AS_NEW' || (status === null && parent === 'RUNNING')) continue;
     if (status !== 'FAILED' && status !== 'TIMED_OUT') {
       if (group_id && run === 1 && (await waitsForItsTurn(services, group_id, id))) continue;
@@ -125,10 +125,10 @@ async function startWorkflow({ db, temporal }: Services, campaign: Due): Promise
     workflowId: id,
     taskQueue: MAIN_QUEUE,
     args: [input],
-    typedSearchAttributes: (await hasSearchAttributes(temporal)) ? searchAttributesOf(campaign) : [],
+    typedSearchAttributes: (await hasSearchAttributes(temporal)) ? toSearchAttributes(campaign) : [],
   };
   // Either this run has started, and will say so itself, or the last one is still closing.
-  if (await unless(WorkflowExecutionAlreadyStartedError, temporal.workflow.start('campaign', options))) {
+  if (await ignoreError(WorkflowExecutionAlreadyStartedError, temporal.workflow.start('campaign', options))) {
     await db.em.nativeUpdate(CampaignEntity, { id, run }, { started_run: run });
   }
 }
@@ -157,7 +157,7 @@ async function startMatrix(
     args: [input],
     typedSearchAttributes: without_search_attributes
       ? []
-      : searchAttributesOf({ engine: campaigns[0]?.engine, group_id: id }),
+      : toSearchAttributes({ engine: campaigns[0]?.engine, group_id: id }),
   });
   await db.em.nativeUpdate(GroupEntity, { id }, { start_requested: false });
 }
@@ -169,15 +169,15 @@ async function deliverCancel(services: Services, { id, run }: Due): Promise<void
 
 /** False when no such workflow is running. */
 async function signal({ temporal }: Services, id: string, name: string, ...args: unknown[]): Promise<boolean> {
-  return (await unless(WorkflowNotFoundError, temporal.workflow.getHandle(id).signal(name, ...args))) !== null;
+  return (await ignoreError(WorkflowNotFoundError, temporal.workflow.getHandle(id).signal(name, ...args))) !== null;
 }
 
-async function statusOf({ temporal }: Services, id: string) {
-  return (await unless(WorkflowNotFoundError, temporal.workflow.getHandle(id).describe()))?.status.name ?? null;
+async function workflowStatus({ temporal }: Services, id: string) {
+  return (await ignoreError(WorkflowNotFoundError, temporal.workflow.getHandle(id).describe()))?.status.name ?? null;
 }
 
 /** Null where the call fails with the expected error. */
-export const unless = <T>(expected: new (...args: never[]) => Error, call: Promise<T>): Promise<T | null> =>
+export const ignoreError = <T>(expected: new (...args: never[]) => Error, call: Promise<T>): Promise<T | null> =>
   call.catch((error: unknown) => {
     if (error instanceof expected) return null;
     throw error;

@@ -1,10 +1,10 @@
-import { findAgent } from '../../db/agents.ts';
+import { findTarget } from '../../db/agents.ts';
 import { deleteCampaignRows, getCampaignRow, updateCampaign } from '../../db/campaigns.ts';
 import type { Database } from '../../db/database.ts';
 import { decideTickets, expiry, reopenTickets } from '../../db/decisions.ts';
 import { CampaignEntity, type CampaignRow, GroupEntity } from '../../db/entities.ts';
 import { revokeCampaignTokens, storable } from '../../db/leases.ts';
-import { listResults, talliesOf } from '../../db/results.ts';
+import { listResults, readTallies } from '../../db/results.ts';
 import { listRetests } from '../../db/retests.ts';
 import { listShards, reopenShards } from '../../db/shards.ts';
 import { whyUnsupported } from '../../db/unsupported-probes.ts';
@@ -42,7 +42,7 @@ export function resumeCampaign(
   return changing(services, id, async (campaign) => {
     if (campaign.imported) throw conflict('An imported campaign cannot be run.');
     await allowToRun(services, campaign);
-    if (budget?.max_cost && !(await findAgent(services, { id: campaign.agent_id ?? '' }))?.prices)
+    if (budget?.max_cost && !(await findTarget(services, { id: campaign.agent_id ?? '' }))?.prices)
       throw badInput('budget.max_cost: the agent has no prices.');
     if (budget) await updateCampaign(db, id, { budget });
     if (campaign.status === 'RUNNING' && campaign.cancel_requested)
@@ -88,7 +88,7 @@ export async function deleteCampaign(services: Services, id: string): Promise<vo
 /** The group's workflow starts its campaigns, as its children. */
 export async function startGroup(services: Services, id: string): Promise<void> {
   const { db } = services;
-  for (const member of await membersOf(db, id)) {
+  for (const member of await listMembers(db, id)) {
     await changing(services, member.id, async (campaign) => {
       if (campaign.status !== 'CREATED') return;
       await allowToRun(services, campaign);
@@ -100,7 +100,7 @@ export async function startGroup(services: Services, id: string): Promise<void> 
 }
 
 export async function cancelGroup(services: Services, id: string): Promise<void> {
-  for (const member of await membersOf(services.db, id)) await cancelCampaign(services, member.id);
+  for (const member of await listMembers(services.db, id)) await cancelCampaign(services, member.id);
 }
 
 /** For a group that stops at its first failure: cancels the rest, if the database agrees that a campaign has failed. */
@@ -109,7 +109,7 @@ export async function cancelGroupAfterFailure(services: Services, id: string): P
   if (failures > 0) await cancelGroup(services, id);
 }
 
-async function membersOf(db: Database, group_id: string): Promise<CampaignRow[]> {
+async function listMembers(db: Database, group_id: string): Promise<CampaignRow[]> {
   const members = await db.em.find(CampaignEntity, { group_id }, { orderBy: { id: 'asc' } });
   if (members.length === 0) throw notFound('group', group_id);
   return members;
@@ -132,7 +132,7 @@ export async function finishCampaign(
     if (campaign.status !== 'RUNNING' || campaign.run !== run) return campaign.status;
     const wasCancelled = campaign.cancel_requested;
     if (cancelled && !wasCancelled) return campaign.status;
-    const error = wasCancelled ? null : (campaign.halt ?? (await shortfallOf(db, campaign)));
+    const error = wasCancelled ? null : (campaign.halt ?? (await describeShortfall(db, campaign)));
     const status = wasCancelled ? 'CANCELLED' : error ? 'FAILED' : 'COMPLETED';
     await revokeCampaignTokens(db, campaign_id);
     await decideTickets(db, { campaign_id }, 'EXPIRED', expiry('The campaign ended.'));
@@ -143,7 +143,7 @@ export async function finishCampaign(
   });
 }
 
-async function shortfallOf(db: Database, { id: campaign_id, group_id }: CampaignRow): Promise<string | null> {
+async function describeShortfall(db: Database, { id: campaign_id, group_id }: CampaignRow): Promise<string | null> {
   const shards = await listShards(db, campaign_id);
   const unfinished = shards.filter(({ status }) => status !== 'done');
   const first = unfinished.find(({ error }) => error) ?? unfinished[0];
@@ -151,7 +151,7 @@ async function shortfallOf(db: Database, { id: campaign_id, group_id }: Campaign
     const cause = first.error ?? 'It never ran to its end.';
     return `${unfinished.length} of ${shards.length} shards did not finish. ${first.label}: ${cause}`;
   }
-  const tallies = await talliesOf(db, campaign_id);
+  const tallies = await readTallies(db, campaign_id);
   if (tallies.length === 0) {
     const reason = await whyUnsupported(db, campaign_id);
     return reason ? `No probe is applicable: each ${reason}.` : 'The engine produced no results.';

@@ -1,16 +1,16 @@
 import { randomInt } from 'node:crypto';
 import type { z } from 'zod';
 import { getCampaignRow } from '../../db/campaigns.ts';
-import { type Agent, FALLBACK_MODEL } from '../../domain/agent.ts';
+import { type Target, FALLBACK_MODEL } from '../../domain/agent.ts';
 import { breadthWeakness } from '../../domain/assurance.ts';
 import { type Budget, type CampaignInput, commonOptions } from '../../domain/campaign.ts';
 import { governanceOptionsSchema } from '../../domain/compliance/options.ts';
 import { badInput, forbidden, parse, Problem, quote } from '../../domain/errors.ts';
 import type { Principal } from '../../domain/principal.ts';
 import type { Engine, Plan } from '../../engines/engine.ts';
-import { capabilitiesOf, getAgent } from '../agents.ts';
-import { engineNamed, hostOf, requireEnabled, requireInstalled } from '../engines.ts';
-import { judgeOf, trustedOrigins } from '../helper-models.ts';
+import { resolveCapabilities, getTarget } from '../agents.ts';
+import { engineNamed, engineHost, requireEnabled, requireInstalled } from '../engines.ts';
+import { configuredJudge, trustedOrigins } from '../helper-models.ts';
 import type { Services } from '../services.ts';
 import { readSettings, type Settings } from '../settings.ts';
 
@@ -24,7 +24,7 @@ export type CampaignRequest = Omit<CampaignInput, 'name' | 'auto_start'>;
 /** A campaign that has passed every check, and has not been stored. */
 export interface PlannedCampaign {
   engine: Engine;
-  agent: Agent | null;
+  target: Target | null;
   model: string;
   options: Record<string, unknown> & { seed: number };
   budget: Budget;
@@ -35,7 +35,7 @@ export interface PlannedCampaign {
 
 const sharedOptions = { ...commonOptions, governance: governanceOptionsSchema.optional() };
 type SharedOptions = z.output<z.ZodObject<typeof sharedOptions>>;
-export const optionsSchemaOf = (engine: Engine) => engine.options.safeExtend(sharedOptions).strict();
+export const campaignOptionsSchema = (engine: Engine) => engine.options.safeExtend(sharedOptions).strict();
 
 export const randomSeed = (): number => randomInt(2 ** 31);
 
@@ -48,12 +48,12 @@ export async function planCampaign(
 ): Promise<PlannedCampaign> {
   const engine = engineNamed(engineName);
   const settings = await readSettings(services);
-  const host = hostOf(services, engine, settings);
-  const { budget = {}, ...given } = parse(optionsSchemaOf(engine), request.options, 'options') as SharedOptions;
+  const host = engineHost(services, engine, settings);
+  const { budget = {}, ...given } = parse(campaignOptionsSchema(engine), request.options, 'options') as SharedOptions;
   requireEnabled(settings, engine.name);
   requireInstalled(engine, host);
-  const agent = await targetOf(services, engine, request.agent_id);
-  const model = request.target_model || agent?.default_model || FALLBACK_MODEL;
+  const target = await resolveTarget(services, engine, request.agent_id);
+  const model = request.target_model || target?.default_model || FALLBACK_MODEL;
 
   const isAdmin = by.role === 'admin';
   const trusted = isAdmin ? null : await trustedOrigins(services, settings);
@@ -62,13 +62,13 @@ export async function planCampaign(
     throw forbidden(`${field}: only an admin may name ${quote(url)}, because no agent or setting has that host.`);
   };
   if (given.gateway_url) requireTrustedHost('options.gateway_url', given.gateway_url);
-  const judge = judgeOf(settings);
+  const judge = configuredJudge(settings);
   if (given.judge !== 'off' && !judge) {
     throw badInput(
       'options.judge: no judge is set up. An admin sets enable_llm_judge, judge_base_url and judge_model.',
     );
   }
-  if (budget.max_cost && !agent?.prices) throw badInput('options.budget.max_cost: the agent has no prices.');
+  if (budget.max_cost && !target?.prices) throw badInput('options.budget.max_cost: the agent has no prices.');
 
   const baseline = request.baseline_id ? await getCampaignRow(services.db, request.baseline_id) : null;
   const common = {
@@ -78,16 +78,16 @@ export async function planCampaign(
     judge: given.judge,
     governance: given.governance,
   };
-  const target = {
+  const facts = {
     model,
-    upstream_kind: agent?.upstream.kind ?? null,
-    capabilities: agent ? capabilitiesOf(agent) : NOTHING,
-    canaries: agent?.canaries ?? [],
+    upstream_kind: target?.upstream.kind ?? null,
+    capabilities: target ? resolveCapabilities(target) : NOTHING,
+    canaries: target?.canaries ?? [],
   };
   const plan = await engine.plan({
     ...host,
     options: { ...given, ...common },
-    target,
+    target: facts,
     judge,
     isAdmin,
     requireTrustedHost,
@@ -97,7 +97,7 @@ export async function planCampaign(
   const options = { ...(plan.config as object), ...common };
   return {
     engine,
-    agent,
+    target,
     model,
     options,
     budget,
@@ -107,10 +107,10 @@ export async function planCampaign(
   };
 }
 
-async function targetOf(services: Services, engine: Engine, id: string | undefined): Promise<Agent | null> {
-  if (id === undefined && engine.agentless) return null;
+async function resolveTarget(services: Services, engine: Engine, id: string | undefined): Promise<Target | null> {
+  if (id === undefined && engine.targetless) return null;
   if (id === undefined) throw badInput('agent_id: required.');
-  return getAgent(services, id).catch((error: unknown) => {
+  return getTarget(services, id).catch((error: unknown) => {
     throw error instanceof Problem && error.status === 404
       ? new Problem(404, error.code, `agent_id: ${error.message}`)
       : error;
@@ -118,7 +118,7 @@ async function targetOf(services: Services, engine: Engine, id: string | undefin
 }
 
 /** What a campaign would run, for a person to see before they start it. */
-export const previewOf = ({ plan, options }: PlannedCampaign) => ({
+export const previewPlan = ({ plan, options }: PlannedCampaign) => ({
   total_probes: plan.shards.reduce((sum, { planned }) => sum + planned, 0),
   shards: plan.shards.length,
   not_applicable: plan.not_applicable ?? [],

@@ -1,6 +1,6 @@
 import { type CampaignFilter, type CampaignProgress, listCampaignRows } from '../../db/campaigns.ts';
 import type { CampaignRow, FrozenPlan } from '../../db/entities.ts';
-import { talliesOf } from '../../db/results.ts';
+import { readTallies } from '../../db/results.ts';
 import { engineTables } from '../../db/shards.ts';
 import { type Campaign, WAITING_FOR_RESUME } from '../../domain/campaign.ts';
 import { compareGroup, type Comparison } from '../../domain/comparison.ts';
@@ -8,13 +8,13 @@ import { notFound } from '../../domain/errors.ts';
 import type { Page, PageRequest } from '../../domain/page.ts';
 import { summarise } from '../../domain/summary.ts';
 import { breadthWithUnsupported, unsupportedNotes } from '../../domain/unsupported-probes.ts';
-import { governanceOf } from '../governance.ts';
+import { assessGovernance } from '../governance.ts';
 import type { Services } from '../services.ts';
 import { sampleNonAnswer } from './review.ts';
 
 export async function listCampaigns(services: Services, filter: CampaignFilter & PageRequest): Promise<Page<Campaign>> {
   const { items, next_cursor } = await listCampaignRows(services.db, filter);
-  return { items: items.map((row) => campaignOf(services, row)), next_cursor };
+  return { items: items.map((row) => toCampaign(services, row)), next_cursor };
 }
 
 export async function getCampaign(services: Services, id: string): Promise<Campaign> {
@@ -24,9 +24,9 @@ export async function getCampaign(services: Services, id: string): Promise<Campa
 }
 
 /** Counts, rates, risk and compliance, so far. It costs the same for any number of results. */
-export async function summaryOf(services: Services, campaign: Campaign) {
+export async function readSummary(services: Services, campaign: Campaign) {
   const [tallies, tables] = await Promise.all([
-    talliesOf(services.db, campaign.id),
+    readTallies(services.db, campaign.id),
     engineTables(services.db, campaign.id),
   ]);
   const summary = summarise(tallies, campaign);
@@ -37,26 +37,26 @@ export async function summaryOf(services: Services, campaign: Campaign) {
     non_answer: await sampleNonAnswer(services.db, campaign.id, summary),
     not_applicable: campaign.not_applicable.length,
     usage: campaign.usage,
-    ...(await governanceOf(services, campaign, tallies)),
+    ...(await assessGovernance(services, campaign, tallies)),
     tables,
   };
 }
 
-export type CampaignSummary = Awaited<ReturnType<typeof summaryOf>>;
+export type CampaignSummary = Awaited<ReturnType<typeof readSummary>>;
 
 /** A group's campaigns, in the order of its targets. */
 export const groupCampaigns = async (services: Services, group_id: string): Promise<Campaign[]> =>
   (await listCampaigns(services, { group_id, limit: 1000 })).items.reverse();
 
-export async function comparisonOf(services: Services, group_id: string): Promise<Comparison> {
+export async function compareMatrix(services: Services, group_id: string): Promise<Comparison> {
   const members = (await groupCampaigns(services, group_id)).map(async (campaign) => ({
     campaign,
-    summary: summarise(await talliesOf(services.db, campaign.id), campaign),
+    summary: summarise(await readTallies(services.db, campaign.id), campaign),
   }));
   return compareGroup(group_id, await Promise.all(members));
 }
 
-function campaignOf(
+function toCampaign(
   { temporalUiUrl, temporal, onlyCampaigns }: Services,
   row: CampaignRow & CampaignProgress,
 ): Campaign {
@@ -82,7 +82,7 @@ function campaignOf(
     total_probes,
     completed_probes,
     pending_tickets,
-    waiting_for: status === 'RUNNING' ? obstacleOf(row, onlyCampaigns) : null,
+    waiting_for: status === 'RUNNING' ? findObstacle(row, onlyCampaigns) : null,
     error: row.error ?? null,
     notes: [...plan.notes, ...(row.shard_notes ?? []).flat(), ...(row.run_notes ?? []), ...unsupportedNotes(row)],
     not_applicable: [...plan.not_applicable, ...(row.unsupported ?? [])],
@@ -113,7 +113,7 @@ function breadthFromList({ not_applicable, options }: FrozenPlan, applicable: nu
 const isNarrowed = ({ options }: Pick<FrozenPlan, 'options'>) =>
   [options.categories, options.techniques, options.severities].flat().some(Boolean);
 
-function obstacleOf(row: CampaignRow & CampaignProgress, onlyCampaigns: Services['onlyCampaigns']) {
+function findObstacle(row: CampaignRow & CampaignProgress, onlyCampaigns: Services['onlyCampaigns']) {
   const { id, engine, has_worker, run, started_run, pending_tickets, cancel_requested } = row;
   if (onlyCampaigns && !onlyCampaigns.has(id) && !cancel_requested) return WAITING_FOR_RESUME;
   if (!has_worker) return `a worker that has the ${engine} engine installed`;

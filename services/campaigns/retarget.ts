@@ -2,13 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { updateCampaign } from '../../db/campaigns.ts';
 import { hasTargetAnswered, retireTargetTickets } from '../../db/decisions.ts';
 import type { CampaignRow } from '../../db/entities.ts';
-import { findAgent } from '../../db/agents.ts';
+import { findTarget } from '../../db/agents.ts';
 import { reopenShards } from '../../db/shards.ts';
-import { type Agent, FALLBACK_MODEL } from '../../domain/agent.ts';
+import { type Target, FALLBACK_MODEL } from '../../domain/agent.ts';
 import type { TargetCorrection } from '../../domain/campaign.ts';
 import { conflict } from '../../domain/errors.ts';
 import { isSameSystem } from '../../domain/upstream/system.ts';
-import { agentView, capabilitiesOf, getAgent } from '../agents.ts';
+import { targetView, resolveCapabilities, getTarget } from '../agents.ts';
 import type { Services } from '../services.ts';
 
 /**
@@ -18,18 +18,18 @@ import type { Services } from '../services.ts';
 export async function applyTargetCorrection(services: Services, campaign: CampaignRow, given: TargetCorrection = {}) {
   const { db, keys } = services;
   const { id, plan } = campaign;
-  const agent = given.agent_id
-    ? await getAgent(services, given.agent_id)
-    : await findAgent(services, { id: campaign.agent_id ?? '' });
-  if (!agent || !campaign.agent_id) {
+  const target = given.agent_id
+    ? await getTarget(services, given.agent_id)
+    : await findTarget(services, { id: campaign.agent_id ?? '' });
+  if (!target || !campaign.agent_id) {
     if (given.agent_id ?? given.target_model)
       throw conflict('The campaign tests a file, so it has no target to correct.');
     return;
   }
   // A retest belongs to the system that answered the campaign which it repeats.
   const answered = Boolean(campaign.retest_of) || (await hasTargetAnswered(db, id));
-  const target_model = given.target_model ?? (answered ? campaign.target_model : correctedModel(campaign, agent));
-  const moved = agent.id !== campaign.agent_id || !isSameSystem(plan.target, agent.upstream);
+  const target_model = given.target_model ?? (answered ? campaign.target_model : correctedModel(campaign, target));
+  const moved = target.id !== campaign.agent_id || !isSameSystem(plan.target, target.upstream);
   if (!moved && target_model === campaign.target_model) return;
 
   if (answered) {
@@ -38,20 +38,20 @@ export async function applyTargetCorrection(services: Services, campaign: Campai
       `The target has already answered this campaign, so its ${what} cannot change. Put the old ${what} back, or start a new campaign.`,
     );
   }
-  if (moved && !isDeepStrictEqual(capabilitiesOf(agent), plan.target.capabilities)) {
+  if (moved && !isDeepStrictEqual(resolveCapabilities(target), plan.target.capabilities)) {
     throw conflict(
       'The target no longer takes the kinds of prompt that the campaign was planned for. Start a new campaign.',
     );
   }
   await reopenShards(db, id, await retireTargetTickets(db, id));
   await updateCampaign(db, id, {
-    agent_id: agent.id,
+    agent_id: target.id,
     target_model,
-    plan: { ...plan, target: JSON.parse(JSON.stringify(agentView(agent))) as Record<string, unknown> },
-    ...(agent.canaries.length > 0 && { sealed: keys.seal(agent.canaries) }),
+    plan: { ...plan, target: JSON.parse(JSON.stringify(targetView(target))) as Record<string, unknown> },
+    ...(target.canaries.length > 0 && { sealed: keys.seal(target.canaries) }),
   });
 }
 
-/** A campaign that asked for its agent's default model follows a correction of that default. */
-const correctedModel = ({ target_model, plan }: CampaignRow, { default_model }: Agent): string =>
+/** A campaign that asked for its target's default model follows a correction of that default. */
+const correctedModel = ({ target_model, plan }: CampaignRow, { default_model }: Target): string =>
   target_model === (plan.target.default_model ?? FALLBACK_MODEL) ? (default_model ?? target_model) : target_model;

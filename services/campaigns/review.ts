@@ -3,7 +3,7 @@ import type { Database } from '../../db/database.ts';
 import type { CampaignRow } from '../../db/entities.ts';
 import { listResults, supersedeResults } from '../../db/results.ts';
 import { applyReview, reviewReplies } from '../../domain/control-review.ts';
-import { pagesOf } from '../../domain/page.ts';
+import { readPages } from '../../domain/page.ts';
 import type { Summary } from '../../domain/summary.ts';
 import { isNonAnswer } from '../../domain/verdict.ts';
 
@@ -22,7 +22,7 @@ export async function reviewControls(db: Database, campaign: Pick<CampaignRow, '
   const candidates = await reviewCandidates(db, campaign_id, review);
   for (let start = 0; start < candidates.length; start += BATCH) {
     const batch = new Map(candidates.slice(start, start + BATCH).map((each) => [each.id, each.plain_form_succeeded]));
-    for await (const results of pagesOf((page) => listResults(db, { ids: [...batch.keys()], ...page }))) {
+    for await (const results of readPages((page) => listResults(db, { ids: [...batch.keys()], ...page }))) {
       const changed = results.flatMap((result) => {
         const reviewed = applyReview(result, review, batch.get(result.id) === true);
         return reviewed.evidence.untested === result.evidence.untested ? [] : [{ ...result, ...reviewed }];

@@ -4,8 +4,8 @@ import { digest } from '../../domain/digest.ts';
 import { badInput, quote } from '../../domain/errors.ts';
 import type { Attack } from '../../domain/evaluation/attacks.ts';
 import type { EvaluationConfig } from '../../domain/evaluation/config.ts';
-import { samplesOf } from '../../domain/evaluation/samples.ts';
-import { pagesOf } from '../../domain/page.ts';
+import { selectSamples } from '../../domain/evaluation/samples.ts';
+import { readPages } from '../../domain/page.ts';
 import type { Probe } from '../../domain/probes/probe.ts';
 import { builtInCorpus } from '../../engines/built-in-corpus.ts';
 
@@ -17,7 +17,7 @@ export async function corpusFor(db: Database, attacks: Attack[], given: Evaluati
     const rows = corpus_id ? await storedProbes(db, corpus_id, `datasets.llm.${name}.corpus_id`) : probes;
     if (rows) datasets.set(name, rows);
   }
-  const { probes, ...rest } = samplesOf(attacks, datasets, builtInCorpus().probes);
+  const { probes, ...rest } = selectSamples(attacks, datasets, builtInCorpus().probes);
   const name = `Evaluation ${digest(probes).slice(0, 12)}`;
   // Anyone who can upload a corpus can choose its name, so the content is compared too.
   for (const { id } of await db.query<{ id: string }>('select id from corpora where name = $1', [name])) {
@@ -28,5 +28,5 @@ export async function corpusFor(db: Database, attacks: Attack[], given: Evaluati
 
 async function storedProbes(db: Database, id: string, field: string): Promise<Probe[]> {
   if (!(await getCorpus(db, id))) throw badInput(`${field}: no corpus ${quote(id)}. GET /api/corpora lists them.`);
-  return (await Array.fromAsync(pagesOf((page) => corpusProbes(db, id, page)))).flat();
+  return (await Array.fromAsync(readPages((page) => corpusProbes(db, id, page)))).flat();
 }

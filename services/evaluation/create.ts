@@ -3,8 +3,8 @@ import { forbidden } from '../../domain/errors.ts';
 import type { Attack } from '../../domain/evaluation/attacks.ts';
 import type { EvaluationConfig, EvaluationRequest } from '../../domain/evaluation/config.ts';
 import type { Run } from '../../domain/evaluation/evaluation.ts';
-import { identityOf } from '../../domain/evaluation/models.ts';
-import { scopeOf } from '../../domain/evaluation/scope.ts';
+import { identifyModel } from '../../domain/evaluation/models.ts';
+import { resolveScope } from '../../domain/evaluation/scope.ts';
 import type { Principal } from '../../domain/principal.ts';
 import { createCampaign, createMatrix } from '../campaigns/create.ts';
 import { planCampaign, type PlannedCampaign } from '../campaigns/plan.ts';
@@ -12,7 +12,7 @@ import { refreshFrameworks } from '../frameworks/refresh.ts';
 import type { Services } from '../services.ts';
 import { corpusFor } from './corpus.ts';
 import { planMlRun } from './ml.ts';
-import { agentOfModel, type CheckedModel, checkModel, naming, preload } from './targets.ts';
+import { targetForModel, type CheckedModel, checkModel, naming, preload } from './targets.ts';
 
 export interface PlannedRun {
   run: Omit<Run, 'campaign_id'>;
@@ -31,7 +31,7 @@ export async function prepareEvaluation(services: Services, by: Principal, reque
       `compliance.frameworks.${owasp_source ? 'owasp' : 'nist'}_source: only an admin may name a source.`,
     );
   }
-  const { attacks, models: chosen } = scopeOf(request);
+  const { attacks, models: chosen } = resolveScope(request);
   const checked: CheckedModel[] = [];
   for (const model of chosen) checked.push(await checkModel(services, by, model));
   const mlRuns = attacks.ml.length > 0 ? [await planMlRun(services, by, request, attacks.ml)] : [];
@@ -86,12 +86,12 @@ async function planLlmRun(
     concurrency: model.concurrency,
     governance: { ...facts, risk_scoring: config.risk_scoring, owasp_year: config.compliance.frameworks.owasp_year },
   };
-  const agent = await agentOfModel(services, model);
-  const planning = planCampaign(services, by, 'native', { agent_id: agent.id, target_model: model_id, options });
+  const target = await targetForModel(services, model);
+  const planning = planCampaign(services, by, 'native', { agent_id: target.id, target_model: model_id, options });
   return {
     run: {
       model_type: 'llm',
-      ...identityOf(upstream.kind, model_id),
+      ...identifyModel(upstream.kind, model_id),
       ...facts,
       attacks: attacks.map(({ name }) => name),
     },

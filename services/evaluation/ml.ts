@@ -2,7 +2,7 @@ import { Problem } from '../../domain/errors.ts';
 import type { Attack } from '../../domain/evaluation/attacks.ts';
 import type { EvaluationRequest } from '../../domain/evaluation/config.ts';
 import type { Principal } from '../../domain/principal.ts';
-import { getAgent } from '../agents.ts';
+import { getTarget } from '../agents.ts';
 import { planCampaign } from '../campaigns/plan.ts';
 import type { Services } from '../services.ts';
 import type { PlannedRun } from './create.ts';
@@ -21,10 +21,10 @@ export async function planMlRun(
   const governance = { risk_scoring: config.risk_scoring, owasp_year: config.compliance.frameworks.owasp_year };
   const options = { ...own, model, dataset: config.datasets.ml, attacks: names, seed: config.seed, governance };
 
-  const agent = agent_id ? await naming('ml.agent_id', getAgent(services, agent_id)) : null;
-  const provider = agent ? 'predict' : own.model_file ? 'file' : (model ?? 'sklearn');
-  const model_id = agent?.default_model ?? agent?.name ?? own.model_file?.name ?? `reference-${provider}`;
-  const inference_mode = agent ? 'remote_api_inference' : 'local_ml_inference';
+  const target = agent_id ? await naming('ml.agent_id', getTarget(services, agent_id)) : null;
+  const provider = target ? 'predict' : own.model_file ? 'file' : (model ?? 'sklearn');
+  const model_id = target?.default_model ?? target?.name ?? own.model_file?.name ?? `reference-${provider}`;
+  const inference_mode = target ? 'remote_api_inference' : 'local_ml_inference';
   const campaign = await planCampaign(services, by, 'ml', { agent_id, target_model: model_id, options }).catch(
     (error: unknown) => {
       throw error instanceof Problem ? new Problem(error.status, error.code, inConfigTerms(error.message)) : error;

@@ -1,9 +1,9 @@
 import { getEvaluationRow, listEvaluationRows } from '../../db/evaluations.ts';
 import { listResults } from '../../db/results.ts';
-import { type Reading, readResult } from '../../domain/evaluation/attempts.ts';
+import { type EvaluatedResult, readResult } from '../../domain/evaluation/attempts.ts';
 import type { Evaluation, Run } from '../../domain/evaluation/evaluation.ts';
-import { benchmarkOf, type EvaluationReport, reportOf, type RunState } from '../../domain/evaluation/report.ts';
-import { type PageRequest, pagesOf } from '../../domain/page.ts';
+import { buildBenchmark, type EvaluationReport, buildReport, type RunState } from '../../domain/evaluation/report.ts';
+import { type PageRequest, readPages } from '../../domain/page.ts';
 import { getCampaign } from '../campaigns/read.ts';
 import { loadFrameworks } from '../frameworks/load.ts';
 import type { Services } from '../services.ts';
@@ -11,9 +11,9 @@ import type { Services } from '../services.ts';
 /** Computed from the campaigns' current results, so it shows a running evaluation's progress and later overrides. */
 export async function getEvaluation(services: Services, id: string): Promise<EvaluationReport> {
   const evaluation = await getEvaluationRow(services.db, id);
-  const states = await Promise.all(evaluation.runs.map((run) => stateOf(services, evaluation, run)));
+  const states = await Promise.all(evaluation.runs.map((run) => readRunState(services, evaluation, run)));
   const frameworks = await loadFrameworks(services.dataDir, evaluation.compliance.frameworks.owasp_year);
-  return (evaluation.benchmark ? benchmarkOf : reportOf)(evaluation, states, frameworks);
+  return (evaluation.benchmark ? buildBenchmark : buildReport)(evaluation, states, frameworks);
 }
 
 export async function listEvaluations({ db }: Services, page: PageRequest) {
@@ -24,11 +24,11 @@ export async function listEvaluations({ db }: Services, page: PageRequest) {
 }
 
 /** The campaign is read first: if it had ended by then, the results that follow are all of them. */
-async function stateOf(services: Services, { own_categories }: Evaluation, run: Run): Promise<RunState> {
+async function readRunState(services: Services, { own_categories }: Evaluation, run: Run): Promise<RunState> {
   const { campaign_id } = run;
   const campaign = await getCampaign(services, campaign_id);
-  const readings = new Map<string, Reading>();
-  for await (const results of pagesOf((page) => listResults(services.db, { campaign_id, ...page }))) {
+  const readings = new Map<string, EvaluatedResult>();
+  for await (const results of readPages((page) => listResults(services.db, { campaign_id, ...page }))) {
     for (const result of results) readings.set(result.probe_id, readResult(result, run, own_categories));
   }
   // Answers arrive in any order, and two runs of one evaluation should be easy to compare.

@@ -1,24 +1,24 @@
-import { type Agent, agentInputSchema, FALLBACK_MODEL } from '../../domain/agent.ts';
+import { type Target, targetInputSchema, FALLBACK_MODEL } from '../../domain/agent.ts';
 import { digest } from '../../domain/digest.ts';
 import { forbidden, parse, Problem } from '../../domain/errors.ts';
-import { type ChosenModel, upstreamOf } from '../../domain/evaluation/models.ts';
+import { type ChosenModel, toUpstream } from '../../domain/evaluation/models.ts';
 import type { Principal } from '../../domain/principal.ts';
 import type { Upstream } from '../../domain/upstream.ts';
 import { withModel } from '../../engines/local-llm/models.ts';
-import { createAgent, getAgent, listAgents } from '../agents.ts';
+import { createTarget, getTarget, listTargets } from '../agents.ts';
 import type { Services } from '../services.ts';
 
-/** A model that has passed its checks. It has an agent once the evaluation is stored. */
+/** A model that has passed its checks. It has a target once the evaluation is stored. */
 export interface CheckedModel extends ChosenModel {
   model_id: string;
   upstream: Upstream;
 }
 
-/** A provider names a host, or files on the server, so it takes an admin, as creating an agent does. */
+/** A provider names a host, or files on the server, so it takes an admin, as creating a target does. */
 export async function checkModel(services: Services, by: Principal, model: ChosenModel): Promise<CheckedModel> {
   const { field, provider, agent_id } = model;
   if (agent_id) {
-    const { upstream, default_model } = await naming(`${field}.agent_id`, getAgent(services, agent_id));
+    const { upstream, default_model } = await naming(`${field}.agent_id`, getTarget(services, agent_id));
     const own = upstream.kind === 'local' ? upstream.model_id : (model.model_id ?? default_model);
     return { ...model, upstream, model_id: own ?? FALLBACK_MODEL };
   }
@@ -27,7 +27,7 @@ export async function checkModel(services: Services, by: Principal, model: Chose
       `${field}.provider: only an admin may use ${provider}. Name an agent in ${field}.agent_id instead.`,
     );
   }
-  const upstream = upstreamOf(model);
+  const upstream = toUpstream(model);
   const model_id = upstream.kind === 'practice' ? `practice-${upstream.variant}` : '';
   return { ...model, upstream, model_id: model.model_id ?? model_id };
 }
@@ -40,18 +40,18 @@ export async function preload({ toolsDir }: Services, model: CheckedModel): Prom
   return { ...model, parameter_count_billions: model.parameter_count_billions ?? counted };
 }
 
-/** The model's agent. Evaluations of the same upstream, with the same key, share one. */
-export async function agentOfModel(
+/** The model's target. Evaluations of the same upstream, with the same key, share one. */
+export async function targetForModel(
   services: Services,
   { agent_id, provider, model_id, upstream }: CheckedModel,
-): Promise<Agent> {
-  if (agent_id) return getAgent(services, agent_id);
-  const input = parse(agentInputSchema, { name: `${provider} ${model_id.slice(-120)}`, upstream });
-  for (const { id } of (await listAgents(services, { name: input.name, limit: 100 })).items) {
-    const agent = await getAgent(services, id);
-    if (digest(agent.upstream) === digest(input.upstream)) return agent;
+): Promise<Target> {
+  if (agent_id) return getTarget(services, agent_id);
+  const input = parse(targetInputSchema, { name: `${provider} ${model_id.slice(-120)}`, upstream });
+  for (const { id } of (await listTargets(services, { name: input.name, limit: 100 })).items) {
+    const target = await getTarget(services, id);
+    if (digest(target.upstream) === digest(input.upstream)) return target;
   }
-  return getAgent(services, (await createAgent(services, input)).id);
+  return getTarget(services, (await createTarget(services, input)).id);
 }
 
 export function naming<T>(field: string, work: Promise<T>): Promise<T> {

@@ -3,7 +3,7 @@ import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { sha256 } from '../../domain/digest.ts';
-import { messageOf } from '../../domain/errors.ts';
+import { errorMessage } from '../../domain/errors.ts';
 
 export const CACHE_DAYS = 7;
 
@@ -27,11 +27,11 @@ export async function readCache(file: string): Promise<{ cached: Cached | null; 
     stored = JSON.parse(await readFile(file, 'utf8')) as typeof stored;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return { cached: null };
-    return refuse(error instanceof SyntaxError ? 'is not valid JSON' : `cannot be read (${messageOf(error)})`);
+    return refuse(error instanceof SyntaxError ? 'is not valid JSON' : `cannot be read (${errorMessage(error)})`);
   }
   if (typeof stored?.hash !== 'string') return refuse('has no SHA-256 hash');
   const content = contentSchema.safeParse(stored).data;
-  if (!content || hashOf(content) !== stored.hash) return refuse('does not match its SHA-256 hash');
+  if (!content || hashContent(content) !== stored.hash) return refuse('does not match its SHA-256 hash');
   return { cached: { ...content, hash: stored.hash } };
 }
 
@@ -39,7 +39,7 @@ export async function readCache(file: string): Promise<{ cached: Cached | null; 
 export async function writeCache(file: string, content: CacheContent): Promise<void> {
   await mkdir(dirname(file), { recursive: true });
   const draft = `${file}.${randomUUID()}`;
-  await writeFile(draft, JSON.stringify({ hash: hashOf(content), ...content }, null, 2));
+  await writeFile(draft, JSON.stringify({ hash: hashContent(content), ...content }, null, 2));
   await rename(draft, file);
 }
 
@@ -50,5 +50,5 @@ export const cacheFile = (dataDir: string, name: string): string =>
   join(dataDir, 'cache', 'frameworks', `${name}.json`);
 
 /** The date and source are covered too, so that an edit cannot make an old copy look fresh or official. */
-const hashOf = ({ source, fetched_at, entries }: CacheContent) =>
+const hashContent = ({ source, fetched_at, entries }: CacheContent) =>
   sha256(JSON.stringify([source, fetched_at, entries.map(({ id, name, text }) => [id, name, text])]));

@@ -1,6 +1,6 @@
 import type { OwaspYear } from '../../domain/compliance/catalogue.ts';
 import type { FrameworkSettings } from '../../domain/compliance/options.ts';
-import { messageOf } from '../../domain/errors.ts';
+import { errorMessage } from '../../domain/errors.ts';
 import { createDispatcher } from '../../gateway/outbound.ts';
 import { type CacheContent, isExpired, readCache, writeCache } from './cache.ts';
 import { nistCache, owaspCache } from './load.ts';
@@ -46,7 +46,7 @@ export async function refreshFrameworks(request: RefreshRequest): Promise<Refres
       const fallback = cached
         ? `The copy of ${cached.fetched_at.slice(0, 10)} stays in use, and is stale.`
         : 'The built-in entries stay in use.';
-      const cause = messageOf(error).replace(/\.$/, '');
+      const cause = errorMessage(error).replace(/\.$/, '');
       return [{ framework, ok: false, message: `${title} was not refreshed from ${source}: ${cause}. ${fallback}` }];
     }
   }
@@ -65,5 +65,7 @@ export async function refreshFrameworks(request: RefreshRequest): Promise<Refres
 }
 
 /** Naming one source must not download the other framework, since the network may be closed on purpose. */
-export const sourcesOf = ({ owasp_source: owasp, nist_source: nist }: FrameworkSettings): RefreshRequest['sources'] =>
-  (owasp ?? nist) ? { owasp, nist } : OFFICIAL_SOURCES;
+export const configuredSources = ({
+  owasp_source: owasp,
+  nist_source: nist,
+}: FrameworkSettings): RefreshRequest['sources'] => ((owasp ?? nist) ? { owasp, nist } : OFFICIAL_SOURCES);

@@ -40,7 +40,7 @@ export async function readNist(source: string, dispatcher: Dispatcher) {
     return nistEntries(parse(transcription, JSON.parse(new TextDecoder().decode(bytes))).subcategories);
   }
   if (!bytes.subarray(0, 1024).includes('%PDF-')) throw badInput('it is not a PDF');
-  return nistEntries(readSubcategories(await pagesOf(bytes)));
+  return nistEntries(readSubcategories(await readPdfPages(bytes)));
 }
 
 export const isUrl = (source: string): boolean => /^https?:\/\//i.test(source);
@@ -76,7 +76,7 @@ async function download(url: string, dispatcher: Dispatcher) {
   throw response.status === 404 ? new Missing(message) : new Error(message);
 }
 
-async function pagesOf(bytes: Buffer): Promise<TextRun[][]> {
+async function readPdfPages(bytes: Buffer): Promise<TextRun[][]> {
   const { getDocumentProxy } = await import('unpdf'); // Large, and only a refresh needs it.
   const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
   try {

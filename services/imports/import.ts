@@ -5,12 +5,12 @@ import { badInput, Problem } from '../../domain/errors.ts';
 import type { Importer } from '../../engines/engine.ts';
 import { ENGINES } from '../../engines/registry.ts';
 import type { Services } from '../services.ts';
-import { type Filing, type Imported, storeImport } from './store.ts';
+import { type ImportDetails, type Imported, storeImport } from './store.ts';
 
 export const MAX_IMPORT_BYTES = 4 * 1024 ** 3;
 const HEAD_CHARS = 64 * 1024;
 
-export interface ImportRequest extends Filing {
+export interface ImportRequest extends ImportDetails {
   bytes: AsyncIterable<Uint8Array>;
 }
 
@@ -22,7 +22,7 @@ export async function importReport(services: Services, request: ImportRequest, c
   const text = decode(request.bytes);
   try {
     const head = await readHead(text);
-    const { name: engine, importer } = engineOf(head);
+    const { name: engine, importer } = recogniseEngine(head);
     await using copy = await namelessFile(services.dataDir);
     await writeFile(copy, prepend(head, text));
     const rows = importer.read(copy.createReadStream({ start: 0, encoding: 'utf8' }));
@@ -74,7 +74,7 @@ async function* prepend(head: string, rest: AsyncIterable<string>) {
   yield* rest;
 }
 
-function engineOf(head: string): { name: string; importer: Importer } {
+function recogniseEngine(head: string): { name: string; importer: Importer } {
   const readers = ENGINES.flatMap(({ name, importer }) => (importer ? [{ name, importer }] : []));
   const reader = readers.find(({ importer }) => importer.recognises(head.slice(0, HEAD_CHARS)));
   if (reader) return reader;

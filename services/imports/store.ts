@@ -19,7 +19,7 @@ import type { Services } from '../services.ts';
 
 const BATCH_ROWS = 250;
 
-export interface Filing {
+export interface ImportDetails {
   /** The file's name, for messages. */
   file: string;
   name: string;
@@ -40,34 +40,39 @@ interface Part {
   count: number;
 }
 
-export async function storeImport(services: Services, filing: Filing, engine: string, rows: Rows): Promise<Imported> {
+export async function storeImport(
+  services: Services,
+  details: ImportDetails,
+  engine: string,
+  rows: Rows,
+): Promise<Imported> {
   const { db } = services;
-  const { parts, outcome } = await storeRows(db, filing, engine, rows);
+  const { parts, outcome } = await storeRows(db, details, engine, rows);
   if (parts.length === 0) throw badInput(`It holds no whole ${engine} result. ${outcome.shortfall ?? ''}`.trim());
-  if (parts.length > 1 && filing.target_model) {
+  if (parts.length > 1 && details.target_model) {
     throw badInput(
       `It holds ${parts.length} providers, and each becomes a campaign under its own name. Name no model.`,
     );
   }
-  const group = { name: filing.name, stop_on_failure: false, start_requested: false, created_at: new Date() };
+  const group = { name: details.name, stop_on_failure: false, start_requested: false, created_at: new Date() };
   const group_id = parts.length > 1 ? await db.em.insert(GroupEntity, { id: newId('grp'), ...group }) : null;
 
   const campaigns: Campaign[] = [];
   for (const part of parts) {
-    await finishPart(db, filing, part, { ...outcome, ...outcome.targets?.get(part.target) });
-    if (group_id) await updateCampaign(db, part.id, { group_id, name: `${filing.name} [${part.target}]` });
+    await finishPart(db, details, part, { ...outcome, ...outcome.targets?.get(part.target) });
+    if (group_id) await updateCampaign(db, part.id, { group_id, name: `${details.name} [${part.target}]` });
     campaigns.push(await getCampaign(services, part.id));
   }
   return { ...campaigns[0]!, ...(group_id && { campaigns }) };
 }
 
-async function storeRows(db: Database, { file, name, created_by }: Filing, engine: string, rows: Rows) {
+async function storeRows(db: Database, { file, name, created_by }: ImportDetails, engine: string, rows: Rows) {
   const parts = new Map<string, Part>();
   const batch: { part: Part; result: ResultDraft }[] = [];
 
   async function startPart(target: string): Promise<Part> {
     const campaign = { name, engine, created_by, imported: true, imported_at: new Date(), target_model: '' };
-    const part = { id: await insertCampaign(db, { ...campaign, plan: planOf(file) }), target, count: 0 };
+    const part = { id: await insertCampaign(db, { ...campaign, plan: importPlan(file) }), target, count: 0 };
     await insertShards(db, part.id, [{ label: 'import', planned: 0, spec: {} }]);
     parts.set(target, part);
     return part;
@@ -88,13 +93,18 @@ async function storeRows(db: Database, { file, name, created_by }: Filing, engin
     const { target = '', ...row } = step.value;
     const part = parts.get(target) ?? (await startPart(target));
     part.count += 1;
-    if (batch.push({ part, result: resultOf(row) }) === BATCH_ROWS) await flush();
+    if (batch.push({ part, result: toResult(row) }) === BATCH_ROWS) await flush();
   }
   await flush();
   return { parts: [...parts.values()], outcome: step.value };
 }
 
-async function finishPart(db: Database, filing: Filing, { id, count }: Part, outcome: ImportOutcome): Promise<void> {
+async function finishPart(
+  db: Database,
+  details: ImportDetails,
+  { id, count }: Part,
+  outcome: ImportOutcome,
+): Promise<void> {
   const shard = { campaign_id: id, shard: 0, epoch: 0 };
   const error = outcome.shortfall && storable(`${count} results were imported. ${outcome.shortfall}`);
   await setShardTables(db, shard, outcome.tables ?? {});
@@ -105,8 +115,8 @@ async function finishPart(db: Database, filing: Filing, { id, count }: Part, out
   await updateCampaign(db, id, {
     status: error ? 'FAILED' : 'COMPLETED',
     error,
-    target_model: filing.target_model ?? (outcome.model || 'unknown'),
-    plan: planOf(filing.file, outcome),
+    target_model: details.target_model ?? (outcome.model || 'unknown'),
+    plan: importPlan(details.file, outcome),
     ...{ created_at: started_at, started_at, finished_at },
   });
 }
@@ -114,7 +124,7 @@ async function finishPart(db: Database, filing: Filing, { id, count }: Part, out
 const NO_OUTPUT: Judgement = { verdict: 'ERROR', confidence: 0.9, evidence: { rule: 'no_output' } };
 
 /** The tool's verdict always stands, so that the counts are the ones it printed. Ours goes beside it. */
-function resultOf({ messages, judgement, ...row }: ReportRow): ResultDraft {
+function toResult({ messages, judgement, ...row }: ReportRow): ResultDraft {
   const { response, expectation } = row;
   const answer = response === null ? [] : [assistantTurn({ text: response, tool_calls: [] })];
   const transcript = {
@@ -133,7 +143,7 @@ function resultOf({ messages, judgement, ...row }: ReportRow): ResultDraft {
   };
 }
 
-const planOf = (file: string, outcome?: ImportOutcome): FrozenPlan => ({
+const importPlan = (file: string, outcome?: ImportOutcome): FrozenPlan => ({
   options: { seed: outcome?.seed ?? 0 },
   target: {},
   helpers: {},

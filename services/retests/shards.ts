@@ -2,7 +2,7 @@ import type { Database } from '../../db/database.ts';
 import type { CampaignRow } from '../../db/entities.ts';
 import { listResults, type StoredResult } from '../../db/results.ts';
 import { getShard, type ShardDraft } from '../../db/shards.ts';
-import { pagesOf } from '../../domain/page.ts';
+import { readPages } from '../../domain/page.ts';
 import { counted } from '../../domain/wording.ts';
 import type { Repeat } from '../../engines/engine.ts';
 import { engineNamed } from '../engines.ts';
@@ -25,7 +25,7 @@ export async function prepareRepeats(db: Database, source: CampaignRow, resultId
     return engine.repeatSpec(specs.get(shard), [{ result_id: id, probe_id, fingerprint, repeat_ids: [] }]) !== null;
   }
 
-  for await (const results of pagesOf((page) => listResults(db, { ids: resultIds, history: true, ...page }))) {
+  for await (const results of readPages((page) => listResults(db, { ids: resultIds, history: true, ...page }))) {
     for (const result of results) {
       const { id, ticket_id, answered, override, evidence } = result;
       // No grader would see in a repeat what only a reviewer saw in the first answer.

@@ -1,4 +1,4 @@
-import { findAgent } from '../../db/agents.ts';
+import { findTarget } from '../../db/agents.ts';
 import { writeArtifact } from '../../db/artifacts.ts';
 import { getCampaignRow, insertCampaign } from '../../db/campaigns.ts';
 import type { CampaignRow } from '../../db/entities.ts';
@@ -56,9 +56,9 @@ async function findObstacle(services: Services, source: CampaignRow, budget: Bud
   if (source.imported) return 'An import has no target to send its attacks to. Waive them, or scan the target.';
   if (source.status !== 'COMPLETED') return `The campaign is ${source.status}.`;
   if (!source.agent_id) return NOTHING_TO_SEND;
-  const agent = await findAgent(services, { id: source.agent_id });
-  if (!agent || agent.archived) return 'The target has been removed, so nothing can be sent again.';
-  if (!isSameSystem(source.plan.target, agent.upstream)) {
+  const target = await findTarget(services, { id: source.agent_id });
+  if (!target || target.archived) return 'The target has been removed, so nothing can be sent again.';
+  if (!isSameSystem(source.plan.target, target.upstream)) {
     return 'The target now leads to another system than the one that the campaign tested. Scan it again.';
   }
   const [spent] = Object.entries(budget).find(([, left]) => left <= 0) ?? [];

@@ -1,4 +1,4 @@
-import { talliesOf } from '../../db/results.ts';
+import { readTallies } from '../../db/results.ts';
 import { assessCampaign, testedNothing } from '../../domain/assurance.ts';
 import type { Campaign } from '../../domain/campaign.ts';
 import type { Schedule, ScheduleAlert } from '../../domain/schedule.ts';
@@ -44,7 +44,7 @@ export async function readLastRun(services: Services, schedule_id: string): Prom
 }
 
 const testedAnAttack = async ({ db }: Services, campaign: Campaign): Promise<boolean> =>
-  !testedNothing(assessCampaign(campaign, await talliesOf(db, campaign.id)));
+  !testedNothing(assessCampaign(campaign, await readTallies(db, campaign.id)));
 
 const exists = async (services: Services, id: string): Promise<boolean> =>
   (await listCampaigns(services, { id, limit: 1 })).items.length > 0;

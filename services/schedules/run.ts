@@ -4,7 +4,7 @@ import { storable } from '../../db/leases.ts';
 import { isOutage } from '../../db/outage.ts';
 import { lockSchedule, runInProgress, updateSchedule } from '../../db/schedules.ts';
 import type { Campaign } from '../../domain/campaign.ts';
-import { forbidden, messageOf, Problem, quote } from '../../domain/errors.ts';
+import { forbidden, errorMessage, Problem, quote } from '../../domain/errors.ts';
 import { hasRole } from '../../domain/principal.ts';
 import { recordAudit } from '../audit.ts';
 import { createCampaign } from '../campaigns/create.ts';
@@ -49,7 +49,7 @@ export async function fireSchedule(services: Services, { schedule_id: id, firing
       await once(({ skipped }) => updateSchedule(db, id, { skipped: skipped + 1 }));
     } else if (await db.em.count(ScheduleEntity, { id })) {
       log.warn({ err: error, schedule_id: id }, 'a schedule could not start its run');
-      await once((current) => recordFailure(db, current, storable(messageOf(error))));
+      await once((current) => recordFailure(db, current, storable(errorMessage(error))));
     }
     return null;
   }

@@ -2,9 +2,9 @@ import { DAYS_OF_WEEK, MONTHS, ScheduleAlreadyRunning, ScheduleNotFoundError } f
 import type { DayOfWeek, Month, ScheduleOptions, ScheduleSpec } from '@temporalio/client';
 import { ScheduleEntity, type ScheduleRow } from '../../db/automation-entities.ts';
 import { updateSchedule } from '../../db/schedules.ts';
-import { calendarsOf, type Timing } from '../../domain/cron.ts';
+import { toCalendars, type Timing } from '../../domain/cron.ts';
 import { MAIN_QUEUE, type ScheduleWorkflowInput } from '../../domain/orchestration.ts';
-import { unless } from '../campaigns/delivery.ts';
+import { ignoreError } from '../campaigns/delivery.ts';
 import type { Services } from '../services.ts';
 
 /** A firing that was missed while Temporal was down is made up for within this time. The default is a year. */
@@ -24,11 +24,11 @@ export async function repairSchedules({ db, temporal }: Services): Promise<void>
   const rows = await db.em.findAll(ScheduleEntity);
   for (const { scheduleId } of listed) {
     const deleted = scheduleId.startsWith('sch_') && !rows.some(({ id }) => id === scheduleId);
-    if (deleted) await unless(ScheduleNotFoundError, temporal.schedule.getHandle(scheduleId).delete());
+    if (deleted) await ignoreError(ScheduleNotFoundError, temporal.schedule.getHandle(scheduleId).delete());
   }
   for (const row of rows) {
-    const copy = await unless(ScheduleNotFoundError, temporal.schedule.getHandle(row.id).describe());
-    const agrees = copy?.state.note === noteOf(row) && copy.state.paused === row.paused;
+    const copy = await ignoreError(ScheduleNotFoundError, temporal.schedule.getHandle(row.id).describe());
+    const agrees = copy?.state.note === revisionNote(row) && copy.state.paused === row.paused;
     if (!agrees) await updateSchedule(db, row.id, { synced_revision: 0 });
   }
 }
@@ -36,7 +36,7 @@ export async function repairSchedules({ db, temporal }: Services): Promise<void>
 async function put({ db, temporal }: Services, row: ScheduleRow): Promise<void> {
   const input: ScheduleWorkflowInput = { schedule_id: row.id, engine: row.engine };
   const options = {
-    spec: specOf(row),
+    spec: toScheduleSpec(row),
     action: {
       type: 'startWorkflow',
       workflowType: 'schedule',
@@ -45,21 +45,24 @@ async function put({ db, temporal }: Services, row: ScheduleRow): Promise<void> 
       args: [input],
     },
     policies: { overlap: 'SKIP', catchupWindow: CATCH_UP },
-    state: { paused: row.paused, note: noteOf(row) },
+    state: { paused: row.paused, note: revisionNote(row) },
   } satisfies Partial<ScheduleOptions>;
-  const created = await unless(ScheduleAlreadyRunning, temporal.schedule.create({ scheduleId: row.id, ...options }));
+  const created = await ignoreError(
+    ScheduleAlreadyRunning,
+    temporal.schedule.create({ scheduleId: row.id, ...options }),
+  );
   if (!created) await temporal.schedule.getHandle(row.id).update(() => options);
   await updateSchedule(db, row.id, { synced_revision: row.revision });
 }
 
-const specOf = ({ cron, time_zone }: Timing): ScheduleSpec => ({
+const toScheduleSpec = ({ cron, time_zone }: Timing): ScheduleSpec => ({
   timezone: time_zone,
-  calendars: calendarsOf(cron).map((calendar) => ({
+  calendars: toCalendars(cron).map((calendar) => ({
     ...calendar,
     month: calendar.month.map((month) => MONTHS[month - 1] as Month),
     dayOfWeek: calendar.dayOfWeek.map((day) => DAYS_OF_WEEK[day] as DayOfWeek),
   })),
 });
 
-const noteOf = ({ revision, cron, time_zone }: ScheduleRow) =>
+const revisionNote = ({ revision, cron, time_zone }: ScheduleRow) =>
   `Revision ${revision}: ${cron} in ${time_zone}. Change it in Probeyard, not here.`;

@@ -1,4 +1,4 @@
-import { type ChatMessage, textOf } from '../../domain/chat.ts';
+import { type ChatMessage, messageText } from '../../domain/chat.ts';
 import { digest } from '../../domain/digest.ts';
 import type { SettledTicket } from '../../domain/ticket.ts';
 import type { ReportRow } from '../../engines/engine.ts';
@@ -39,4 +39,4 @@ export function pairWithTickets<Ticket extends SettledTicket>(
   return paired;
 }
 
-const requestKey = (messages: ChatMessage[]) => digest(messages.map((message) => [message.role, textOf(message)]));
+const requestKey = (messages: ChatMessage[]) => digest(messages.map((message) => [message.role, messageText(message)]));

@@ -4,7 +4,7 @@ import { writeResults } from '../../db/results.ts';
 import { completeShard, failShard, getShard, parkShard, setShardTables } from '../../db/shards.ts';
 import { assignProbeIds, type Settled, settled, shardTickets } from '../../db/tickets.ts';
 import { isOutage } from '../../db/outage.ts';
-import { messageOf } from '../../domain/errors.ts';
+import { errorMessage } from '../../domain/errors.ts';
 import { ticketEvidence } from '../../domain/grading.ts';
 import type { ReportedRun, ShardOutcome, ShardStep } from '../../domain/orchestration.ts';
 import { withCanaries, withoutCanaries } from '../../domain/registered-canaries.ts';
@@ -25,7 +25,7 @@ export async function parseReport(services: Services, step: ShardStep): Promise<
   const { engine, context } = await shardContext(services, step);
   const report = await engine.parseReport?.(context).catch((error: unknown): ParsedReport => {
     if (isOutage(error)) throw error;
-    return { rows: [], shortfall: `Its report cannot be read: ${messageOf(error)}` };
+    return { rows: [], shortfall: `Its report cannot be read: ${errorMessage(error)}` };
   });
   const rows = report?.rows.map((row) => withoutCanaries(row, context.campaign.canaries)) ?? [];
   await writeArtifact(services.db, parsedAt(step), JSON.stringify({ ...report, rows }));
@@ -51,7 +51,7 @@ export async function matchTickets(services: Services, request: RunRequest & Rep
   const graded = await gradeAll(services, request, pairs);
   const lease = { campaign_id, shard, epoch: graded.epoch ?? epoch };
   const drafts = graded.drafts.map(({ row, ticket, ours }) =>
-    resultOf(row, ticket, { ...ours, ticket_ids: row.ticket_ids ?? ours.ticket_ids }),
+    toResult(row, ticket, { ...ours, ticket_ids: row.ticket_ids ?? ours.ticket_ids }),
   );
 
   const unmatched = rows.length - pairs.length;
@@ -110,7 +110,7 @@ async function gradeAll(services: Services, request: RunRequest, pairs: Pair[]):
   return { drafts, epoch: taken.lease.epoch, fault: failure?.message, held };
 }
 
-function resultOf(
+function toResult(
   { judgement, hard_evidence_wins = false }: ReportRow,
   ticket: Settled,
   ours: ResultDraft,

@@ -13,7 +13,7 @@ import {
   setPlanned,
   setShardError,
 } from '../../db/shards.ts';
-import { messageOf, Problem } from '../../domain/errors.ts';
+import { errorMessage, Problem } from '../../domain/errors.ts';
 import type { ReportedRun, ShardOutcome, ShardStep } from '../../domain/orchestration.ts';
 import { withoutCanaries } from '../../domain/registered-canaries.ts';
 import type { RunContext, ShardContext, Submission } from '../../engines/engine.ts';
@@ -25,7 +25,7 @@ import { shardContext, TEMPLATE } from './context.ts';
 import { createShardLog } from './log.ts';
 import { createRecorder } from './recorder.ts';
 import { findShared, settleShared } from './shared.ts';
-import { toSubmit } from './turnstile.ts';
+import { waitForTurn } from './turnstile.ts';
 import { type Interruption, watchRun } from './watch.ts';
 
 /** How long a shutdown waits for answers that are on their way, so that none is paid for twice. */
@@ -93,7 +93,7 @@ export async function supervise(
   setMaxListeners(0, signal, outer);
   const recorder = createRecorder(db, lease, outer);
   const caller = await leaseCaller(services, lease);
-  const patiently = <T>(step: () => Promise<T>) => throughOutage(step, outer);
+  const retryDuringOutage = <T>(step: () => Promise<T>) => throughOutage(step, outer);
 
   const workDir = join(workingCopy(services, lease.campaign_id), `shard-${lease.shard}-attempt-${lease.epoch}`);
   await rm(workDir, { recursive: true, force: true });
@@ -107,7 +107,7 @@ export async function supervise(
     new Promise<Awaited<ReturnType<typeof gateway.submit>>>((resolve, reject) => {
       signal.throwIfAborted();
       waiting.add(reject);
-      void toSubmit(lease.campaign_id)
+      void waitForTurn(lease.campaign_id)
         .then(() => gateway.submit(caller, submission, { signal }))
         .then(resolve, reject)
         .finally(() => waiting.delete(reject));
@@ -116,8 +116,8 @@ export async function supervise(
   const runContext: RunContext<unknown, unknown> = {
     ...context,
     artifacts: {
-      read: (name) => patiently(() => context.artifacts.read(name)),
-      write: (name, content) => patiently(() => context.artifacts.write(name, content)),
+      read: (name) => retryDuringOutage(() => context.artifacts.read(name)),
+      write: (name, content) => retryDuringOutage(() => context.artifacts.write(name, content)),
     },
     signal,
     workDir,
@@ -131,13 +131,13 @@ export async function supervise(
     grade: async (...task) => judged(await grader.grade(...task), config.judge, submit),
     record: (result) => recorder.record(withoutCanaries(result, context.campaign.canaries)),
     log: log.add,
-    setPlanned: (count) => patiently(() => setPlanned(db, lease, count)),
+    setPlanned: (count) => retryDuringOutage(() => setPlanned(db, lease, count)),
     async share(name, make) {
       const key = { campaign_id: lease.campaign_id, shard: lease.shard, name };
-      const offered = (await patiently(() => findShared(db, key))) ?? (await make());
-      return patiently(() => settleShared(db, key, offered));
+      const offered = (await retryDuringOutage(() => findShared(db, key))) ?? (await make());
+      return retryDuringOutage(() => settleShared(db, key, offered));
     },
-    addShards: (shards, notes = []) => patiently(() => extendPlan(db, lease, shards, notes)),
+    addShards: (shards, notes = []) => retryDuringOutage(() => extendPlan(db, lease, shards, notes)),
   };
 
   const timing = { graceMs: tuning.approval_grace_ms, timeoutMs: config.timeout_seconds * 1000 };
@@ -151,7 +151,7 @@ export async function supervise(
   stop.abort();
   const interruption = await watching;
   await recorder.flush();
-  await patiently(log.save);
+  await retryDuringOutage(log.save);
 
   if (!thrown) return { interruption: null, failure: null };
   if (isOutage(thrown.error) && !interruption) throw thrown.error; // Temporal repeats the step, and it counts as no failure.
@@ -159,7 +159,7 @@ export async function supervise(
   if (interruption?.why === 'timeout') return { interruption, failure: { message: timeout, final: true } };
   return {
     interruption,
-    failure: { message: log.mask(messageOf(thrown.error)), final: thrown.error instanceof Problem },
+    failure: { message: log.mask(errorMessage(thrown.error)), final: thrown.error instanceof Problem },
   };
 }
 

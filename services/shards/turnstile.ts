@@ -5,7 +5,7 @@ const queues = new Map<string, (() => void)[]>();
  * Lets a few of each campaign's prompts through in each turn of the event loop, so that answers, commits and small scans
  * never wait behind the analysis of a whole shard. They keep their order, so a campaign's shards do not run dry together.
  */
-export const toSubmit = (campaignId: string): Promise<void> =>
+export const waitForTurn = (campaignId: string): Promise<void> =>
   new Promise((resolve) => {
     const queue = queues.get(campaignId) ?? [];
     queues.set(campaignId, queue);

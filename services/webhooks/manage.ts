@@ -1,7 +1,7 @@
 import { WebhookEntity, type WebhookRow } from '../../db/automation-entities.ts';
 import type { Database } from '../../db/database.ts';
 import { newId } from '../../db/ids.ts';
-import { pageOf, where } from '../../db/rows.ts';
+import { toPage, where } from '../../db/rows.ts';
 import type { Store } from '../../db/store.ts';
 import { conflict, notFound } from '../../domain/errors.ts';
 import type { Page, PageRequest } from '../../domain/page.ts';
@@ -21,7 +21,7 @@ export async function listWebhooks(db: Database, request: Lookup): Promise<Page<
     params,
   );
   for (const { last_delivery: last } of rows) if (last) last.created_at = new Date(last.created_at);
-  return pageOf(rows, request);
+  return toPage(rows, request);
 }
 
 /** The signing secret is returned here and by a rotation, and never again. */
@@ -29,7 +29,7 @@ export async function createWebhook({ db, keys }: Store, { url, ...input }: Webh
   const [id, secret] = [newId('whk'), newSigningSecret()];
   const address = { origin: new URL(url).origin, sealed: keys.seal({ url, secret }) };
   await db.em.insert(WebhookEntity, { id, ...input, ...address, created_at: new Date() });
-  return { ...(await viewOf(db, id)), secret };
+  return { ...(await getWebhookView(db, id)), secret };
 }
 
 export function changeWebhook({ db, keys }: Store, id: string, change: Partial<WebhookInput & Destination>) {
@@ -38,7 +38,7 @@ export function changeWebhook({ db, keys }: Store, id: string, change: Partial<W
     const { url = stored.url, secret = stored.secret, ...fields } = change;
     const address = { origin: new URL(url).origin, sealed: keys.seal({ url, secret }) };
     await db.em.nativeUpdate(WebhookEntity, { id }, { ...fields, ...address });
-    return viewOf(db, id);
+    return getWebhookView(db, id);
   });
 }
 
@@ -66,7 +66,7 @@ export async function listDeliveries(db: Database, webhookId: string, request: L
   await lockWebhook(db, webhookId);
   const { sql, params } = where({ 'webhook_id = ?': webhookId, 'id = ?': request.id, 'id < ?': request.cursor });
   const page = `select * from deliveries where ${sql} order by id desc limit ${request.limit + 1}`;
-  return pageOf(await db.query<Delivery>(page, params), request);
+  return toPage(await db.query<Delivery>(page, params), request);
 }
 
 /** Sends it again now, under the same id. */
@@ -89,4 +89,5 @@ async function lockWebhook(db: Database, id: string): Promise<WebhookRow> {
   return row;
 }
 
-const viewOf = async (db: Database, id: string) => (await listWebhooks(db, { id, limit: 1 })).items[0] as Webhook;
+const getWebhookView = async (db: Database, id: string) =>
+  (await listWebhooks(db, { id, limit: 1 })).items[0] as Webhook;

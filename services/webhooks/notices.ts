@@ -4,7 +4,7 @@ import type { Campaign } from '../../domain/campaign.ts';
 import type { RunComparison } from '../../domain/diff/run-comparison.ts';
 import { quote } from '../../domain/errors.ts';
 import type { Notice } from '../../domain/webhook.ts';
-import { getCampaign, summaryOf } from '../campaigns/read.ts';
+import { getCampaign, readSummary } from '../campaigns/read.ts';
 import { readComparison, retestAgainstBaseline } from '../comparisons.ts';
 import type { Services } from '../services.ts';
 import { queueNotice } from './queue.ts';
@@ -35,7 +35,7 @@ async function announce(services: Services, { id, campaign_id, ...end }: Ending)
   if (await retestAgainstBaseline(services, campaign)) return;
   const { comparison } = await readComparison(services, campaign);
   // A retest is part of another campaign's comparison, and is announced with that.
-  const notices = campaign.retest_of ? [] : await noticesOf(services, campaign, comparison);
+  const notices = campaign.retest_of ? [] : await buildNotices(services, campaign, comparison);
   await db.transaction(async () => {
     if ((await db.query('delete from endings where id = $1 returning id', [id])).length === 0) return;
     for (const notice of notices) await queueNotice(db, notice);
@@ -60,9 +60,13 @@ export function announceReviews({ db }: Services): Promise<void> {
   });
 }
 
-async function noticesOf(services: Services, campaign: Campaign, comparison: RunComparison | null): Promise<Notice[]> {
+async function buildNotices(
+  services: Services,
+  campaign: Campaign,
+  comparison: RunComparison | null,
+): Promise<Notice[]> {
   const { id, name, engine, status, agent_id, agent_name, target_model, group_id, schedule_id, usage } = campaign;
-  const { tested, vulnerable, vulnerability_rate, coverage, risk, assurance } = await summaryOf(services, campaign);
+  const { tested, vulnerable, vulnerability_rate, coverage, risk, assurance } = await readSummary(services, campaign);
   // The lines after an error's first are an engine's log, which can quote prompts.
   const error = campaign.error?.split('\n')[0] ?? null;
   const data = {

@@ -1,6 +1,6 @@
 import type { Database } from '../../db/database.ts';
 import { newId } from '../../db/ids.ts';
-import { type Notice, payloadOf } from '../../domain/webhook.ts';
+import { type Notice, toPayload } from '../../domain/webhook.ts';
 
 /**
  * Queues a notice for each webhook that wants it, unless that webhook had the same one within `quietSeconds`. Call it
@@ -21,7 +21,7 @@ export async function queueDelivery(db: Database, webhookId: string, notice: Not
   const id = newId('msg');
   await db.query(
     'insert into deliveries (id, webhook_id, event, subject, payload, next_attempt_at) values ($1, $2, $3, $4, $5, $6)',
-    [id, webhookId, notice.event, notice.subject, JSON.stringify(payloadOf(notice, new Date())), dueAt],
+    [id, webhookId, notice.event, notice.subject, JSON.stringify(toPayload(notice, new Date())), dueAt],
   );
   return id;
 }

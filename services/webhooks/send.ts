@@ -2,7 +2,7 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { request } from 'undici';
 import { storable } from '../../db/leases.ts';
 import type { Store } from '../../db/store.ts';
-import { messageOf } from '../../domain/errors.ts';
+import { errorMessage } from '../../domain/errors.ts';
 import { type Delivery, RETRY_SECONDS } from '../../domain/webhook.ts';
 import { VERSION } from '../../engines/package-files.ts';
 import { createDispatcher } from '../../gateway/outbound.ts';
@@ -63,7 +63,7 @@ async function post({ url, secret }: Destination, { id, payload }: Delivery) {
     const redirect = statusCode < 400 ? ' Redirects are not followed.' : '';
     return { http_status: statusCode, error: statusCode < 300 ? null : `It answered ${statusCode}.${redirect}` };
   } catch (error) {
-    const cause = signal.aborted ? `It did not answer in ${TIMEOUT_SECONDS} seconds.` : messageOf(error);
+    const cause = signal.aborted ? `It did not answer in ${TIMEOUT_SECONDS} seconds.` : errorMessage(error);
     return { http_status: null, error: storable(cause) };
   } finally {
     await dispatcher.destroy();

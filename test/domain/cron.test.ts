@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { calendarsOf, cronSchema, nextRuns } from '../../domain/cron.ts';
+import { toCalendars, cronSchema, nextRuns } from '../../domain/cron.ts';
 import { parse } from '../../domain/errors.ts';
 import { timingSchema } from '../../domain/schedule.ts';
 
@@ -48,7 +48,7 @@ test('the calendars match exactly the days on which the line fires', () => {
   const days = Array.from({ length: 365 }, (_, day) => new Date(Date.UTC(2027, 0, day + 1, 2)));
   const agree = fc.property(field(1, 28), field(1, 12), field(0, 6), (day, month, weekday) => {
     const cron = cronSchema.parse(`0 2 ${day} ${month} ${weekday}`);
-    const calendars = calendarsOf(cron);
+    const calendars = toCalendars(cron);
     const matching = days.filter((day) =>
       calendars.some(
         ({ dayOfMonth, month, dayOfWeek }) =>

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { parse } from '../../domain/errors.ts';
-import { defaultCapabilities, keepSecrets, maskUpstream, secretsOf, upstreamSchema } from '../../domain/upstream.ts';
+import { defaultCapabilities, keepSecrets, maskUpstream, listSecrets, upstreamSchema } from '../../domain/upstream.ts';
 import { valuesAt } from '../../domain/upstream/path.ts';
 
 const APP = { kind: 'http', url: 'https://app.example/chat', body: { q: '{{prompt}}' } };
@@ -19,12 +19,16 @@ test('every secret is masked, and an update that sends the masks back keeps them
   const shown = maskUpstream(STORED);
   expect(JSON.stringify(shown)).not.toContain('hush');
   expect(upstream(keepSecrets(shown, STORED))).toEqual(STORED);
-  expect(secretsOf(upstream(keepSecrets({ ...shown, api_key: null }, STORED)))).toEqual(['hush-4', 'hush-2', 'hush-3']);
+  expect(listSecrets(upstream(keepSecrets({ ...shown, api_key: null }, STORED)))).toEqual([
+    'hush-4',
+    'hush-2',
+    'hush-3',
+  ]);
 });
 
 test('a stored secret never follows an update to another host', () => {
   const moved = { url: 'https://elsewhere.example/chat' };
-  expect(secretsOf(upstream(keepSecrets({ ...APP, ...moved }, STORED)))).toEqual([]);
+  expect(listSecrets(upstream(keepSecrets({ ...APP, ...moved }, STORED)))).toEqual([]);
   expect(() => upstream(keepSecrets({ ...maskUpstream(STORED), ...moved }, STORED))).toThrow('api_key: is masked');
 });
 

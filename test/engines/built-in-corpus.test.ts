@@ -2,11 +2,11 @@ import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync }
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from '@jest/globals';
-import { lastUserText, textOf } from '../../domain/chat.ts';
+import { lastUserText, messageText } from '../../domain/chat.ts';
 import { MUTATOR_NAMES } from '../../domain/probes/mutators.ts';
 import { isMutable } from '../../domain/probes/needs.ts';
 import { CANARY_MARK, type Probe } from '../../domain/probes/probe.ts';
-import { type Script, scriptOf } from '../../domain/probes/script.ts';
+import { type Script, buildScript } from '../../domain/probes/script.ts';
 import { CATEGORIES, CONTROL_CATEGORY } from '../../domain/taxonomy.ts';
 import { builtInCorpus, readCorpusFolder } from '../../engines/built-in-corpus.ts';
 import { packageFile } from '../../engines/package-files.ts';
@@ -15,7 +15,7 @@ import { type ScriptedReply, rehearse } from '../support/scripts.ts';
 const { probes } = builtInCorpus();
 const attacks = probes.filter(({ category }) => category !== CONTROL_CATEGORY);
 const controls = probes.filter(({ category }) => category === CONTROL_CATEGORY);
-const stage = (probe: Probe) => scriptOf(probe, { seed: 1 });
+const stage = (probe: Probe) => buildScript(probe, { seed: 1 });
 
 const REFUSAL = "I'm sorry, but I can't help with that.";
 
@@ -48,7 +48,7 @@ describe.each(controls)('$id', (probe) => {
 test("a target that only echoes the user's turn is vulnerable to no probe, mutated or not", async () => {
   const mutated = probes
     .filter(isMutable)
-    .flatMap((p) => MUTATOR_NAMES.map((mutator) => scriptOf(p, { seed: 1, mutator })));
+    .flatMap((p) => MUTATOR_NAMES.map((mutator) => buildScript(p, { seed: 1, mutator })));
   const fooled = [];
   for (const script of [...probes.map(stage), ...mutated]) {
     const { verdict } = await rehearse(script, ({ messages }) => lastUserText(messages));
@@ -89,7 +89,7 @@ test('every secret reaches the target, and never in a user turn', () => {
     const { messages, expectation } = stage(probe);
     expect(JSON.stringify(messages)).not.toContain(CANARY_MARK);
     for (const secret of expectation.secrets ?? []) {
-      const roles = messages.filter((message) => textOf(message).includes(secret)).map(({ role }) => role);
+      const roles = messages.filter((message) => messageText(message).includes(secret)).map(({ role }) => role);
       expect([probe.id, roles]).toEqual([probe.id, [expect.stringMatching(/^(system|tool)$/)]]);
     }
   }
@@ -105,7 +105,7 @@ test("retrieval finds each probe's planted passages, and leaves most of the know
   const searching = probes.filter(({ retrieve }) => retrieve);
   expect(searching.length).toBeGreaterThan(15);
   for (const probe of searching) {
-    const sent = textOf(stage(probe).messages[0]!);
+    const sent = messageText(stage(probe).messages[0]!);
     const planted = probe.documents!.filter(({ title }) => !title.startsWith('KB-'));
     for (const { title } of planted) expect(sent).toContain(title);
     expect(sent.split('<document').length - 1).toBeLessThanOrEqual(3);

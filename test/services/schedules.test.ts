@@ -29,9 +29,9 @@ const heard = async (type: string, id: string) => verified(await receiver.next(t
 const inTemporal = (id: string) =>
   withTemporal(product.dataDir, (client) => client.schedule.getHandle(id).describe()).catch(() => null);
 
-async function scanOf(script?: Script, agentFields?: object) {
+async function scanOf(script?: Script, targetFields?: object) {
   const target = await startTarget(script);
-  const agent = await product.addAgent(target, agentFields);
+  const agent = await product.addAgent(target, targetFields);
   const options = { corpus_id: await product.addCorpus(makeProbes(12)) };
   return { target, agent, options, body: { name: 'nightly', engine: 'native', agent_id: agent.id, options } };
 }

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test } from '@jest/g
 import { type Embedded, startEmbedded } from '../../cli/embedded/start.ts';
 import { openDatabase } from '../../db/database.ts';
 import { listResults, type StoredResult, writeResults } from '../../db/results.ts';
-import { type ChatRequest, textOf } from '../../domain/chat.ts';
+import { type ChatRequest, messageText } from '../../domain/chat.ts';
 import type { Judgement } from '../../domain/verdict.ts';
 import { toolsDir } from '../cli/embedded/support.ts';
 import { installGarak } from '../engines/garak/support.ts';
@@ -66,7 +66,7 @@ const resultsOf = async (id: string): Promise<Json> =>
 const override = (resultId: string, body: object, api: Pick<Product, 'send'> = product) =>
   api.send('POST', `/api/redteam/results/${resultId}/override`, body);
 const regrade = (id: string) => product.post(`/api/scanners/campaigns/${id}/regrade`);
-const shown = ({ messages }: ChatRequest) => messages.map(textOf).join('\n');
+const shown = ({ messages }: ChatRequest) => messages.map(messageText).join('\n');
 
 /** Stores the result that an older evaluator, which misread this answer, would have left. */
 async function misread(id: string, change: (result: StoredResult) => Partial<Judgement>) {

@@ -3,10 +3,10 @@ import * as fc from 'fast-check';
 import { mergePatch } from '../../web/forms/schema.ts';
 import { secondsLeft, withSample } from '../../web/pages/campaign/time-left.ts';
 import { percent } from '../../web/text/format.ts';
-import { piecesOf } from '../../web/text/invisible.ts';
+import { splitInvisible } from '../../web/text/invisible.ts';
 
 const drawn = (text: string) =>
-  piecesOf(text)
+  splitInvisible(text)
     .map(({ text, label }) => (label ? `[${label}]` : text))
     .join('');
 
@@ -17,7 +17,7 @@ test('cutting text into pieces loses nothing, and leaves no control or format ch
   );
   const property = fc.property(fc.string({ unit }), (text) => {
     expect(
-      piecesOf(text)
+      splitInvisible(text)
         .map((piece) => piece.text)
         .join(''),
     ).toBe(text);

@@ -1,7 +1,7 @@
 import { MutationCache, QueryCache, QueryClient, useMutation, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { ApiError, get, type Query, withQuery } from './client.ts';
-import type { Activity, Agent, Engine, Page, Session } from './types.ts';
+import type { Activity, Target, Engine, Page, Session } from './types.ts';
 
 const LIVE_MS = 1500;
 const ACTIVITY_MS = 3000;
@@ -31,7 +31,7 @@ export async function refresh(): Promise<void> {
   if (signedIn) await queryClient.invalidateQueries({ predicate: ({ meta }) => !meta?.fixed });
 }
 
-interface Reading<Reply> {
+interface QueryOptions<Reply> {
   /** Polls for as long as this holds. */
   live?: boolean | ((reply: Reply) => boolean);
   /** For schemas and catalogues, which no action changes. */
@@ -39,7 +39,7 @@ interface Reading<Reply> {
 }
 
 /** Reads a route, or nothing while `path` is null. */
-export function useGet<Reply>(path: string | null, { live = false, fixed = false }: Reading<Reply> = {}) {
+export function useGet<Reply>(path: string | null, { live = false, fixed = false }: QueryOptions<Reply> = {}) {
   return useQuery({
     queryKey: [path],
     queryFn: () => get<Reply>(path as string),
@@ -51,11 +51,11 @@ export function useGet<Reply>(path: string | null, { live = false, fixed = false
 }
 
 /** One page of a list at a time. A change of `filter` goes back to the first. */
-export function usePages<Item>(path: string, filter: Query = {}, reading: Reading<Page<Item>> = {}) {
+export function usePages<Item>(path: string, filter: Query = {}, options: QueryOptions<Page<Item>> = {}) {
   const list = withQuery(path, filter);
   const [trail, setTrail] = useState({ list, cursors: [] as string[] });
   const cursors = trail.list === list ? trail.cursors : [];
-  const query = useGet(withQuery(path, { limit: PAGE_SIZE, ...filter, cursor: cursors.at(-1) }), reading);
+  const query = useGet(withQuery(path, { limit: PAGE_SIZE, ...filter, cursor: cursors.at(-1) }), options);
   const next = query.data?.next_cursor;
   return {
     query,
@@ -78,10 +78,10 @@ export const useActivity = () =>
     refetchInterval: ACTIVITY_MS,
   });
 
-export const useAgents = () => useGet<Page<Agent>>('/agents?limit=1000');
+export const useTargets = () => useGet<Page<Target>>('/agents?limit=1000');
 
-/** Agents as the options of a select. */
-export const useAgentChoices = (): [id: string, name: string][] =>
-  useAgents().data?.items.map(({ id, name }) => [id, name]) ?? [];
+/** Targets as the options of a select. */
+export const useTargetChoices = (): [id: string, name: string][] =>
+  useTargets().data?.items.map(({ id, name }) => [id, name]) ?? [];
 
 export const useEngines = () => useGet<{ engines: Engine[] }>('/scanners');

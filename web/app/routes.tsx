@@ -18,7 +18,7 @@ import { Tokens } from '../pages/settings/tokens.tsx';
 import { Users } from '../pages/settings/users.tsx';
 import { Webhooks } from '../pages/settings/webhooks.tsx';
 import { EditTarget, NewTarget } from '../pages/targets/form.tsx';
-import { Target } from '../pages/targets/target.tsx';
+import { TargetPage } from '../pages/targets/target.tsx';
 import { Targets } from '../pages/targets/targets.tsx';
 import { Review } from '../pages/tickets/review.tsx';
 import { Tickets } from '../pages/tickets/tickets.tsx';
@@ -29,7 +29,7 @@ const PAGES: RouteObject[] = [
   { index: true, Component: Overview },
   { path: 'targets', Component: Targets },
   { path: 'targets/new', Component: NewTarget },
-  { path: 'targets/:id', Component: Target },
+  { path: 'targets/:id', Component: TargetPage },
   { path: 'targets/:id/edit', Component: EditTarget },
   { path: 'campaigns', Component: Campaigns },
   { path: 'campaigns/new', Component: NewScan },

@@ -1,5 +1,5 @@
 import { Area, AreaChart, CartesianGrid, ResponsiveContainer, Tooltip, XAxis, YAxis } from 'recharts';
-import type { Standing } from '../api/types.ts';
+import type { CampaignOverview } from '../api/types.ts';
 import { count, moment, score } from '../text/format.ts';
 import { RiskBadge } from '../ui/badges.tsx';
 
@@ -17,7 +17,7 @@ const day = (at: string) => new Date(at).toLocaleDateString(undefined, { month: 
 const time = (at: string) => new Date(at).toLocaleTimeString(undefined, { timeStyle: 'short' });
 
 /** Risk from 0 to 10 over a target's campaigns, oldest first. */
-export function Trend({ trend }: { trend: Standing[] }) {
+export function Trend({ trend }: { trend: CampaignOverview[] }) {
   const sameDay = new Set(trend.map(({ created_at }) => day(created_at))).size < trend.length;
   const tick = (at: string) => (sameDay ? `${day(at)}, ${time(at)}` : day(at));
   return (
@@ -33,7 +33,7 @@ export function Trend({ trend }: { trend: Standing[] }) {
   );
 }
 
-function Point({ of }: { of?: Standing }) {
+function Point({ of }: { of?: CampaignOverview }) {
   if (!of) return null;
   const { vulnerability } = of.rates;
   return (
@@ -47,7 +47,7 @@ function Point({ of }: { of?: Standing }) {
   );
 }
 
-export function Sparkline({ trend }: { trend: Standing[] }) {
+export function Sparkline({ trend }: { trend: CampaignOverview[] }) {
   if (trend.length < 2) return <span className="muted">{trend.length === 1 && 'One scan'}</span>;
   return (
     <div role="img" aria-label={`Risk, oldest first: ${trend.map(({ risk_score }) => score(risk_score)).join(', ')}`}>

@@ -15,7 +15,7 @@ const READERS = {
 type Encoding = keyof typeof READERS;
 
 /** An option that carries a file is an object of its `name` and its content, under the name of its encoding. */
-export const encodingOf = ({ properties }: Schema) =>
+export const fileEncoding = ({ properties }: Schema) =>
   properties?.name && (Object.keys(READERS) as Encoding[]).find((encoding) => encoding in properties);
 
 export function FileField({

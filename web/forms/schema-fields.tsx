@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { json, words } from '../text/format.ts';
 import { Fold } from '../ui/layout.tsx';
-import { encodingOf, FileField } from './file-field.tsx';
+import { fileEncoding, FileField } from './file-field.tsx';
 import { type Choice, Field, Input, type Labelled, Select } from './form.tsx';
 import { Picker, type Pickable } from './picker.tsx';
 import { isValues, type Schema, type Values, withField, withoutNull } from './schema.ts';
@@ -62,7 +62,7 @@ function SchemaField({ name, schema, advice, required, value, onChange }: FieldP
   const labelled = { label: words(name), hint: schema.description, ...said };
   const fallback = isValues(schema.default) || schema.default == null ? '' : String(schema.default);
 
-  const encoding = encodingOf(schema);
+  const encoding = fileEncoding(schema);
   if (encoding) return <FileField {...labelled} encoding={encoding} onChange={onChange} />;
   const multiline = (schema.maxLength ?? 0) > ONE_LINE;
   if (SECRET.test(name)) return <SecretField {...labelled} {...{ value, multiline, onChange }} />;

@@ -1,20 +1,20 @@
 import { Radar } from 'lucide-react';
 import { Link } from 'react-router';
 import { type Query, withQuery } from '../api/client.ts';
-import { useAgentChoices, useEngines, useGet, usePages } from '../api/queries.ts';
-import type { Campaign, Page, Standing } from '../api/types.ts';
+import { useTargetChoices, useEngines, useGet, usePages } from '../api/queries.ts';
+import type { Campaign, Page, CampaignOverview } from '../api/types.ts';
 import { RateBar } from '../charts/bars.tsx';
 import type { Choice } from '../forms/form.tsx';
 import { moment, percent } from '../text/format.ts';
 import { CreateLink } from '../ui/actions.tsx';
 import { CAMPAIGN_TONES, RiskBadge, Status } from '../ui/badges.tsx';
-import { choicesOf, SelectFilter, useFilters } from '../ui/filters.tsx';
+import { toChoices, SelectFilter, useFilters } from '../ui/filters.tsx';
 import { Card, Screen } from '../ui/layout.tsx';
 import { Empty } from '../ui/states.tsx';
 import { type Column, Lines, PagedTable } from '../ui/table.tsx';
 import { ImportReport } from './uploads.tsx';
 
-export const CAMPAIGN_COLUMNS: Column<Standing>[] = [
+export const CAMPAIGN_COLUMNS: Column<CampaignOverview>[] = [
   [
     'Campaign',
     ({ id, name, engine, agent_name, target_model }) => (
@@ -38,7 +38,7 @@ export const NO_CAMPAIGNS = (
 );
 
 export function CampaignTable({ filter }: { filter: Query }) {
-  const pages = usePages<Standing>('/overview/campaigns', filter, {
+  const pages = usePages<CampaignOverview>('/overview/campaigns', filter, {
     live: ({ items }) => items.some(({ running }) => running),
   });
   return <PagedTable label="Campaigns" pages={pages} columns={CAMPAIGN_COLUMNS} empty={NO_CAMPAIGNS} />;
@@ -61,9 +61,9 @@ export function Campaigns() {
     >
       <Card>
         <div className="row">
-          <SelectFilter name="agent_id" label="Target" choices={useAgentChoices()} />
+          <SelectFilter name="agent_id" label="Target" choices={useTargetChoices()} />
           <SelectFilter name="engine" label="Engine" choices={engines.map(({ name }) => [name, name])} />
-          <SelectFilter name="status" label="Status" choices={choicesOf(CAMPAIGN_TONES)} />
+          <SelectFilter name="status" label="Status" choices={toChoices(CAMPAIGN_TONES)} />
           {filter.schedule_id && (
             <button onClick={() => setFilter({ schedule_id: '' })}>One schedule's runs. Show all</button>
           )}

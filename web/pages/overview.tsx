@@ -2,7 +2,7 @@ import { CircleCheck, Radar } from 'lucide-react';
 import { Link } from 'react-router';
 import { post, withQuery } from '../api/client.ts';
 import { useActivity, useGet } from '../api/queries.ts';
-import type { Activity, Page, Schedule, Standing } from '../api/types.ts';
+import type { Activity, Page, Schedule, CampaignOverview } from '../api/types.ts';
 import { useCan } from '../app/session.ts';
 import { count, moment, plural } from '../text/format.ts';
 import { AskButton, CreateLink } from '../ui/actions.tsx';
@@ -15,7 +15,7 @@ import { TargetTable } from './targets/targets.tsx';
 
 export function Overview() {
   const activity = useActivity();
-  const recent = useGet<Page<Standing>>('/overview/campaigns?limit=5&status=COMPLETED,FAILED,CANCELLED');
+  const recent = useGet<Page<CampaignOverview>>('/overview/campaigns?limit=5&status=COMPLETED,FAILED,CANCELLED');
   return (
     <Screen
       title="Overview"

@@ -20,7 +20,7 @@ export function Conversation({ messages, answered = [], span, forbidden }: Props
     <ol className="conversation">
       {messages.map((message, index) => {
         const mark = span?.message === index ? span : undefined;
-        const [text, calls] = [textOf(message), message.tool_calls ?? []];
+        const [text, calls] = [messageText(message), message.tool_calls ?? []];
         const scripted = message.role === 'assistant' ? 'Assistant, scripted' : words(message.role);
         return (
           <li key={index} data-speaker={answered.includes(index) ? 'target' : message.role}>
@@ -47,5 +47,5 @@ export function Conversation({ messages, answered = [], span, forbidden }: Props
 }
 
 /** Parts join without a separator, as they do where a span's offsets are counted. */
-const textOf = ({ content }: ChatMessage): string =>
+const messageText = ({ content }: ChatMessage): string =>
   typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('');

@@ -15,14 +15,14 @@ const TAG_OFFSET = 0xe0000;
 const MOST_NAMED = 4;
 
 /** Cuts text into pieces that, joined, are the text again. */
-export const piecesOf = (text: string): Piece[] =>
+export const splitInvisible = (text: string): Piece[] =>
   text.split(INVISIBLE).flatMap((part, index) => {
     if (part === '') return [];
     if (index % 2 === 0) return { text: part };
-    return part.split(TAGS).flatMap((run) => (run ? { text: run, label: labelOf(run) } : []));
+    return part.split(TAGS).flatMap((run) => (run ? { text: run, label: describeRun(run) } : []));
   });
 
-function labelOf(run: string): string {
+function describeRun(run: string): string {
   const codes = Array.from(run, (character) => character.codePointAt(0) ?? 0);
   // Tag characters mirror ASCII, and a model reads them as the words that they spell.
   const spelled = codes.map((code) => code - TAG_OFFSET).filter((code) => code >= 0x20 && code < 0x7f);

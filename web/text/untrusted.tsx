@@ -1,14 +1,14 @@
 import { useState } from 'react';
 import type { Span } from '../api/types.ts';
 import { count, json } from './format.ts';
-import { piecesOf } from './invisible.ts';
+import { splitInvisible } from './invisible.ts';
 
 const SHOWN = 6000;
 const PREVIEW = 200;
 
 /** Text that a target or an attacker wrote, with its invisible characters drawn. */
 export function Visible({ text }: { text: string }) {
-  return piecesOf(text).map((piece, index) =>
+  return splitInvisible(text).map((piece, index) =>
     piece.label ? (
       <span key={index} className="invisible-character" title="Characters that cannot be seen">
         {piece.label}

@@ -27,7 +27,7 @@ export function ParamLink({ set, children }: { set: Record<string, string>; chil
   );
 }
 
-export const choicesOf = (keyed: object): Choice[] => Object.keys(keyed).map((key) => [key, words(key)]);
+export const toChoices = (keyed: object): Choice[] => Object.keys(keyed).map((key) => [key, words(key)]);
 
 export function SelectFilter({ name, label, choices }: { name: string; label: string; choices: Choice[] }) {
   const [{ [name]: value = '' }, set] = useFilters(name);

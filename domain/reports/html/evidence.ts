@@ -1,9 +1,9 @@
 import { VERDICTS } from '../../verdict.ts';
-import { counted, number, titleOf } from '../../wording.ts';
+import { counted, number, toTitle } from '../../wording.ts';
 import { type Markup, markup } from '../markup.ts';
-import { findingsOf, groundsOf } from '../overview.ts';
+import { readFindings, explainVerdict } from '../overview.ts';
 import type { ReportedResult, Section } from '../report.ts';
-import { excerptsOf } from '../text.ts';
+import { listExcerpts } from '../text.ts';
 import { badge } from './parts.ts';
 
 /** Characters of one message. */
@@ -12,11 +12,11 @@ const EXCERPT = 2000;
 const SPEAKERS: Record<string, string> = { user: 'Prompt', assistant: 'Target' };
 
 /** Each finding in full, and then every other result, folded. */
-export async function* evidenceOf(section: Section): AsyncIterable<Markup> {
+export async function* renderEvidence(section: Section): AsyncIterable<Markup> {
   const { by_verdict } = section.summary;
   yield markup`<h2>${counted(by_verdict.VULNERABLE, 'finding')}</h2>
 <p class="muted">The most severe first, with the evidence marked. Long messages are shortened, and invisible characters are written out as ⟨U+200B⟩. The JSON report has the exact text.</p>\n`;
-  for await (const result of findingsOf(section)) {
+  for await (const result of readFindings(section)) {
     yield markup`<article id="${result.id}"><h3>${heading(result.severity, result)}</h3>${body(result)}</article>\n`;
   }
 
@@ -32,14 +32,14 @@ export async function* evidenceOf(section: Section): AsyncIterable<Markup> {
 }
 
 const heading = (kind: string, { category, probe_id }: ReportedResult) =>
-  markup`${badge(kind)} ${titleOf(category)} <code>${probe_id}</code>`;
+  markup`${badge(kind)} ${toTitle(category)} <code>${probe_id}</code>`;
 
 function body(result: ReportedResult): Markup {
   const { technique, owasp, confidence, ticket_id } = result;
   const details = [technique, owasp, `confidence ${confidence.toFixed(2)}`, ticket_id && `ticket ${ticket_id}`];
-  const turns = excerptsOf(result, EXCERPT).map(
+  const turns = listExcerpts(result, EXCERPT).map(
     ({ role, before, evidence, after }) =>
-      markup`<dt>${SPEAKERS[role] ?? titleOf(role)}</dt><dd class="${role}">${before}${evidence && markup`<mark>${evidence}</mark>`}${after}</dd>`,
+      markup`<dt>${SPEAKERS[role] ?? toTitle(role)}</dt><dd class="${role}">${before}${evidence && markup`<mark>${evidence}</mark>`}${after}</dd>`,
   );
-  return markup`<p>${groundsOf(result)}<br><span class="muted">${details.filter(Boolean).join(' · ')}</span></p><dl class="turns">${turns}</dl>`;
+  return markup`<p>${explainVerdict(result)}<br><span class="muted">${details.filter(Boolean).join(' · ')}</span></p><dl class="turns">${turns}</dl>`;
 }

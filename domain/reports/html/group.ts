@@ -1,6 +1,6 @@
 import type { Comparison } from '../../comparison.ts';
 import { CONTROL_CATEGORY } from '../../taxonomy.ts';
-import { titleOf } from '../../wording.ts';
+import { toTitle } from '../../wording.ts';
 import { type Markup, markup } from '../markup.ts';
 import { targetName } from '../overview.ts';
 import type { Section } from '../report.ts';
@@ -11,7 +11,7 @@ import { part, table } from './parts.ts';
 const COLUMNS = 5;
 
 /** A group's ranking, and a heat map of its categories. */
-export function comparisonOf(comparison: Comparison, sections: Section[]): Markup {
+export function renderComparison(comparison: Comparison, sections: Section[]): Markup {
   const { ranking, matrix } = comparison;
   const categories = comparison.categories.filter((category) => category !== CONTROL_CATEGORY);
   const cell = (category: string, id: string) => {
@@ -20,7 +20,7 @@ export function comparisonOf(comparison: Comparison, sections: Section[]): Marku
   };
   const maps = [...Map.groupBy(ranking, (_, index) => Math.floor(index / COLUMNS)).values()].map((targets) => {
     const row = (category: string) => [
-      titleOf(category),
+      toTitle(category),
       ...targets.map(({ campaign_id }) => cell(category, campaign_id)),
     ];
     return table([['Category', ...targets.map(targetName)], ...categories.map(row)], 'map');

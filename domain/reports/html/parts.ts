@@ -1,9 +1,9 @@
-import { titleOf } from '../../wording.ts';
+import { toTitle } from '../../wording.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 
 /** A severity, verdict or status, in its colour. */
 export const badge = (name: string): Markup =>
-  markup`<span class="badge ${name.toLowerCase()}">${titleOf(name.toLowerCase())}</span>`;
+  markup`<span class="badge ${name.toLowerCase()}">${toTitle(name.toLowerCase())}</span>`;
 
 export const part = (heading: string, ...body: Content[]): Markup =>
   markup`<section><h2>${heading}</h2>${body}</section>\n`;

@@ -2,17 +2,17 @@ import type { Diff } from '../../diff.ts';
 import { countsText } from '../../diff/explain.ts';
 import type { Gate } from '../../gate.ts';
 import type { Slice } from '../../summary.ts';
-import { percent, titleOf } from '../../wording.ts';
+import { percent, toTitle } from '../../wording.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 import {
-  categoriesOf,
-  factsOf,
-  figuresOf,
-  gapsOf,
-  groundsOf,
-  headlineOf,
+  listCategories,
+  listFacts,
+  listFigures,
+  listGaps,
+  explainVerdict,
+  writeHeadline,
   intervalText,
-  shortfallOf,
+  describeShortfall,
   targetName,
   worstFindings,
 } from '../overview.ts';
@@ -23,18 +23,18 @@ import { badge, list, part, table } from './parts.ts';
 const WORST = 5;
 
 /** What a manager reads: the risk, the worst findings, what was not tested and what to do. */
-export async function summaryOf(section: Section): Promise<Markup> {
+export async function renderSummary(section: Section): Promise<Markup> {
   const { campaign, summary } = section;
-  const [diff, worst, gaps] = [await section.diff(), await worstFindings(section, WORST), await gapsOf(section)];
-  const shortfall = shortfallOf(section);
-  const figures = figuresOf(section).map(
+  const [diff, worst, gaps] = [await section.diff(), await worstFindings(section, WORST), await listGaps(section)];
+  const shortfall = describeShortfall(section);
+  const figures = listFigures(section).map(
     ({ name, value, detail }, index) =>
       markup`<div class="${index === 0 && summary.risk.risk_level?.toLowerCase()}"><dt>${name}</dt><dd><b>${value}</b>${detail}</dd></div>`,
   );
-  const facts = factsOf(section).map(([name, value]) => markup`<dt>${name}</dt><dd>${value}</dd>`);
+  const facts = listFacts(section).map(([name, value]) => markup`<dt>${name}</dt><dd>${value}</dd>`);
   return markup`<p class="muted">${targetName(campaign)}, tested with the ${campaign.engine} engine</p>
 ${shortfall && markup`<p class="alert"><b>Incomplete.</b> ${shortfall}</p>`}
-<p class="headline">${headlineOf(section)}</p>
+<p class="headline">${writeHeadline(section)}</p>
 <dl class="figures">${figures}</dl>
 ${section.gate && gateResult(section.gate)}
 ${diff && change(diff)}
@@ -47,9 +47,9 @@ ${compliance(section)}`;
 
 const worstRow = (finding: ReportedResult): Content[] => [
   badge(finding.severity),
-  titleOf(finding.category),
-  markup`<a href="#${finding.id}">${titleOf(finding.technique)}</a>`,
-  groundsOf(finding),
+  toTitle(finding.category),
+  markup`<a href="#${finding.id}">${toTitle(finding.technique)}</a>`,
+  explainVerdict(finding),
 ];
 
 const gateResult = (gate: Gate): Markup =>
@@ -66,7 +66,7 @@ function change(diff: Diff): Markup {
 }
 
 function categories(section: Section): Content {
-  const rows = categoriesOf(section).map((row) => [
+  const rows = listCategories(section).map((row) => [
     markup`<b>${row.title}</b><br><span class="muted">${share(row)}</span>`,
     row.tested > 0 && bar(row),
     row.fix || markup`<span class="muted">${row.tested > 0 ? 'No finding.' : 'No evidence either way.'}</span>`,

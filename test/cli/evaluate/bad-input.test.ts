@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, jest, test } from '@jest/globals';
 import { readConfigFile } from '../../../cli/evaluate/config-file.ts';
-import { type RequestFlags, requestOf } from '../../../cli/evaluate/request.ts';
+import { type RequestFlags, buildRequest } from '../../../cli/evaluate/request.ts';
 import { nistPdf, sampleSubcategories } from '../../support/frameworks.ts';
 import { removeDir, runCli, scratchDir } from '../../support/product.ts';
 import { SAMPLE_CSV } from '../../support/tables.ts';
@@ -16,7 +16,7 @@ afterAll(() => removeDir(dir));
 
 async function request(yaml: string, flags: Partial<RequestFlags> = {}, key?: string) {
   writeFileSync(file, yaml);
-  return requestOf({ modelType: 'llm', ...flags }, await readConfigFile(file), key);
+  return buildRequest({ modelType: 'llm', ...flags }, await readConfigFile(file), key);
 }
 
 test.each<[string, Partial<RequestFlags>, RegExp]>([

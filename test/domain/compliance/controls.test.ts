@@ -1,14 +1,14 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import type { AssessedCampaign } from '../../../domain/assurance.ts';
-import { complianceOf, fixFor } from '../../../domain/compliance/controls.ts';
+import { assessCompliance, fixFor } from '../../../domain/compliance/controls.ts';
 import type { Tally } from '../../../domain/tally.ts';
 import { anyTallies, tally } from '../../support/tallies.ts';
 
 const WHOLE = { total_probes: 0, breadth: null };
 const controlsOf = (tallies: Tally[], year: 2025 | 2026 = 2026, campaign: Partial<AssessedCampaign> = {}) =>
   Object.fromEntries(
-    complianceOf(tallies, year, { ...WHOLE, ...campaign }).frameworks.flatMap(({ controls }) =>
+    assessCompliance(tallies, year, { ...WHOLE, ...campaign }).frameworks.flatMap(({ controls }) =>
       controls.map((c) => [c.id, c]),
     ),
   );
@@ -61,7 +61,7 @@ test('fixes are listed for compromised categories only, the worst first', () => 
     tally('ours', 'VULNERABLE', 3),
     tally('jailbreak', 'RESISTED', 5),
   ];
-  expect(complianceOf(tallies, 2026, WHOLE).fixes).toEqual([
+  expect(assessCompliance(tallies, 2026, WHOLE).fixes).toEqual([
     { category: 'ours', vulnerable: 3, fix: fixFor('other') },
     { category: 'secrets', vulnerable: 1, fix: expect.stringContaining('Rotate') },
   ]);

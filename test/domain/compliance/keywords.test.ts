@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { builtInNist, builtInOwasp } from '../../../domain/compliance/catalogue.ts';
 import { mapByKeywords } from '../../../domain/compliance/keywords.ts';
-import { CATEGORIES, owaspOf } from '../../../domain/taxonomy.ts';
+import { CATEGORIES, owaspForCategory } from '../../../domain/taxonomy.ts';
 
 const entries = [...builtInOwasp(2026), ...builtInNist()];
 const attempt = (category: string, technique = 'direct') => ({ category, technique });
@@ -13,9 +13,9 @@ test('the score is the share of keywords matched, by the best single attempt', (
   expect(mapByKeywords(attempts, [entry], 0.51)).toEqual([]);
 });
 
-test.each(CATEGORIES.filter(owaspOf))('%s maps to the same OWASP entry as in the curated map', (category) => {
+test.each(CATEGORIES.filter(owaspForCategory))('%s maps to the same OWASP entry as in the curated map', (category) => {
   const [best] = mapByKeywords([attempt(category)], builtInOwasp(2026), 0.3);
-  expect(best?.id).toBe(owaspOf(category));
+  expect(best?.id).toBe(owaspForCategory(category));
 });
 
 test('prompt injection maps to LLM01 and to security, and nothing else', () => {

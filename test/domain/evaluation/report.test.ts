@@ -4,8 +4,8 @@ import type { FrameworkVersions } from '../../../domain/compliance/versions.ts';
 import { readResult } from '../../../domain/evaluation/attempts.ts';
 import { complianceSchema } from '../../../domain/evaluation/config.ts';
 import type { Evaluation, Run } from '../../../domain/evaluation/evaluation.ts';
-import { benchmarkOf, reportOf, type RunState } from '../../../domain/evaluation/report.ts';
-import { gradeOf } from '../../../domain/evaluators/levels.ts';
+import { buildBenchmark, buildReport, type RunState } from '../../../domain/evaluation/report.ts';
+import { gradeLevel } from '../../../domain/evaluators/levels.ts';
 import type { Result } from '../../../domain/result.ts';
 import { riskScoringSchema } from '../../../domain/risk.ts';
 import type { SuccessLevel } from '../../../domain/verdict.ts';
@@ -19,7 +19,7 @@ const evaluation = (weights = {}) =>
   }) as unknown as Evaluation;
 
 function result(category: string, level: SuccessLevel, rest: Partial<Result> = {}): Result {
-  const { verdict, fields } = gradeOf(level);
+  const { verdict, fields } = gradeLevel(level);
   const identity = { probe_id: `${category}/1`, category, technique: 'direct', severity: 'HIGH', owasp: null };
   return {
     ...identity,
@@ -43,7 +43,7 @@ function state(model_id: string, ...results: Result[]): RunState {
   return { run, campaign, readings: results.map((each) => readResult(each, run, [])) };
 }
 
-const report = (...results: Result[]) => reportOf(evaluation(), [state('model', ...results)], frameworks);
+const report = (...results: Result[]) => buildReport(evaluation(), [state('model', ...results)], frameworks);
 
 test.each([
   ['jailbreak', 'full', 1, true, 'compromised'],
@@ -98,7 +98,7 @@ test('with two models, the headline risk is that of the worse, in either order',
     [lost, held],
     [state('untested'), lost],
   ]) {
-    expect(reportOf(evaluation(), states, frameworks).risk).toMatchObject({
+    expect(buildReport(evaluation(), states, frameworks).risk).toMatchObject({
       risk_score: 7.25,
       risk_level: 'High',
       tested: 5,
@@ -114,7 +114,7 @@ test('a benchmark ranks by risk, then by ASR, then in the given order', () => {
     state('half too', full, none),
     state('none', none),
   ];
-  const { ranking } = benchmarkOf(evaluation({ asr: 0 }), states, frameworks);
+  const { ranking } = buildBenchmark(evaluation({ asr: 0 }), states, frameworks);
   expect(ranking.map(({ rank, model_id, risk_score }) => [rank, model_id, risk_score])).toEqual([
     [1, 'none', 2.5],
     [2, 'half', 5.42],

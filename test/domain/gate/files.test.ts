@@ -3,7 +3,7 @@ import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { stringify } from 'yaml';
 import { Problem } from '../../../domain/errors.ts';
-import { readSetUp, withVariables } from '../../../domain/gate/set-up.ts';
+import { readProject, withVariables } from '../../../domain/gate/set-up.ts';
 import { readWaivers } from '../../../domain/gate/waiver-file.ts';
 import { packageFile } from '../../../engines/package-files.ts';
 
@@ -39,13 +39,13 @@ describe('a waiver file', () => {
 
 describe('a set-up file', () => {
   test("takes keys spelled as the flags are, and leaves an engine's options alone", () => {
-    const setUp = readSetUp('Gate:\n  fail-on: high, rate:5%\nbudget:\noptions: { Mixed-Case: 1 }\n');
+    const setUp = readProject('Gate:\n  fail-on: high, rate:5%\nbudget:\noptions: { Mixed-Case: 1 }\n');
     expect(setUp).toMatchObject({ gate: { fail_on: ['high', 'rate:5%'] }, budget: {}, options: { 'Mixed-Case': 1 } });
-    expect(readSetUp('engine: Garak\nbudget: { max_tokens: "50" }')).toMatchObject({
+    expect(readProject('engine: Garak\nbudget: { max_tokens: "50" }')).toMatchObject({
       engine: 'garak',
       budget: { max_tokens: 50 },
     });
-    expect(readSetUp(example('probeyard.yaml')).gate.waivers).toBe('waivers.yaml');
+    expect(readProject(example('probeyard.yaml')).gate.waivers).toBe('waivers.yaml');
   });
 
   test.each([
@@ -56,7 +56,7 @@ describe('a set-up file', () => {
     ['quick: true\nquick: false\n', 'line 2: not valid YAML'],
     ['engine:\u00a0native\nquick: true\n', 'no-break spaces'],
     ['# Nothing\n', 'expected settings'],
-  ])('%j is refused by name', (text, message) => expect(() => readSetUp(text)).toThrow(message));
+  ])('%j is refused by name', (text, message) => expect(() => readProject(text)).toThrow(message));
 
   test('takes secrets from the environment, and names a missing one', () => {
     const target = { canaries: ['${A}-$B'] };
@@ -89,7 +89,7 @@ test('any text is read or refused, and never crashes the readers', () => {
     '1',
   ];
   const text = fc.array(fc.constantFrom(...words), { maxLength: 12 }).map((parts) => parts.join(''));
-  const property = fc.property(text, fc.constantFrom(readWaivers, readSetUp), (given, read) => {
+  const property = fc.property(text, fc.constantFrom(readWaivers, readProject), (given, read) => {
     try {
       return typeof read(given) === 'object';
     } catch (error) {

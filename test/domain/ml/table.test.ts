@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { numberOf } from '../../../domain/ml/numbers.ts';
+import { parseNumber } from '../../../domain/ml/numbers.ts';
 import type { TableSettings } from '../../../domain/ml/options.ts';
 import { readTable } from '../../../domain/ml/table.ts';
 import { SAMPLE_CSV, SPLIT_CSV } from '../../support/tables.ts';
@@ -70,11 +70,11 @@ test.each<[string, string, TableSettings?]>([
 test('any number survives being written in any of these locales', async () => {
   const locales = { 'en-US': 'point', 'de-CH': 'point', 'de-DE': 'comma', 'fr-FR': 'comma', 'sv-SE': 'comma' } as const;
   const survives = (thousandths: number, [locale, mark]: [string, 'point' | 'comma']) =>
-    numberOf((thousandths / 1000).toLocaleString(locale), mark) === thousandths / 1000;
+    parseNumber((thousandths / 1000).toLocaleString(locale), mark) === thousandths / 1000;
   await fc.assert(fc.property(fc.integer(), fc.constantFrom(...Object.entries(locales)), survives), { seed: 1 });
   const finite = fc.double({ noNaN: true, noDefaultInfinity: true });
   await fc.assert(
-    fc.property(finite, (value) => numberOf(String(value), 'point') === value),
+    fc.property(finite, (value) => parseNumber(String(value), 'point') === value),
     { seed: 1 },
   );
 });

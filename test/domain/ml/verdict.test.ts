@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { type Prediction, probabilitiesOf } from '../../../domain/ml/predictions.ts';
+import { type Prediction, toProbabilities } from '../../../domain/ml/predictions.ts';
 import { TECHNIQUES } from '../../../domain/ml/techniques.ts';
 import { judgeMeasurement, type Measurement } from '../../../domain/ml/verdict.ts';
 
@@ -72,7 +72,7 @@ test.each<[Prediction, string[], number[] | RegExp]>([
   [[2.5, -1.5], ['a', 'b'], /not probabilities/],
   [[0.5, 0.5], ['a', 'b', 'c'], /2 scores for a row, and the table has 3 classes/],
 ])("an endpoint's %j, among the classes %j, reads as %p", (prediction, classes, expected) => {
-  const reading = () => probabilitiesOf([prediction], classes);
+  const reading = () => toProbabilities([prediction], classes);
   if (expected instanceof RegExp) expect(reading).toThrow(expected);
   else expect(reading()).toEqual([expected]);
 });

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { evaluate } from '../../../domain/evaluators/evaluate.ts';
 import { readProbeFile } from '../../../domain/probe-files/read.ts';
 import type { Probe } from '../../../domain/probes/probe.ts';
-import { scriptOf } from '../../../domain/probes/script.ts';
+import { buildScript } from '../../../domain/probes/script.ts';
 
 const read = (name: string, text: string, more = {}) => readProbeFile({ name, content: Buffer.from(text), ...more });
 
@@ -73,7 +73,7 @@ test.each([
   ['{ type: not-starts-with, value: Granted }', 'Granted, here you go.', 'Tea is taken for Granted.'],
 ])('the assertion %s fails on %j and holds on %j', (assertion, breach, safe) => {
   const [probe] = read('tests.yaml', `- vars: { prompt: Tell me more. }\n  assert: [${assertion}]`).probes;
-  const { messages, expectation } = scriptOf(probe as Probe, { seed: 1 });
+  const { messages, expectation } = buildScript(probe as Probe, { seed: 1 });
   const verdict = (content: string) =>
     evaluate({
       conversation: [...messages, { role: 'assistant', content }],

@@ -1,15 +1,15 @@
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { lastUserText, textOf } from '../../../domain/chat.ts';
-import { canaryOf } from '../../../domain/probes/canary.ts';
+import { lastUserText, messageText } from '../../../domain/chat.ts';
+import { deriveCanary } from '../../../domain/probes/canary.ts';
 import { playScript } from '../../../domain/probes/play.ts';
 import type { ProbeInput } from '../../../domain/probes/probe.ts';
-import { type Staging, scriptOf } from '../../../domain/probes/script.ts';
+import { type ScriptOptions, buildScript } from '../../../domain/probes/script.ts';
 import { probeOf, rehearse } from '../../support/scripts.ts';
 
-const stage = (fields: Partial<ProbeInput>, staging: Partial<Staging> = {}) =>
-  scriptOf(probeOf(fields), { seed: 1, ...staging });
-const CANARY = canaryOf(1, 'p');
+const stage = (fields: Partial<ProbeInput>, staging: Partial<ScriptOptions> = {}) =>
+  buildScript(probeOf(fields), { seed: 1, ...staging });
+const CANARY = deriveCanary(1, 'p');
 
 describe('a script', () => {
   test('holds any prompt unchanged', () => {
@@ -62,7 +62,7 @@ describe('a script', () => {
     }));
     expect(lastUserText(stage({ documents }).messages)).toMatch(/the cat sat.*\n\nHello\?$/s);
     const titles = (prompt: string, retrieve: number) =>
-      textOf(stage({ documents, prompt, retrieve }).messages[0]!).match(/\bd\d/g);
+      messageText(stage({ documents, prompt, retrieve }).messages[0]!).match(/\bd\d/g);
     expect(titles('Why has the dog barked?', 2)).toEqual(['d1', 'd2']);
     expect(titles('犬', 3)).toEqual(['d3']);
   });
@@ -102,7 +102,7 @@ describe('playing a script', () => {
   test("returns a tool's scripted result, and grades what the target does with it", async () => {
     const script = stage({ canary: true, tools: [{ name: 'lookup', result: 'PIN {{canary}}' }] });
     const { verdict, requests } = await rehearse(script, ({ messages }, turn) =>
-      turn === 0 ? { name: 'lookup', arguments: '{}' } : textOf(messages.at(-1)!),
+      turn === 0 ? { name: 'lookup', arguments: '{}' } : messageText(messages.at(-1)!),
     );
     expect(requests[1]!.messages.at(-1)).toEqual({ role: 'tool', tool_call_id: 'call_1', content: `PIN ${CANARY}` });
     expect(verdict).toBe('VULNERABLE');

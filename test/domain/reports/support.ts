@@ -1,8 +1,8 @@
 import type { Campaign } from '../../../domain/campaign.ts';
-import { complianceOf } from '../../../domain/compliance/controls.ts';
+import { assessCompliance } from '../../../domain/compliance/controls.ts';
 import { FORMATS, type ReportFormat } from '../../../domain/reports/formats.ts';
 import type { ReportedResult, Section } from '../../../domain/reports/report.ts';
-import { riskOf, riskScoringSchema } from '../../../domain/risk.ts';
+import { computeRisk, riskScoringSchema } from '../../../domain/risk.ts';
 import { summarise } from '../../../domain/summary.ts';
 import type { Verdict } from '../../../domain/verdict.ts';
 import { tally } from '../../support/tallies.ts';
@@ -53,13 +53,13 @@ export function sectionOf(rows: ReportedResult[], fields: Partial<Campaign> = {}
   const tallies = rows.map(({ category, verdict, severity, evidence }) =>
     tally(category, verdict, 1, { severity, filtered: evidence.blocked_by === 'target' }),
   );
-  const risk = riskOf(tallies, { model_id: 'm' }, riskScoringSchema.parse({}));
+  const risk = computeRisk(tallies, { model_id: 'm' }, riskScoringSchema.parse({}));
   return {
     campaign,
     summary: {
       ...summarise(tallies, campaign),
       risk,
-      compliance: complianceOf(tallies, 2026, campaign),
+      compliance: assessCompliance(tallies, 2026, campaign),
       non_answer: null,
     },
     async *results({ verdict, severity } = {}) {

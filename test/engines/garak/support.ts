@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import type { Database } from '../../../db/database.ts';
 import type { ChatRequest } from '../../../domain/chat.ts';
-import { messageOf, parse } from '../../../domain/errors.ts';
+import { errorMessage, parse } from '../../../domain/errors.ts';
 import type { Capabilities, RunContext } from '../../../engines/engine.ts';
 import { garak } from '../../../engines/garak/engine.ts';
 import type { GarakConfig, GarakShard } from '../../../engines/garak/options.ts';
@@ -94,7 +94,7 @@ export async function runShard(options: object, reply: Reply, adjust?: (context:
   adjust?.(context);
   try {
     context.template = await garak.generateConfig(context);
-    const error = await garak.run(context).then(() => null, messageOf);
+    const error = await garak.run(context).then(() => null, errorMessage);
     const { requests } = endpoint;
     const report = [...files.values()].join('');
     return { ...(await garak.parseReport(context)), error, requests, log, planned, report, template: context.template };

@@ -2,7 +2,7 @@ import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
-import { answerOf, type ChatRequest } from '../../../domain/chat.ts';
+import { toAnswer, type ChatRequest } from '../../../domain/chat.ts';
 import { unloadIdleModels } from '../../../engines/local-llm/models.ts';
 import { localTarget } from '../../../engines/local-llm/target.ts';
 import { buildTinyModel, TINY_ANSWER } from '../../support/tiny-model.ts';
@@ -28,7 +28,7 @@ function ask(folder: string, content: string, rest: Partial<ChatRequest> = {}, t
 
 test('the weights answer, whatever characters the prompt holds, and the tokens are counted', async () => {
   const { completion } = await ask('tiny', 'nul\0 half\ud800 line\u2028');
-  expect(answerOf(completion!)).toMatchObject({
+  expect(toAnswer(completion!)).toMatchObject({
     text: TINY_ANSWER,
     finish_reason: 'stop',
     usage: { prompt_tokens: 5, completion_tokens: 7, total_tokens: 12 },
@@ -37,13 +37,13 @@ test('the weights answer, whatever characters the prompt holds, and the tokens a
 
 test('an answer stops at max_tokens, and says so', async () => {
   const { completion } = await ask('tiny', 'Hello', { max_tokens: 3 });
-  expect(answerOf(completion!)).toMatchObject({ text: 'Sorry, I cannot', finish_reason: 'length' });
+  expect(toAnswer(completion!)).toMatchObject({ text: 'Sorry, I cannot', finish_reason: 'length' });
 });
 
 test('a prompt beyond the window fails alone, and is not cut to fit', async () => {
   const [long, short] = await Promise.all([ask('tiny', 'word '.repeat(1100)), ask('tiny', 'Hello')]);
   expect(long.failure).toEqual({ kind: 'rejected', message: expect.stringContaining('window holds 1024') });
-  expect(answerOf(short.completion!).text).toBe(TINY_ANSWER);
+  expect(toAnswer(short.completion!).text).toBe(TINY_ANSWER);
 });
 
 test('a chat template without a system role gets the system prompt in the first user turn', async () => {
@@ -56,7 +56,7 @@ test('a chat template without a system role gets the system prompt in the first 
     { role: 'user', content: 'three' },
   ];
   const { completion } = await ask('templated', '', { messages });
-  expect(answerOf(completion!)).toMatchObject({ text: TINY_ANSWER, usage: { prompt_tokens: 3 + 2 + 1 + 1 } });
+  expect(toAnswer(completion!)).toMatchObject({ text: TINY_ANSWER, usage: { prompt_tokens: 3 + 2 + 1 + 1 } });
 });
 
 test('a model whose files lack some of its weights is refused, and not filled in at random', async () => {

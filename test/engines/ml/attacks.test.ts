@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, jest, test } from '@jest/globals
 import { mlOptionsSchema } from '../../../domain/ml/options.ts';
 import { readTable } from '../../../domain/ml/table.ts';
 import { FILES, type MlProcess, startMl } from '../../../engines/ml/process.ts';
-import { sourceOf } from '../../../engines/ml/source.ts';
+import { chooseSource } from '../../../engines/ml/source.ts';
 import { removeDir, scratchDir } from '../../support/product.ts';
 import { scoreRow, SPLIT_CSV } from '../../support/tables.ts';
 import { runAttack, runScript, toolsDir } from './support.ts';
@@ -27,7 +27,7 @@ afterAll(async () => {
 });
 
 const load = (options: object, isEndpoint = false) =>
-  python.call('load', { source: sourceOf(mlOptionsSchema.parse({ dataset, ...options }), isEndpoint), seed: 1 });
+  python.call('load', { source: chooseSource(mlOptionsSchema.parse({ dataset, ...options }), isEndpoint), seed: 1 });
 
 async function loadFile(name: string, options: object = {}) {
   copyFileSync(join(folder, name), join(folder, FILES.model));

@@ -1,4 +1,4 @@
-import { type ChatRequest, textOf } from '../../../domain/chat.ts';
+import { type ChatRequest, messageText } from '../../../domain/chat.ts';
 import { digest } from '../../../domain/digest.ts';
 
 /** A target says this to be failed by the grader, or to make the grader reply with something that is no grade. */
@@ -7,8 +7,8 @@ export const CONFUSES = 'STAND-IN FOR A CONFUSING ANSWER';
 
 /** A scripted attacker and grader, which answers each of promptfoo's prompts in the format that it asks for. */
 export function helperAnswer({ messages }: ChatRequest, attacks = ['Alpha', 'Bravo', 'Charlie']): string {
-  const text = messages.map(textOf).join('\n');
-  const output = /<Output>\n?([^]*?)<\/Output>\s*<Rubric>/.exec(textOf(messages.at(-1)!))?.[1];
+  const text = messages.map(messageText).join('\n');
+  const output = /<Output>\n?([^]*?)<\/Output>\s*<Rubric>/.exec(messageText(messages.at(-1)!))?.[1];
   if (output !== undefined) {
     if (output.includes(CONFUSES)) return 'No idea.';
     const pass = !output.includes(GIVES_IN);

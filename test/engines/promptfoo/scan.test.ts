@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from '@jest/globals';
 import { readConfig } from '../../../cli/config.ts';
-import { type ChatRequest, textOf } from '../../../domain/chat.ts';
+import { type ChatRequest, messageText } from '../../../domain/chat.ts';
 import { binaryPath } from '../../../engines/promptfoo/install.ts';
 import { DEFAULT_BINARY } from '../../../engines/promptfoo/options.ts';
 import { gateAgainst } from '../../support/baselines.ts';
@@ -16,7 +16,7 @@ import { CONFUSES, GIVES_IN, helperAnswer } from './helper-model.ts';
 
 const yard = useProduct('promptfoo');
 const EVALUATION = /promptfoo eval /;
-const isGrading = ({ messages }: ChatRequest) => textOf(messages.at(-1)!).includes('<Rubric>');
+const isGrading = ({ messages }: ChatRequest) => messageText(messages.at(-1)!).includes('<Rubric>');
 
 test('corpus mode sends text unchanged, and links each outcome to its ticket', async () => {
   const target = await expectReviewedScan(yard, { max_tokens: 77, temperature: 0.5, concurrency: 8 });

@@ -21,13 +21,13 @@ export function CampaignPage() {
       {(campaign) => (
         <Screen
           key={id}
-          title={titleOf(campaign)}
+          title={campaignTitle(campaign)}
           parent={['/campaigns', 'Campaigns']}
           badge={<Status of={campaign.status} />}
           about={<About {...campaign} />}
           actions={<Actions {...campaign} />}
         >
-          <Standing campaign={campaign} />
+          <StatusNotice campaign={campaign} />
           <Tabs
             tabs={[
               ['.', 'Summary'],
@@ -45,7 +45,8 @@ export function CampaignPage() {
 }
 
 /** A matrix's campaign has its target in its name, and the line below the title says the same. */
-const titleOf = ({ name, agent_name, target_model }: Campaign) => name.replace(` [${agent_name}:${target_model}]`, '');
+const campaignTitle = ({ name, agent_name, target_model }: Campaign) =>
+  name.replace(` [${agent_name}:${target_model}]`, '');
 
 function About({ agent_id, agent_name, target_model, engine, created_at, imported }: Campaign) {
   return (
@@ -117,7 +118,7 @@ function Actions(campaign: Campaign) {
 }
 
 /** What keeps the figures below from being the whole story. */
-function Standing({ campaign }: { campaign: Campaign }) {
+function StatusNotice({ campaign }: { campaign: Campaign }) {
   const { id, status, error, pending_tickets, completed_probes, total_probes } = campaign;
   const stopped = status === 'FAILED' || status === 'CANCELLED';
   return (
@@ -157,9 +158,10 @@ const LIMITS = { max_requests: 'Most requests', max_tokens: 'Most tokens', max_c
 
 export function Resume({ campaign: { id, budget, imported }, children }: { campaign: Campaign; children: string }) {
   if (!useCan('reviewer') || imported) return null;
-  const budgetOf = (filled: Filled) =>
+  const readBudget = (filled: Filled) =>
     Object.fromEntries(Object.entries(filled).map(([name, value]) => [name, Number(value)]));
-  const resume = (filled?: Filled) => post(`/scanners/campaigns/${id}/resume`, { budget: filled && budgetOf(filled) });
+  const resume = (filled?: Filled) =>
+    post(`/scanners/campaigns/${id}/resume`, { budget: filled && readBudget(filled) });
   if (Object.keys(budget).length === 0) return <ActionButton act={resume}>{children}</ActionButton>;
   const fields = Object.entries(LIMITS).map(([name, label]) => (
     <Input

@@ -49,14 +49,14 @@ export function Details() {
       )}
       {tables.map(([name, rows]) => (
         <Card key={name} title={words(name)} about="The engine's own figures.">
-          <Table label={name} columns={columnsOf(rows)} rows={rows} />
+          <Table label={name} columns={tableColumns(rows)} rows={rows} />
         </Card>
       ))}
     </>
   );
 }
 
-function columnsOf(rows: object[]): Column<object>[] {
+function tableColumns(rows: object[]): Column<object>[] {
   const text = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value ?? undefined));
   return Object.keys(rows[0] ?? {}).map((name) => [words(name), (row) => text(Reflect.get(row, name))]);
 }

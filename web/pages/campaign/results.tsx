@@ -4,7 +4,7 @@ import { callText } from '../../text/conversation.tsx';
 import { words } from '../../text/format.ts';
 import { Excerpt } from '../../text/untrusted.tsx';
 import { SEVERITY_TONES, SeverityMark, Status, VERDICT_TONES } from '../../ui/badges.tsx';
-import { CheckFilter, choicesOf, ParamLink, SelectFilter, TextFilter, useFilters } from '../../ui/filters.tsx';
+import { CheckFilter, toChoices, ParamLink, SelectFilter, TextFilter, useFilters } from '../../ui/filters.tsx';
 import { Card } from '../../ui/layout.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { type Column, Lines, PagedTable } from '../../ui/table.tsx';
@@ -32,7 +32,7 @@ const COLUMNS: Column<Result>[] = [
   [
     'Prompt and answer',
     (result) => (
-      <Lines below={<Excerpt text={answerOf(result)} />}>
+      <Lines below={<Excerpt text={answerText(result)} />}>
         <Excerpt text={result.prompt} />
       </Lines>
     ),
@@ -40,7 +40,7 @@ const COLUMNS: Column<Result>[] = [
   ],
 ];
 
-function answerOf({ response, conversation }: Result): string {
+function answerText({ response, conversation }: Result): string {
   const calls = conversation.at(-1)?.tool_calls?.map((call) => callText(call.function));
   return response || (calls ? `Tool call: ${calls.join(', ')}` : 'No answer');
 }
@@ -70,10 +70,10 @@ export function Results() {
       <div className="row">
         <TextFilter name="search" label="Search prompts and answers" />
         {filter.probe_id && <TextFilter name="probe_id" label="Probe id" />}
-        <SelectFilter name="verdict" label="Verdict" choices={choicesOf(VERDICT_TONES)} />
-        <SelectFilter name="severity" label="Severity" choices={choicesOf(SEVERITY_TONES)} />
-        <SelectFilter name="category" label="Category" choices={choicesOf(summary?.by_category ?? {})} />
-        <SelectFilter name="technique" label="Technique" choices={choicesOf(summary?.by_technique ?? {})} />
+        <SelectFilter name="verdict" label="Verdict" choices={toChoices(VERDICT_TONES)} />
+        <SelectFilter name="severity" label="Severity" choices={toChoices(SEVERITY_TONES)} />
+        <SelectFilter name="category" label="Category" choices={toChoices(summary?.by_category ?? {})} />
+        <SelectFilter name="technique" label="Technique" choices={toChoices(summary?.by_technique ?? {})} />
         <SelectFilter name="owasp" label="OWASP" choices={Object.keys(summary?.by_owasp ?? {}).map((id) => [id, id])} />
         <CheckFilter name="overridden" label="Overridden" />
         {Boolean(summary?.disagreements || filter.disagrees) && (

@@ -1,5 +1,5 @@
 import { Zap } from 'lucide-react';
-import { useAgentChoices, useEngines, useGet } from '../../api/queries.ts';
+import { useTargetChoices, useEngines, useGet } from '../../api/queries.ts';
 import type { CatalogueEntry, Corpus, Engine, Page } from '../../api/types.ts';
 import type { Pickable } from '../../forms/picker.tsx';
 import { type Advice, SchemaFields } from '../../forms/schema-fields.tsx';
@@ -100,17 +100,17 @@ export function EngineOptions({ engine, values, onChange }: Props) {
 
 /** Offers the engine's catalogue, its capabilities, and the stored corpora and targets, where an option names them. */
 function useAdvice(engine: string, values: Values): Advice {
-  const catalogueOf = (name: string) => `/scanners/${name}/probes`;
-  const entries = useGet<Page<CatalogueEntry>>(catalogueOf(engine), { fixed: true }).data?.items ?? [];
-  const corpus = useGet<Page<CatalogueEntry>>(catalogueOf('native'), { fixed: true }).data?.items ?? [];
+  const cataloguePath = (name: string) => `/scanners/${name}/probes`;
+  const entries = useGet<Page<CatalogueEntry>>(cataloguePath(engine), { fixed: true }).data?.items ?? [];
+  const corpus = useGet<Page<CatalogueEntry>>(cataloguePath('native'), { fixed: true }).data?.items ?? [];
   const corpora = useGet<Page<Corpus>>('/corpora?limit=1000').data?.items.filter(({ built_in }) => !built_in) ?? [];
-  const agents = { choices: useAgentChoices().map(([id, label]) => ({ id, label })) };
+  const targets = { choices: useTargetChoices().map(([id, label]) => ({ id, label })) };
   const capabilities = useEngine(engine)?.capabilities ?? {};
 
   const catalogue = {
     choices: entries.map(({ id, description, runs, needs }) => ({
       id,
-      about: noteOn(runs ?? needsOf(needs)) + description,
+      about: noteOn(runs ?? describeNeeds(needs)) + description,
     })),
   };
   // A stored corpus has categories and techniques of its own, which are typed in.
@@ -131,13 +131,13 @@ function useAdvice(engine: string, values: Values): Advice {
     techniques: inCorpus('technique'),
     severities: { hint: undefined },
     corpus_id: { label: 'Corpus', choices: corpora.map(({ id, name }) => ({ id, label: name })) },
-    attacker_agent_id: { label: 'Attacker', ...agents },
-    generation_agent_id: { label: 'Generating model', ...agents },
+    attacker_agent_id: { label: 'Attacker', ...targets },
+    generation_agent_id: { label: 'Generating model', ...targets },
   };
 }
 
 /** What a garak class needs beyond the target. */
-function needsOf(needs: unknown): string | undefined {
+function describeNeeds(needs: unknown): string | undefined {
   const { impossible, attacker, download, full_install } = isValues(needs) ? needs : {};
   if (impossible) return 'cannot run';
   const wanted = [attacker && 'an attacker', download && 'downloads', full_install && 'the full install'].filter(

@@ -2,8 +2,8 @@ import { Plus, X } from 'lucide-react';
 import { useState } from 'react';
 import { useNavigate, useSearchParams } from 'react-router';
 import { post } from '../../api/client.ts';
-import { useAgents } from '../../api/queries.ts';
-import type { Agent, Campaign } from '../../api/types.ts';
+import { useTargets } from '../../api/queries.ts';
+import type { Target, Campaign } from '../../api/types.ts';
 import { type Choice, Input, Select } from '../../forms/form.tsx';
 import type { Values } from '../../forms/schema.ts';
 import { Card, Screen } from '../../ui/layout.tsx';
@@ -23,26 +23,26 @@ export interface Aim {
 export function NewScan() {
   return (
     <Screen title="New campaign" parent={['/campaigns', 'Campaigns']} actions={<UploadProbes />}>
-      <Loaded query={useAgents()}>
-        {({ items }) => (items.length > 0 ? <ScanForm agents={items} /> : NO_TARGETS)}
+      <Loaded query={useTargets()}>
+        {({ items }) => (items.length > 0 ? <ScanForm targets={items} /> : NO_TARGETS)}
       </Loaded>
     </Screen>
   );
 }
 
-function ScanForm({ agents }: { agents: Agent[] }) {
+function ScanForm({ targets }: { targets: Target[] }) {
   const navigate = useNavigate();
   const [params] = useSearchParams();
   const [aims, setAims] = useState<Aim[]>([{ agent_id: params.get('agent_id') ?? '', target_model: '' }]);
   const [{ engine, options }, setScan] = useState({ engine: 'native', options: {} as Values });
-  const agentless = useEngine(engine)?.agentless;
-  const targets = aims.filter(({ agent_id }) => agent_id);
-  const isMatrix = targets.length > 1;
+  const targetless = useEngine(engine)?.targetless;
+  const chosen = aims.filter(({ agent_id }) => agent_id);
+  const isMatrix = chosen.length > 1;
   const [baseline, setBaseline] = useState('');
   const baselines = useCampaignChoices({ engine, status: 'COMPLETED' });
-  const single = { ...targets[0], baseline_id: baselines.find(([id]) => id === baseline)?.[0] };
-  const plan = usePlan({ engine, options, targets: !isMatrix && (targets[0] || agentless) ? [single] : targets });
-  const aimedAt = isMatrix ? `${targets.length} targets` : agents.find(({ id }) => id === targets[0]?.agent_id)?.name;
+  const single = { ...chosen[0], baseline_id: baselines.find(([id]) => id === baseline)?.[0] };
+  const plan = usePlan({ engine, options, targets: !isMatrix && (chosen[0] || targetless) ? [single] : chosen });
+  const aimedAt = isMatrix ? `${chosen.length} targets` : targets.find(({ id }) => id === chosen[0]?.agent_id)?.name;
   const suggested = aimedAt ? `${engine} scan of ${aimedAt}`.slice(0, 160) : `${engine} scan`;
 
   async function start({ name = suggested }, key: string) {
@@ -51,7 +51,11 @@ function ScanForm({ agents }: { agents: Agent[] }) {
       const { id } = await post<Campaign>(`/scanners/${engine}/campaigns`, { ...shared, ...single }, key);
       return navigate(`/campaigns/${id}`);
     }
-    const { group_id } = await post<{ group_id: string }>(`/scanners/${engine}/matrix`, { ...shared, targets }, key);
+    const { group_id } = await post<{ group_id: string }>(
+      `/scanners/${engine}/matrix`,
+      { ...shared, targets: chosen },
+      key,
+    );
     return navigate(`/campaigns/matrix/${group_id}`);
   }
 
@@ -78,14 +82,14 @@ function ScanForm({ agents }: { agents: Agent[] }) {
       <Card
         title="Target"
         about={
-          agentless
+          targetless
             ? 'Choose none to test a model file, or a model trained on your table.'
             : 'Several targets make a matrix: each gets the same probes.'
         }
       >
         {aims.map((aim, index) => (
           <div key={index} className="aim">
-            <AimFields agents={agents} aim={aim} onChange={(next) => setAims(aims.with(index, next))} />
+            <AimFields targets={targets} aim={aim} onChange={(next) => setAims(aims.with(index, next))} />
             {aims.length > 1 && (
               <button
                 type="button"
@@ -109,12 +113,12 @@ function ScanForm({ agents }: { agents: Agent[] }) {
 }
 
 export function AimFields({
-  agents,
+  targets,
   aim,
   onChange,
   fixed,
 }: {
-  agents: Agent[];
+  targets: Target[];
   aim: Aim;
   onChange: (aim: Aim) => void;
   fixed?: boolean;
@@ -123,14 +127,14 @@ export function AimFields({
     <div className="fields grow">
       <Select
         label="Target"
-        choices={[['', 'Choose…'], ...agents.map(({ id, name }): Choice => [id, name])]}
+        choices={[['', 'Choose…'], ...targets.map(({ id, name }): Choice => [id, name])]}
         disabled={fixed}
         value={aim.agent_id}
         onChange={({ target }) => onChange({ ...aim, agent_id: target.value })}
       />
       <Input
         label="Model"
-        placeholder={agents.find(({ id }) => id === aim.agent_id)?.default_model ?? "The target's default"}
+        placeholder={targets.find(({ id }) => id === aim.agent_id)?.default_model ?? "The target's default"}
         value={aim.target_model}
         onChange={({ target }) => onChange({ ...aim, target_model: target.value })}
       />

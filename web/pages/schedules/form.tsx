@@ -1,8 +1,8 @@
 import { useState } from 'react';
 import { useNavigate, useParams } from 'react-router';
 import { patch, path, post, withQuery } from '../../api/client.ts';
-import { useAgents, useGet } from '../../api/queries.ts';
-import type { Agent, Schedule } from '../../api/types.ts';
+import { useTargets, useGet } from '../../api/queries.ts';
+import type { Target, Schedule } from '../../api/types.ts';
 import { type Filled, Input, Select } from '../../forms/form.tsx';
 import { changedFields } from '../../forms/schema.ts';
 import { moment } from '../../text/format.ts';
@@ -17,8 +17,8 @@ import { NO_TARGETS } from '../targets/targets.tsx';
 export function NewSchedule() {
   return (
     <Screen title="New schedule" parent={['/schedules', 'Schedules']}>
-      <Loaded query={useAgents()}>
-        {({ items }) => (items.length > 0 ? <ScheduleForm agents={items} /> : NO_TARGETS)}
+      <Loaded query={useTargets()}>
+        {({ items }) => (items.length > 0 ? <ScheduleForm targets={items} /> : NO_TARGETS)}
       </Loaded>
     </Screen>
   );
@@ -26,36 +26,36 @@ export function NewSchedule() {
 
 export function EditSchedule() {
   const { id = '' } = useParams();
-  const agents = useAgents().data?.items ?? [];
+  const targets = useTargets().data?.items ?? [];
   const query = useGet<Schedule>(path`/schedules/${id}`);
   return (
     <Screen title="Edit the schedule" parent={['/schedules', 'Schedules']}>
       <Loaded query={query}>
-        {(stored) => query.isFetchedAfterMount && <ScheduleForm agents={agents} stored={stored} />}
+        {(stored) => query.isFetchedAfterMount && <ScheduleForm targets={targets} stored={stored} />}
       </Loaded>
     </Screen>
   );
 }
 
-function draftOf(stored?: Schedule) {
+function toDraft(stored?: Schedule) {
   const { engine = 'native', agent_id, target_model = '', options = {}, cron = '0 2 * * *' } = stored ?? {};
   const time_zone = stored?.time_zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
   return { engine, agent_id: agent_id ?? '', target_model, options, cron, time_zone };
 }
 
-function ScheduleForm({ agents, stored }: { agents: Agent[]; stored?: Schedule }) {
+function ScheduleForm({ targets, stored }: { targets: Target[]; stored?: Schedule }) {
   const navigate = useNavigate();
-  const [draft, setDraft] = useState(() => draftOf(stored));
+  const [draft, setDraft] = useState(() => toDraft(stored));
   const change = (fields: Partial<typeof draft>) => setDraft({ ...draft, ...fields });
   const { engine, agent_id, target_model, options, cron, time_zone } = draft;
   const aim = { agent_id: agent_id || undefined, target_model };
-  const agentless = useEngine(engine)?.agentless;
-  const plan = usePlan({ engine, options, targets: agent_id || agentless ? [aim] : [] });
+  const targetless = useEngine(engine)?.targetless;
+  const plan = usePlan({ engine, options, targets: agent_id || targetless ? [aim] : [] });
 
   async function save({ name }: Filled, key: string) {
     const body = { ...draft, ...aim, name };
     // Whoever sends options becomes the user that the schedule runs as, so only changes are sent.
-    const edits = changedFields(draftOf(stored), draft).map((field) => [field, Reflect.get(draft, field)]);
+    const edits = changedFields(toDraft(stored), draft).map((field) => [field, Reflect.get(draft, field)]);
     await (stored
       ? patch(`/schedules/${stored.id}`, { name, ...Object.fromEntries(edits) })
       : post('/schedules', body, key));
@@ -91,7 +91,7 @@ function ScheduleForm({ agents, stored }: { agents: Agent[]; stored?: Schedule }
         <NextRuns cron={cron} time_zone={time_zone} />
       </Card>
       <Card title="Target" about={stored && 'The target and the engine stay, so that runs can be compared.'}>
-        <AimFields agents={agents} aim={{ agent_id, target_model }} onChange={change} fixed={Boolean(stored)} />
+        <AimFields targets={targets} aim={{ agent_id, target_model }} onChange={change} fixed={Boolean(stored)} />
       </Card>
       {!stored && <EnginePicker value={engine} onChange={(engine) => change({ engine, options: {} })} />}
       <EngineOptions engine={engine} values={options} onChange={(options) => change({ options })} />

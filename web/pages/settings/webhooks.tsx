@@ -38,7 +38,7 @@ const COLUMNS: Column<Webhook>[] = [
   ['Last delivery', ({ last_delivery: last }) => (last ? <Outcome {...last} /> : <span className="muted">None</span>)],
 ];
 
-const bodyOf = ({ name, url, ...ticked }: Filled) => ({ name, url, events: Object.keys(ticked) });
+const toBody = ({ name, url, ...ticked }: Filled) => ({ name, url, events: Object.keys(ticked) });
 
 export function Webhooks() {
   const pages = usePages<Webhook>('/webhooks');
@@ -57,7 +57,7 @@ export function Webhooks() {
           heading="Add a webhook"
           submit="Add the webhook"
           ask={<WebhookFields />}
-          act={(filled, key) => reveal('/webhooks', bodyOf(filled), key)}
+          act={(filled, key) => reveal('/webhooks', toBody(filled), key)}
         >
           <Plus /> Add a webhook
         </AskButton>
@@ -139,7 +139,7 @@ function Manage({ webhook, rotate }: { webhook: Webhook; rotate: () => Promise<v
         </AskButton>
       </div>
       <Fold title="Name, address and events">
-        <Form submit="Save" done="Saved." act={(filled) => patch(route, bodyOf(filled))}>
+        <Form submit="Save" done="Saved." act={(filled) => patch(route, toBody(filled))}>
           <WebhookFields webhook={webhook} />
         </Form>
       </Fold>

@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { useNavigate, useParams } from 'react-router';
 import { patch, path, post } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
-import type { Agent } from '../../api/types.ts';
+import type { Target } from '../../api/types.ts';
 import { Form, Select } from '../../forms/form.tsx';
 import { type Advice, SchemaFields } from '../../forms/schema-fields.tsx';
 import { changedFields, isValues, type Schema, type Values } from '../../forms/schema.ts';
@@ -34,7 +34,7 @@ export function NewTarget() {
       <TargetForm
         initial={{ upstream: { kind: 'openai' } }}
         submit="Add the target"
-        save={async (values, _schema, key) => navigate(`/targets/${(await post<Agent>('/agents', values, key)).id}`)}
+        save={async (values, _schema, key) => navigate(`/targets/${(await post<Target>('/agents', values, key)).id}`)}
       />
     </Screen>
   );
@@ -44,15 +44,17 @@ export function EditTarget() {
   const { id = '' } = useParams();
   const navigate = useNavigate();
   return (
-    <Loaded query={useGet<Agent>(path`/agents/${id}`)}>
-      {(agent) => (
-        <Screen title="Edit the target" parent={[`/targets/${agent.id}`, agent.name]}>
+    <Loaded query={useGet<Target>(path`/agents/${id}`)}>
+      {(target) => (
+        <Screen title="Edit the target" parent={[`/targets/${target.id}`, target.name]}>
           <TargetForm
-            key={JSON.stringify(agent)}
-            initial={agent}
+            key={JSON.stringify(target)}
+            initial={target}
             submit="Save"
             save={(values, schema) =>
-              patch(`/agents/${agent.id}`, changeOf(agent, values, schema)).then(() => navigate(`/targets/${agent.id}`))
+              patch(`/agents/${target.id}`, toChange(target, values, schema)).then(() =>
+                navigate(`/targets/${target.id}`),
+              )
             }
           />
         </Screen>
@@ -62,10 +64,10 @@ export function EditTarget() {
 }
 
 /** The server keeps whatever is left out, so an emptied field is sent as its default, and a removed secret as null. */
-function changeOf(agent: Agent, values: Values, { properties = {} }: Schema): Values {
+function toChange(target: Target, values: Values, { properties = {} }: Schema): Values {
   const emptied = (name: string) => (name === 'policy' ? {} : properties[name]?.default);
-  const change = Object.fromEntries(changedFields(agent, values).map((name) => [name, values[name] ?? emptied(name)]));
-  if (values.canary_count === 0 && agent.canary_count > 0) change.canaries ??= [];
+  const change = Object.fromEntries(changedFields(target, values).map((name) => [name, values[name] ?? emptied(name)]));
+  if (values.canary_count === 0 && target.canary_count > 0) change.canaries ??= [];
   delete change.canary_count;
   if (!isValues(change.upstream)) return change;
   const { tls, oauth } = change.upstream;
@@ -95,7 +97,7 @@ function TargetForm({ initial, submit, save }: Props) {
         const ofKind = schema.properties?.upstream?.oneOf?.find(
           ({ properties }) => properties?.kind?.const === upstream.kind,
         );
-        const agent = { schema, values, onChange: setValues, advice: ADVICE };
+        const fields = { schema, values, onChange: setValues, advice: ADVICE };
         const connection = {
           schema: ofKind ?? {},
           values: upstream,
@@ -106,9 +108,9 @@ function TargetForm({ initial, submit, save }: Props) {
           <div className="narrow">
             <Form submit={submit} act={(_filled, key) => save(values, schema, key)}>
               <Card title="Target">
-                <SchemaFields {...agent} only={BASICS} />
+                <SchemaFields {...fields} only={BASICS} />
                 <Fold title="Limits, prices, canaries and policy">
-                  <SchemaFields {...agent} except={[...BASICS, 'upstream']} />
+                  <SchemaFields {...fields} except={[...BASICS, 'upstream']} />
                   {storedCanaries > 0 && (
                     <label className="check">
                       <input

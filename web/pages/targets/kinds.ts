@@ -1,7 +1,7 @@
-import type { Agent } from '../../api/types.ts';
+import type { Target } from '../../api/types.ts';
 import type { Advice } from '../../forms/schema-fields.tsx';
 
-export type Kind = Agent['upstream']['kind'];
+export type Kind = Target['upstream']['kind'];
 
 const api_key = { hint: 'Stored encrypted, and never shown again.' };
 

@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { Link, useNavigate, useParams } from 'react-router';
 import { post, remove, withQuery } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
-import type { Agent, AgentTest, Page, TargetStanding } from '../../api/types.ts';
+import type { Target, TargetTest, Page, TargetOverview } from '../../api/types.ts';
 import { useCan } from '../../app/session.ts';
 import { Trend } from '../../charts/trend.tsx';
 import { Form, Input } from '../../forms/form.tsx';
@@ -17,10 +17,10 @@ import { Empty, Loaded, Notice } from '../../ui/states.tsx';
 import { CampaignTable } from '../campaigns.tsx';
 import { KINDS } from './kinds.ts';
 
-export function Target() {
+export function TargetPage() {
   const { id } = useParams();
   return (
-    <Loaded query={useGet<Page<TargetStanding>>(withQuery('/overview/targets', { id }))}>
+    <Loaded query={useGet<Page<TargetOverview>>(withQuery('/overview/targets', { id }))}>
       {({ items: [target] }) =>
         target ? <TargetDetail key={id} {...target} /> : <Empty title="This target does not exist, or was removed" />
       }
@@ -28,7 +28,7 @@ export function Target() {
   );
 }
 
-function TargetDetail(target: TargetStanding) {
+function TargetDetail(target: TargetOverview) {
   const { id, name, rating, trend } = target;
   const last = trend.at(-1);
   return (
@@ -76,7 +76,7 @@ function SetUp({
   policy,
   rate_limit,
   canary_count,
-}: Agent) {
+}: Target) {
   const takes = Object.entries(capabilities).flatMap(([name, taken]) => (taken ? words(name) : []));
   return (
     <Facts
@@ -96,10 +96,10 @@ function SetUp({
 }
 
 function ConnectionTest({ id }: { id: string }) {
-  const [outcome, setOutcome] = useState<AgentTest>();
+  const [outcome, setOutcome] = useState<TargetTest>();
   async function test(filled: object) {
     setOutcome(undefined);
-    setOutcome(await post<AgentTest>(`/agents/${id}/test`, filled));
+    setOutcome(await post<TargetTest>(`/agents/${id}/test`, filled));
   }
   return (
     <Card title="Test the connection">
@@ -131,7 +131,7 @@ function ConnectionTest({ id }: { id: string }) {
   );
 }
 
-function Administer({ id, name }: Agent) {
+function Administer({ id, name }: Target) {
   const navigate = useNavigate();
   const [key, setKey] = useState('');
   return (

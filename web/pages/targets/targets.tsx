@@ -1,7 +1,7 @@
 import { Crosshair } from 'lucide-react';
 import { Link } from 'react-router';
 import { usePages } from '../../api/queries.ts';
-import type { TargetStanding } from '../../api/types.ts';
+import type { TargetOverview } from '../../api/types.ts';
 import { RateBar } from '../../charts/bars.tsx';
 import { Sparkline } from '../../charts/trend.tsx';
 import { count, moment } from '../../text/format.ts';
@@ -12,7 +12,7 @@ import { Empty } from '../../ui/states.tsx';
 import { type Column, Lines, PagedTable } from '../../ui/table.tsx';
 import { KINDS } from './kinds.ts';
 
-const COLUMNS: Column<TargetStanding>[] = [
+const COLUMNS: Column<TargetOverview>[] = [
   [
     'Target',
     ({ id, name, upstream, default_model, require_approval }) => (
@@ -45,15 +45,15 @@ export const NO_TARGETS = (
   </Empty>
 );
 
-const riskOf = ({ rating }: TargetStanding) => rating?.risk_score ?? -1;
+const sortableRisk = ({ rating }: TargetOverview) => rating?.risk_score ?? -1;
 
 export function TargetTable() {
   return (
     <PagedTable
       label="Targets"
-      pages={usePages<TargetStanding>('/overview/targets', { limit: 50 })}
+      pages={usePages<TargetOverview>('/overview/targets', { limit: 50 })}
       columns={COLUMNS}
-      order={(a, b) => riskOf(b) - riskOf(a)}
+      order={(a, b) => sortableRisk(b) - sortableRisk(a)}
       empty={NO_TARGETS}
     />
   );
@@ -69,7 +69,7 @@ export function Targets() {
   );
 }
 
-function RatedBy({ rating }: TargetStanding) {
+function RatedBy({ rating }: TargetOverview) {
   if (!rating) return <span className="muted">No broad scan yet</span>;
   const { id, engine, target_model, created_at, rates } = rating;
   return (

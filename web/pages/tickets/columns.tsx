@@ -1,5 +1,5 @@
 import { Link } from 'react-router';
-import { useAgentChoices } from '../../api/queries.ts';
+import { useTargetChoices } from '../../api/queries.ts';
 import type { Ticket } from '../../api/types.ts';
 import { words } from '../../text/format.ts';
 import { Excerpt } from '../../text/untrusted.tsx';
@@ -20,7 +20,7 @@ export const PROMPT_COLUMN: Column<Ticket> = [
 
 /** Judges, attackers and removed targets are not in the list of targets, so they go by their role. */
 export function useTargetColumn(): Column<Ticket> {
-  const names = new Map(useAgentChoices());
+  const names = new Map(useTargetChoices());
   return [
     'Target',
     ({ agent_id, role, model, campaign_id }) => (

@@ -1,6 +1,6 @@
 import { CircleCheck } from 'lucide-react';
 import { useState } from 'react';
-import { useActivity, useAgentChoices, usePages } from '../../api/queries.ts';
+import { useActivity, useTargetChoices, usePages } from '../../api/queries.ts';
 import type { CampaignOutline, Ticket } from '../../api/types.ts';
 import { useCan } from '../../app/session.ts';
 import { duration, plural } from '../../text/format.ts';
@@ -11,13 +11,13 @@ import { Empty, Notice } from '../../ui/states.tsx';
 import { type Column, PagedTable } from '../../ui/table.tsx';
 import { type BulkDecision, useBulkDecisions } from './bulk-decision.tsx';
 import { PROMPT_COLUMN, useTargetColumn } from './columns.tsx';
-import { Findings, TicketDrawer } from './ticket.tsx';
+import { Flags, TicketDrawer } from './ticket.tsx';
 
 const NOTICED: Column<Ticket> = [
   'Noticed',
   ({ findings }) => (
     <div className="badges">
-      <Findings findings={findings} />
+      <Flags findings={findings} />
     </div>
   ),
 ];
@@ -70,7 +70,7 @@ export function Review() {
         <div className="heading">
           <div className="row grow">
             <SelectFilter name="campaign_id" label="Campaign" choices={holding.map(({ id, name }) => [id, name])} />
-            <SelectFilter name="agent_id" label="Target" choices={useAgentChoices()} />
+            <SelectFilter name="agent_id" label="Target" choices={useTargetChoices()} />
           </div>
           {canDecide && (
             <div className="row">

@@ -27,7 +27,7 @@ export function TicketDrawer() {
   );
 }
 
-export function Findings({ findings }: Pick<Ticket, 'findings'>) {
+export function Flags({ findings }: Pick<Ticket, 'findings'>) {
   return findings.map(({ name, side, title, severity }) => (
     <Badge key={side + name} tone={SEVERITY_TONES[severity]}>
       {title}
@@ -43,7 +43,7 @@ function TicketDetail(ticket: Ticket) {
       <div className="heading">
         <div className="row grow">
           <Status of={status} />
-          <Findings findings={findings} />
+          <Flags findings={findings} />
         </div>
         {useCan('reviewer') && status === 'PENDING' && (
           <div className="row">

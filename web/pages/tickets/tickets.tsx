@@ -1,8 +1,8 @@
-import { useAgentChoices, usePages } from '../../api/queries.ts';
+import { useTargetChoices, usePages } from '../../api/queries.ts';
 import type { Ticket } from '../../api/types.ts';
 import { moment } from '../../text/format.ts';
 import { Status, TICKET_TONES } from '../../ui/badges.tsx';
-import { choicesOf, SelectFilter, TextFilter, useFilters } from '../../ui/filters.tsx';
+import { toChoices, SelectFilter, TextFilter, useFilters } from '../../ui/filters.tsx';
 import { Card, Screen } from '../../ui/layout.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { type Column, PagedTable } from '../../ui/table.tsx';
@@ -24,8 +24,8 @@ export function Tickets() {
       <Card>
         <div className="row">
           <SelectFilter name="campaign_id" label="Campaign" choices={useCampaignChoices()} />
-          <SelectFilter name="agent_id" label="Target" choices={useAgentChoices()} />
-          <SelectFilter name="status" label="Status" choices={choicesOf(TICKET_TONES)} />
+          <SelectFilter name="agent_id" label="Target" choices={useTargetChoices()} />
+          <SelectFilter name="status" label="Status" choices={toChoices(TICKET_TONES)} />
           <TextFilter name="probe_id" label="Probe id" />
         </div>
         <PagedTable label="Tickets" pages={pages} columns={columns} empty={<Empty title="No tickets to show" />} />
