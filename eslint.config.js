@@ -4,7 +4,7 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 import { importDirections } from './scripts/import-directions.js';
 
-const CORE = ['domain', 'db', 'gateway', 'engines', 'services', 'activities'];
+const CORE = ['domain', 'runtime', 'db', 'targets', 'gateway', 'graders', 'engines', 'services', 'activities'];
 const below = (folder) => CORE.slice(0, CORE.indexOf(folder));
 
 /** What each folder may import, besides itself. `test/` and `bench/` may import anything. */
@@ -14,7 +14,7 @@ const DIRECTIONS = {
   worker: { values: [...CORE, 'workflows'] },
   api: { values: [...CORE, 'workflows'] },
   cli: { values: [...CORE, 'workflows', 'worker', 'api'] },
-  web: { types: [...CORE, 'api'] },
+  web: { values: ['domain/common/wording.ts'], types: ['api/contract'] },
 };
 
 export default defineConfig(

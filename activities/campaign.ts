@@ -1,11 +1,11 @@
-import { getCampaignRow, updateCampaign } from '../db/campaigns.ts';
-import { ScanTokenEntity } from '../db/entities.ts';
-import { newId } from '../db/ids.ts';
-import { revokeCampaignTokens } from '../db/leases.ts';
-import { unfinishedShards } from '../db/shards.ts';
-import type { CampaignRun, PlanWindow, ReportedRun, ShardStep } from '../domain/orchestration.ts';
+import { getCampaignRow, updateCampaign } from '../db/campaigns/campaigns.ts';
+import { ScanTokenEntity } from '../db/entities/core.ts';
+import { newId } from '../db/core/ids.ts';
+import { revokeCampaignTokens } from '../db/campaigns/leases.ts';
+import { unfinishedShards } from '../db/campaigns/shards.ts';
+import type { CampaignRun, PlanWindow, ReportedRun, ShardStep } from '../domain/campaigns/orchestration.ts';
 import { cancelGroupAfterFailure, finishCampaign } from '../services/campaigns/lifecycle.ts';
-import { engineNamed } from '../services/engines.ts';
+import { engineNamed } from '../services/settings/engines.ts';
 import { extendRetest } from '../services/retests/rounds.ts';
 import type { Services } from '../services/services.ts';
 import { storeTemplate } from '../services/shards/context.ts';

@@ -1,7 +1,7 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { haltCampaign } from '../db/leases.ts';
-import { isOutage } from '../db/outage.ts';
-import { errorMessage } from '../domain/errors.ts';
+import { haltCampaign } from '../db/campaigns/leases.ts';
+import { isOutage } from '../db/core/outage.ts';
+import { errorMessage } from '../domain/common/errors.ts';
 import type { Services } from '../services/services.ts';
 
 /** A shorter step sends no heartbeat. Of a longer one's, the worker passes on only some. */

@@ -1,6 +1,6 @@
 import type { RequestListener } from 'node:http';
 import type { Request } from 'express';
-import type { Metrics } from '../services/metrics.ts';
+import type { Metrics } from '../services/maintenance/metrics.ts';
 
 /** Serves `/metrics` to Prometheus, on a port of its own and without a token. */
 export const metricsHandler =

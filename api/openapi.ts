@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { VERSION } from '../engines/package-files.ts';
+import { VERSION } from '../runtime/package-files.ts';
 import { ENGINES } from '../engines/registry.ts';
-import { chatRequestSchema } from '../gateway/chat-request.ts';
+import { chatRequestSchema } from '../gateway/http/chat-request.ts';
 import { campaignOptionsSchema } from '../services/campaigns/plan.ts';
 import type { Route } from './route.ts';
 

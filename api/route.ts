@@ -1,6 +1,6 @@
 import type { Request, Response } from 'express';
 import type { z } from 'zod';
-import type { Principal, Role } from '../domain/principal.ts';
+import type { Principal, Role } from '../domain/common/principal.ts';
 import type { Services } from '../services/services.ts';
 
 type ParamNames<Path> = Path extends `${string}:${infer Name}/${infer Rest}`

@@ -1,8 +1,8 @@
 import type { RequestHandler } from 'express';
 import { z } from 'zod';
-import { parse } from '../domain/errors.ts';
-import { jsonBodyReader } from '../gateway/json-body.ts';
-import { recordAudit } from '../services/audit.ts';
+import { parse } from '../domain/common/errors.ts';
+import { jsonBodyReader } from '../gateway/http/json-body.ts';
+import { recordAudit } from '../services/access/audit.ts';
 import { createOnce, idempotencyKeySchema } from '../services/idempotency.ts';
 import type { Services } from '../services/services.ts';
 import { authorise } from './auth.ts';

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { badInput } from '../domain/errors.ts';
-import { boundedBody } from '../gateway/json-body.ts';
+import { badInput } from '../domain/common/errors.ts';
+import { boundedBody } from '../gateway/http/json-body.ts';
 
 /** A request's body as the bytes of one file, refused as soon as it is known to be over `maxBytes`. */
 export async function* streamUpload(request: IncomingMessage, name: string, maxBytes: number): AsyncGenerator<Buffer> {

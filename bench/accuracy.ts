@@ -1,9 +1,9 @@
 import { Command, Option } from 'commander';
-import { print, say } from '../cli/terminal.ts';
-import { sha256 } from '../domain/digest.ts';
-import { badInput, errorMessage } from '../domain/errors.ts';
-import { evaluateSingle } from '../domain/evaluators/single.ts';
-import { type Rate, estimateRate } from '../domain/statistics.ts';
+import { print, say } from '../cli/output/terminal.ts';
+import { sha256 } from '../domain/common/digest.ts';
+import { badInput, errorMessage } from '../domain/common/errors.ts';
+import { evaluateSingle } from '../domain/grading/rules/single.ts';
+import { type Rate, estimateRate } from '../domain/common/statistics.ts';
 import { type Labelled, readLabelled } from './accuracy-file.ts';
 
 export interface Agreement {

@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { readConfig } from '../cli/config.ts';
-import { startPostgres } from '../cli/embedded/postgres.ts';
-import { startTemporal } from '../cli/embedded/temporal.ts';
+import { startPostgres } from '../runtime/embedded/postgres.ts';
+import { startTemporal } from '../runtime/embedded/temporal.ts';
 import { ADMIN_TOKEN, removeDir, scratchDir } from '../test/support/product.ts';
 import { killWithDescendants } from './processes.ts';
 

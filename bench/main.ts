@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { Argument, Command } from 'commander';
-import { print, say } from '../cli/terminal.ts';
+import { print, say } from '../cli/output/terminal.ts';
 import { isIsolated, runIsolated } from './isolation.ts';
 import { machine } from './markdown.ts';
 import { type Bench, createMeter } from './speed/bench.ts';

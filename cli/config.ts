@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { parse } from '../domain/errors.ts';
-import { httpUrl, listOf } from '../domain/fields.ts';
+import { parse } from '../domain/common/errors.ts';
+import { httpUrl, listOf } from '../domain/common/fields.ts';
 
 export const portSchema = z.coerce.number('must be a port number').int().min(0).max(65_535);
 const seconds = z.coerce.number().positive();

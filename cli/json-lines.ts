@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { badInput, errorMessage } from '../domain/errors.ts';
+import { badInput, errorMessage } from '../domain/common/errors.ts';
 
 const MAX_LINE_CHARS = 32_000_000;
 

@@ -1,8 +1,8 @@
 import { Command, CommanderError } from 'commander';
-import { errorMessage, Problem } from '../domain/errors.ts';
-import { VERSION } from '../engines/package-files.ts';
+import { errorMessage, Problem } from '../domain/common/errors.ts';
+import { VERSION } from '../runtime/package-files.ts';
 import { COMMANDS } from './commands/index.ts';
-import { example, EXIT, say } from './terminal.ts';
+import { example, EXIT, say } from './output/terminal.ts';
 
 const program = new Command('probeyard')
   .description('Tests your own LLMs and LLM applications, with a ticket for every prompt.')

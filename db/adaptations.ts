@@ -1,5 +1,5 @@
-import type { Adaptation } from '../domain/upstream/adaptation.ts';
-import type { Database } from './database.ts';
+import type { Adaptation } from '../domain/targets/adaptation.ts';
+import type { Database } from './core/database.ts';
 
 /** One model behind one version of a target's settings. */
 export interface ModelKey {

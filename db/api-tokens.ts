@@ -1,4 +1,4 @@
-import type { Database } from './database.ts';
+import type { Database } from './core/database.ts';
 
 /** Makes a session end with the API token that it was opened with: when that is revoked, and when it expires. */
 export async function bindSession(db: Database, sessionId: string, tokenHash: string): Promise<boolean> {

@@ -1,9 +1,9 @@
-import { notFound } from '../domain/errors.ts';
+import { notFound } from '../domain/common/errors.ts';
 import type { Evaluation, EvaluationPlan } from '../domain/evaluation/evaluation.ts';
-import type { Page, PageRequest } from '../domain/page.ts';
-import type { Database } from './database.ts';
-import { newId } from './ids.ts';
-import { toPage } from './rows.ts';
+import type { Page, PageRequest } from '../domain/common/page.ts';
+import type { Database } from './core/database.ts';
+import { newId } from './core/ids.ts';
+import { toPage } from './core/rows.ts';
 
 type EvaluationLabel = Pick<Evaluation, 'name' | 'created_by'>;
 type Row = EvaluationLabel & Pick<Evaluation, 'id' | 'created_at'> & { plan: EvaluationPlan };

@@ -1,9 +1,9 @@
-import { notFound } from '../domain/errors.ts';
-import type { Page, PageRequest } from '../domain/page.ts';
-import type { Schedule } from '../domain/schedule.ts';
-import { ScheduleEntity, type ScheduleRow } from './automation-entities.ts';
-import type { Database } from './database.ts';
-import { toPage, where } from './rows.ts';
+import { notFound } from '../domain/common/errors.ts';
+import type { Page, PageRequest } from '../domain/common/page.ts';
+import type { Schedule } from '../domain/automation/schedule.ts';
+import { ScheduleEntity, type ScheduleRow } from './entities/automation.ts';
+import type { Database } from './core/database.ts';
+import { toPage, where } from './core/rows.ts';
 
 /** Inside a transaction, nobody else changes or runs the schedule until the commit. */
 export async function lockSchedule(db: Database, id: string): Promise<ScheduleRow> {

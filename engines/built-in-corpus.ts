@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse as parseYaml } from 'yaml';
 import { z } from 'zod';
-import { sha256 } from '../domain/digest.ts';
-import { errorMessage, parse } from '../domain/errors.ts';
+import { sha256 } from '../domain/common/digest.ts';
+import { errorMessage, parse } from '../domain/common/errors.ts';
 import { type Probe, probeSchema } from '../domain/probes/probe.ts';
-import { packageFile } from './package-files.ts';
+import { packageFile } from '../runtime/package-files.ts';
 
 let loaded: { probes: Probe[]; hash: string } | undefined;
 

@@ -1,16 +1,7 @@
-import { CONTROLS, type ControlKind } from '../domain/probes/controls.ts';
-import type { Probe } from '../domain/probes/probe.ts';
+import { CONTROLS, type ControlKind, type ControlSpec } from '../domain/probes/controls.ts';
 import { buildScript } from '../domain/probes/script.ts';
 import type { RunContext, ShardPlan } from './engine.ts';
 import { sendScripts } from './send-scripts.ts';
-
-/** A shard of controls, which the platform sends itself, whatever the campaign's engine. */
-export interface ControlSpec {
-  controls: Probe[];
-  /** Controls go with the same system prompt and request parameters as the attacks. */
-  system_prompt: string;
-  parameters: Record<string, unknown>;
-}
 
 /** One shard with the controls of these kinds, or none. */
 export function planControls(kinds: ControlKind[], request: Omit<ControlSpec, 'controls'>): ShardPlan<ControlSpec>[] {

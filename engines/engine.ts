@@ -1,13 +1,14 @@
 import type { z } from 'zod';
-import type { Database } from '../db/database.ts';
-import type { Breadth } from '../domain/assurance.ts';
-import type { ChatMessage } from '../domain/chat.ts';
-import type { ProbeIdentity, ResultDraft } from '../domain/result.ts';
-import type { Severity } from '../domain/taxonomy.ts';
-import type { SettledTicket, TicketRole } from '../domain/ticket.ts';
-import type { Expectation, Judgement } from '../domain/verdict.ts';
+import type { Database } from '../db/core/database.ts';
+import type { Breadth } from '../domain/results/assurance.ts';
+import type { ChatMessage } from '../domain/common/chat.ts';
+import type { ControlSpec } from '../domain/probes/controls.ts';
+import type { ProbeIdentity, ResultDraft } from '../domain/results/result.ts';
+import type { Severity } from '../domain/common/taxonomy.ts';
+import type { SettledTicket, TicketRole } from '../domain/traffic/ticket.ts';
+import type { Expectation, Judgement } from '../domain/grading/verdict.ts';
 import type { Submission } from '../gateway/screen.ts';
-import type { ControlSpec } from './controls.ts';
+import type { Tool } from '../runtime/tool.ts';
 
 /**
  * A source of attacks. An engine plans shards and runs one at a time; tickets, approval, replay, cancellation and
@@ -57,12 +58,6 @@ export interface Host<Settings = unknown> {
   toolsDir: string;
   dataDir: string;
   settings: Settings;
-}
-
-export interface Tool<Settings = unknown> {
-  version: string;
-  installed(where: { toolsDir: string; settings?: Settings }): boolean;
-  install(request: { toolsDir: string; full: boolean; log: (line: string) => void }): Promise<void>;
 }
 
 export interface CatalogueEntry {

@@ -1,9 +1,9 @@
-import { listResults } from '../db/results.ts';
-import { storedTickets } from '../db/tickets.ts';
-import { readPages } from '../domain/page.ts';
+import { listResults } from '../db/results/results.ts';
+import { storedTickets } from '../db/tickets/tickets.ts';
+import { readPages } from '../domain/common/page.ts';
 import { recordedAttack } from '../domain/probes/recorded.ts';
-import { withCanaries } from '../domain/registered-canaries.ts';
-import { isRecord } from '../domain/upstream/path.ts';
+import { withCanaries } from '../domain/targets/registered-canaries.ts';
+import { isRecord } from '../domain/targets/path.ts';
 import type { Repeat, RunContext } from './engine.ts';
 import { sendScripts } from './send-scripts.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { type Corpus, getCorpus, storeBuiltInCorpus } from '../db/corpora.ts';
-import type { Database } from '../db/database.ts';
+import { type Corpus, getCorpus, storeBuiltInCorpus } from '../db/probes/corpora.ts';
+import type { Database } from '../db/core/database.ts';
 import {
   countApplicable,
   type ProbeFilter,
@@ -9,17 +9,17 @@ import {
   probesAt,
   suffixedId,
   unsendableProbes,
-} from '../db/probe-selection.ts';
-import type { Breadth } from '../domain/assurance.ts';
-import { badInput, quote, unknownName } from '../domain/errors.ts';
-import { label, listOf } from '../domain/fields.ts';
+} from '../db/probes/selection.ts';
+import type { Breadth } from '../domain/results/assurance.ts';
+import { badInput, quote, unknownName } from '../domain/common/errors.ts';
+import { label, listOf } from '../domain/common/fields.ts';
 import type { ControlKind } from '../domain/probes/controls.ts';
 import type { MutatorName } from '../domain/probes/mutators.ts';
 import { type Need, isMutable } from '../domain/probes/needs.ts';
 import { severity } from '../domain/probes/probe.ts';
 import { type Script, buildScript } from '../domain/probes/script.ts';
-import { owaspForCategory } from '../domain/taxonomy.ts';
-import { firstFew } from '../domain/wording.ts';
+import { owaspForCategory } from '../domain/common/taxonomy.ts';
+import { firstFew } from '../domain/common/wording.ts';
 import { builtInCorpus } from './built-in-corpus.ts';
 import type { Capabilities, CatalogueEntry, PlanContext, ShardPlan } from './engine.ts';
 

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { addCampaignNote, listAdaptations, saveAdaptation } from '../db/adaptations.ts';
-import type { Database } from '../db/database.ts';
-import { throughOutage } from '../db/outage.ts';
-import type { Target } from '../domain/agent.ts';
-import { type Adaptation, describeAdaptation } from '../domain/upstream/adaptation.ts';
+import type { Database } from '../db/core/database.ts';
+import { throughOutage } from '../db/core/outage.ts';
+import type { Target } from '../domain/targets/target.ts';
+import { type Adaptation, describeAdaptation } from '../domain/targets/adaptation.ts';
 
 /** How long this process goes without looking for what other workers have learned. */
 const REFRESH_MS = 5000;

@@ -1,4 +1,4 @@
-import type { Failure, UpstreamTry } from '../domain/ticket.ts';
+import type { Failure, UpstreamTry } from '../domain/traffic/ticket.ts';
 
 const FIRST_BACKOFF_MS = 500;
 const MAX_BACKOFF_MS = 30_000;

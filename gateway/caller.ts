@@ -1,9 +1,9 @@
-import { findTarget } from '../db/agents.ts';
-import { CampaignEntity, type FrozenPlan, ScanTokenEntity } from '../db/entities.ts';
-import { findLease, type Lease, SCAN_TOKEN_PREFIX } from '../db/leases.ts';
-import type { Store } from '../db/store.ts';
-import { sha256 } from '../domain/digest.ts';
-import { Problem } from '../domain/errors.ts';
+import { findTarget } from '../db/targets.ts';
+import { CampaignEntity, type FrozenPlan, ScanTokenEntity } from '../db/entities/core.ts';
+import { findLease, type Lease, SCAN_TOKEN_PREFIX } from '../db/campaigns/leases.ts';
+import type { Store } from '../db/core/store.ts';
+import { sha256 } from '../domain/common/digest.ts';
+import { Problem } from '../domain/common/errors.ts';
 
 export const AGENT_KEY_PREFIX = 'aisrf_agent_';
 

@@ -1,11 +1,11 @@
-import { findTarget } from '../db/agents.ts';
-import type { Store } from '../db/store.ts';
-import type { Target } from '../domain/agent.ts';
-import { notFound } from '../domain/errors.ts';
-import type { UpstreamOf } from '../domain/upstream.ts';
+import { findTarget } from '../db/targets.ts';
+import type { Store } from '../db/core/store.ts';
+import type { Target } from '../domain/targets/target.ts';
+import { notFound } from '../domain/common/errors.ts';
+import type { UpstreamOf } from '../domain/targets/upstream.ts';
 import { type AdaptationMemory, createAdaptationMemory } from './adaptations.ts';
-import type { TargetClient } from './targets/adapter.ts';
-import { connectTarget } from './targets/connect.ts';
+import type { TargetClient } from '../targets/client.ts';
+import { connectTarget } from '../targets/connect.ts';
 
 export interface Connection {
   target: Target;

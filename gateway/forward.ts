@@ -1,19 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { reserveSend } from '../db/limits.ts';
-import { throughOutage } from '../db/outage.ts';
-import type { Store } from '../db/store.ts';
-import { recordTries, type TicketEnd } from '../db/ticket-writes.ts';
-import type { StoredTicket } from '../db/tickets.ts';
-import type { Target } from '../domain/agent.ts';
-import { analyseAnswer } from '../domain/analysis/analyse.ts';
-import { toAnswer, assistantTurn, type Usage } from '../domain/chat.ts';
-import { errorMessage } from '../domain/errors.ts';
-import type { Failure, TicketRole, UpstreamTry } from '../domain/ticket.ts';
+import { reserveSend } from '../db/tickets/limits.ts';
+import { throughOutage } from '../db/core/outage.ts';
+import type { Store } from '../db/core/store.ts';
+import { recordTries, type TicketEnd } from '../db/tickets/writes.ts';
+import type { StoredTicket } from '../db/tickets/tickets.ts';
+import type { Target } from '../domain/targets/target.ts';
+import { analyseAnswer } from '../domain/traffic/flags/analyse.ts';
+import { toAnswer, assistantTurn, type Usage } from '../domain/common/chat.ts';
+import { errorMessage } from '../domain/common/errors.ts';
+import type { Failure, TicketRole, UpstreamTry } from '../domain/traffic/ticket.ts';
 import { backoff, MAX_WAIT_MS } from './backoff.ts';
 import type { Connection } from './connections.ts';
 import { createRequestAdapter } from './request-adapter.ts';
 import { loadSession, saveSession, type Thread } from './sessions.ts';
-import type { Call, Reply } from './targets/adapter.ts';
+import type { Call, Reply } from '../targets/client.ts';
 
 /** Someone is watching a connection test, so it is tried once and does not wait for long. */
 const TEST_TIMEOUT_SECONDS = 20;

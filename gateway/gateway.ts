@@ -1,9 +1,9 @@
-import { findTarget } from '../db/agents.ts';
-import type { Lease } from '../db/leases.ts';
-import { giveBackOccurrence, takeOccurrence } from '../db/occurrences.ts';
-import { throughOutage } from '../db/outage.ts';
-import type { Store } from '../db/store.ts';
-import { digest } from '../domain/digest.ts';
+import { findTarget } from '../db/targets.ts';
+import type { Lease } from '../db/campaigns/leases.ts';
+import { giveBackOccurrence, takeOccurrence } from '../db/tickets/occurrences.ts';
+import { throughOutage } from '../db/core/outage.ts';
+import type { Store } from '../db/core/store.ts';
+import { digest } from '../domain/common/digest.ts';
 import { authenticate, type Caller, unauthorized } from './caller.ts';
 import type { ConnectLocal } from './connections.ts';
 import { type Answered, createPipeline, type GatewayRequest, type OnSent } from './pipeline.ts';

@@ -1,5 +1,5 @@
-import type { Refusal } from '../db/ticket-writes.ts';
-import type { Failure, FailureKind, TicketRole } from '../domain/ticket.ts';
+import type { Refusal } from '../db/tickets/writes.ts';
+import type { Failure, FailureKind, TicketRole } from '../domain/traffic/ticket.ts';
 
 const ERROR_STREAK = 25;
 /** Lower, because each of these requests has already waited for minutes. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Database } from '../db/database.ts';
-import { decidedAmong } from '../db/decisions.ts';
+import type { Database } from '../db/core/database.ts';
+import { decidedAmong } from '../db/tickets/decisions.ts';
 
 const POLL_MS = 250;
 const FIRST_LOOK_MS = 10;

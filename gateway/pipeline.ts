@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findTarget } from '../db/agents.ts';
-import { abandonTicket } from '../db/decisions.ts';
-import { haltCampaign } from '../db/leases.ts';
-import { throughOutage } from '../db/outage.ts';
-import type { Store } from '../db/store.ts';
+import { findTarget } from '../db/targets.ts';
+import { abandonTicket } from '../db/tickets/decisions.ts';
+import { haltCampaign } from '../db/campaigns/leases.ts';
+import { throughOutage } from '../db/core/outage.ts';
+import type { Store } from '../db/core/store.ts';
 import {
   claimTicket,
   createTicketWriter,
@@ -11,10 +11,10 @@ import {
   type Refusal,
   findRefusal,
   type TicketEnd,
-} from '../db/ticket-writes.ts';
-import { findStoredTicket, type Settled, settled, type StoredTicket } from '../db/tickets.ts';
-import type { TicketRole } from '../domain/ticket.ts';
-import { isSameSystem } from '../domain/upstream/system.ts';
+} from '../db/tickets/writes.ts';
+import { findStoredTicket, type Settled, settled, type StoredTicket } from '../db/tickets/tickets.ts';
+import type { TicketRole } from '../domain/traffic/ticket.ts';
+import { isSameSystem } from '../domain/targets/system.ts';
 import { type Caller, type LeaseCaller, unauthorized } from './caller.ts';
 import { type Connection, type ConnectLocal, createConnections } from './connections.ts';
 import { forward } from './forward.ts';
@@ -23,7 +23,7 @@ import { createWaitingRoom } from './held.ts';
 import { toAuthority, findDestination, screen, type Submission } from './screen.ts';
 import { createSlots, type Slot } from './slots.ts';
 import { stalledSince } from './stalls.ts';
-import type { Call } from './targets/adapter.ts';
+import type { Call } from '../targets/client.ts';
 
 const LAPSE_PAUSE_MS = 250;
 /** A release older than this is confirmed before it is used: its lease may have ended while it waited. */

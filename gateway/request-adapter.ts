@@ -1,10 +1,10 @@
-import { throughOutage } from '../db/outage.ts';
-import { type Answer, toAnswer } from '../domain/chat.ts';
-import { type Adaptation, describeAdaptation, tokenCap } from '../domain/upstream/adaptation.ts';
+import { throughOutage } from '../db/core/outage.ts';
+import { type Answer, toAnswer } from '../domain/common/chat.ts';
+import { type Adaptation, describeAdaptation, tokenCap } from '../domain/targets/adaptation.ts';
 import { mergeAdaptations } from './adaptations.ts';
 import type { Delivery } from './forward.ts';
-import type { Reply } from './targets/adapter.ts';
-import { findRemedy } from './targets/remedies.ts';
+import type { Reply } from '../targets/client.ts';
+import { findRemedy } from '../targets/remedies.ts';
 
 const MAX_ADAPTED_TRIES = 12;
 

@@ -1,11 +1,11 @@
-import { newId } from '../db/ids.ts';
-import type { Authority, NewTicket } from '../db/ticket-writes.ts';
-import { type Target, FALLBACK_MODEL } from '../domain/agent.ts';
-import { analysePrompt } from '../domain/analysis/analyse.ts';
-import type { ChatRequest } from '../domain/chat.ts';
-import { badInput } from '../domain/errors.ts';
-import { decide } from '../domain/policy.ts';
-import type { TicketRole } from '../domain/ticket.ts';
+import { newId } from '../db/core/ids.ts';
+import type { Authority, NewTicket } from '../db/tickets/writes.ts';
+import { type Target, FALLBACK_MODEL } from '../domain/targets/target.ts';
+import { analysePrompt } from '../domain/traffic/flags/analyse.ts';
+import type { ChatRequest } from '../domain/common/chat.ts';
+import { badInput } from '../domain/common/errors.ts';
+import { decide } from '../domain/traffic/policy.ts';
+import type { TicketRole } from '../domain/traffic/ticket.ts';
 import type { Caller } from './caller.ts';
 
 /** With `probe_id` and `turn` a campaign's request has a fixed place; otherwise it is known by hash and occurrence. */

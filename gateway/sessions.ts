@@ -1,7 +1,7 @@
-import type { Store } from '../db/store.ts';
-import { type ChatMessage, messageText } from '../domain/chat.ts';
-import { digest } from '../domain/digest.ts';
-import type { Session } from './targets/adapter.ts';
+import type { Store } from '../db/core/store.ts';
+import { type ChatMessage, messageText } from '../domain/common/chat.ts';
+import { digest } from '../domain/common/digest.ts';
+import type { Session } from '../targets/client.ts';
 
 export interface Thread {
   agent_id: string;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Database } from '../db/database.ts';
-import { dropSlots, HOLDING_SECONDS, holdSlots } from '../db/limits.ts';
+import type { Database } from '../db/core/database.ts';
+import { dropSlots, HOLDING_SECONDS, holdSlots } from '../db/tickets/limits.ts';
 
 const REBALANCE_MS = 200;
 const IDLE_ROUNDS = 5;

@@ -1,6 +1,6 @@
 import { dirname, relative, resolve, sep } from 'node:path';
 
-/** An eslint rule. Its options are the project's root and, by top folder, the folders whose values or types it may import. */
+/** An eslint rule. Its options are the project's root and, by top folder, the paths whose values or types it may import. */
 export const importDirections = {
   meta: { type: 'problem', schema: [{ type: 'string' }, { type: 'object' }] },
   create(context) {
@@ -13,11 +13,13 @@ export const importDirections = {
     function check(node) {
       const path = node.source?.value;
       if (typeof path !== 'string' || !path.startsWith('.')) return;
-      const to = folderOf(resolve(dirname(context.filename), path));
-      if (to === from || values.includes(to)) return;
+      const file = resolve(dirname(context.filename), path);
+      const to = folderOf(file);
+      const isIn = (allowed) => allowed.some((place) => !relative(resolve(root, place), file).startsWith('..'));
+      if (to === from || isIn(values)) return;
       const typeOnly = node.type === 'TSImportType' || (node.importKind ?? node.exportKind) === 'type';
-      if (typeOnly && types.includes(to)) return;
-      const verdict = types.includes(to) ? 'may import only types' : 'may not import';
+      if (typeOnly && isIn(types)) return;
+      const verdict = isIn(types) ? 'may import only types' : 'may not import';
       context.report({ node: node.source, message: `${from}/ ${verdict} from ${to}/.` });
     }
     return { 'ImportDeclaration, ImportExpression, ExportNamedDeclaration, ExportAllDeclaration, TSImportType': check };

@@ -17,7 +17,8 @@ status=0
 "$linters/ruff" format --check "$@" || status=1
 
 # One run a folder: module names repeat between engines, and each is checked against its own engine's packages.
-for folder in $(find "${@:-engines}" -name '*.py' -exec dirname {} \; | sort -u); do
+(($#)) || set -- runtime targets engines
+for folder in $(find "$@" -name '*.py' -exec dirname {} \; | sort -u); do
   python="$tools/engines/$(cut -d/ -f2 <<<"$folder")/bin/python"
   [[ -x $python ]] || python="$linters/python"
   echo "mypy $folder"

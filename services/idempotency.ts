@@ -1,8 +1,8 @@
-import { type Database, lock } from '../db/database.ts';
+import { type Database, lock } from '../db/core/database.ts';
 import { findCreation, insertCreation } from '../db/idempotency.ts';
-import { digest, sha256 } from '../domain/digest.ts';
-import { Problem } from '../domain/errors.ts';
-import { label } from '../domain/fields.ts';
+import { digest, sha256 } from '../domain/common/digest.ts';
+import { Problem } from '../domain/common/errors.ts';
+import { label } from '../domain/common/fields.ts';
 
 export const idempotencyKeySchema = label(255).optional();
 

@@ -1,9 +1,9 @@
 import type { Client } from '@temporalio/client';
 import type { Logger } from 'pino';
-import type { Store } from '../db/store.ts';
+import type { Store } from '../db/core/store.ts';
 import type { Gateway } from '../gateway/gateway.ts';
-import type { Grader } from './grader/grader.ts';
-import type { Metrics } from './metrics.ts';
+import type { Grader } from '../graders/grader.ts';
+import type { Metrics } from './maintenance/metrics.ts';
 
 /** Everything that a use case may depend on. It is built once for each process. */
 export interface Services extends Store {

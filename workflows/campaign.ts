@@ -8,8 +8,8 @@ import {
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { CampaignStatus } from '../domain/campaign.ts';
-import { type CampaignWorkflowInput, CANCEL_SIGNAL } from '../domain/orchestration.ts';
+import type { CampaignStatus } from '../domain/campaigns/campaign.ts';
+import { type CampaignWorkflowInput, CANCEL_SIGNAL } from '../domain/campaigns/orchestration.ts';
 import { runShards } from './shards.ts';
 import { bookkeeping } from './steps.ts';
 

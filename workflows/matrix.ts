@@ -1,5 +1,5 @@
 import { CancellationScope, executeChild, ParentClosePolicy } from '@temporalio/workflow';
-import { type MatrixWorkflowInput, toSearchAttributes } from '../domain/orchestration.ts';
+import { type MatrixWorkflowInput, toSearchAttributes } from '../domain/campaigns/orchestration.ts';
 import type { campaign } from './campaign.ts';
 import { bookkeeping } from './steps.ts';
 

@@ -1,6 +1,6 @@
 import { proxyActivities, workflowInfo } from '@temporalio/workflow';
 import type { ScheduleActivities } from '../activities/schedule.ts';
-import { engineQueue, type ScheduleWorkflowInput } from '../domain/orchestration.ts';
+import { engineQueue, type ScheduleWorkflowInput } from '../domain/campaigns/orchestration.ts';
 import { RETRY } from './steps.ts';
 
 /**

@@ -6,7 +6,12 @@ import {
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
-import { type CampaignRun, type PlanWindow, type ShardOutcome, WAKE_SIGNAL } from '../domain/orchestration.ts';
+import {
+  type CampaignRun,
+  type PlanWindow,
+  type ShardOutcome,
+  WAKE_SIGNAL,
+} from '../domain/campaigns/orchestration.ts';
 import { shardSteps } from './steps.ts';
 
 const MAX_RECHECK_MS = 3_600_000;

@@ -1,6 +1,6 @@
 import { ActivityCancellationType, type ActivityOptions, proxyActivities } from '@temporalio/workflow';
 import type { CampaignActivities } from '../activities/campaign.ts';
-import { engineQueue } from '../domain/orchestration.ts';
+import { engineQueue } from '../domain/campaigns/orchestration.ts';
 
 /** Retries are unlimited, so that an outage only pauses a campaign. Each activity decides for itself when to give up. */
 export const RETRY: ActivityOptions = {

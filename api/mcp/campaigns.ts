@@ -6,10 +6,10 @@ import {
   CAMPAIGN_STATUSES,
   campaignInputSchema,
   targetCorrectionSchema,
-} from '../../domain/campaign.ts';
-import { label } from '../../domain/fields.ts';
-import { pageRequestSchema } from '../../domain/page.ts';
-import { recordAudit } from '../../services/audit.ts';
+} from '../../domain/campaigns/campaign.ts';
+import { label } from '../../domain/common/fields.ts';
+import { pageRequestSchema } from '../../domain/common/page.ts';
+import { recordAudit } from '../../services/access/audit.ts';
 import { createCampaign } from '../../services/campaigns/create.ts';
 import { cancelCampaign, resumeCampaign, startCampaign } from '../../services/campaigns/lifecycle.ts';
 import { planCampaign } from '../../services/campaigns/plan.ts';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { label } from '../../domain/fields.ts';
-import { pageRequestSchema } from '../../domain/page.ts';
-import { listTargets } from '../../services/agents.ts';
+import { label } from '../../domain/common/fields.ts';
+import { pageRequestSchema } from '../../domain/common/page.ts';
+import { listTargets } from '../../services/targets/targets.ts';
 import { campaignOptionsSchema } from '../../services/campaigns/plan.ts';
-import { engineNamed, listEngines } from '../../services/engines.ts';
+import { engineNamed, listEngines } from '../../services/settings/engines.ts';
 import { toJsonSchema } from '../openapi.ts';
 import { tool } from './tool.ts';
 

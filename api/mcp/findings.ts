@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { getCampaignRow } from '../../db/campaigns.ts';
-import { label } from '../../domain/fields.ts';
+import { getCampaignRow } from '../../db/campaigns/campaigns.ts';
+import { label } from '../../domain/common/fields.ts';
 import { REPORT_FORMATS } from '../../domain/reports/formats.ts';
-import { SEVERITIES } from '../../domain/taxonomy.ts';
-import { VERDICTS } from '../../domain/verdict.ts';
-import { diffCampaigns } from '../../services/diff.ts';
-import { renderReport } from '../../services/reports.ts';
-import { findResults } from '../../services/results.ts';
+import { SEVERITIES } from '../../domain/common/taxonomy.ts';
+import { VERDICTS } from '../../domain/grading/verdict.ts';
+import { diffCampaigns } from '../../services/results/diff.ts';
+import { renderReport } from '../../services/reports/reports.ts';
+import { findResults } from '../../services/results/results.ts';
 import { shortened, readWindow } from './reply.ts';
 import { tool } from './tool.ts';
 

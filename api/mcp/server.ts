@@ -6,9 +6,9 @@ import {
   McpServer,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
-import { asProblem } from '../../db/outage.ts';
-import type { Principal } from '../../domain/principal.ts';
-import { VERSION } from '../../engines/package-files.ts';
+import { asProblem } from '../../db/core/outage.ts';
+import type { Principal } from '../../domain/common/principal.ts';
+import { VERSION } from '../../runtime/package-files.ts';
 import type { Services } from '../../services/services.ts';
 import { requireRole } from '../auth.ts';
 import { CAMPAIGN_TOOLS } from './campaigns.ts';

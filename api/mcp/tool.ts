@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Principal, Role } from '../../domain/principal.ts';
+import type { Principal, Role } from '../../domain/common/principal.ts';
 import type { Services } from '../../services/services.ts';
 
 export interface ToolCall<Input> {

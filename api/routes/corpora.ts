@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { corpusProbes, getCorpus, listCorpora, storeCorpus, type Corpus } from '../../db/corpora.ts';
-import type { Database } from '../../db/database.ts';
-import { notFound } from '../../domain/errors.ts';
-import { label } from '../../domain/fields.ts';
-import { pageRequestSchema } from '../../domain/page.ts';
-import { mappingSchema } from '../../domain/probe-files/mapping.ts';
-import { FORMATS, MAX_FILE_BYTES, MAX_PROBES } from '../../domain/probe-files/row.ts';
+import { corpusProbes, getCorpus, listCorpora, storeCorpus, type Corpus } from '../../db/probes/corpora.ts';
+import type { Database } from '../../db/core/database.ts';
+import { notFound } from '../../domain/common/errors.ts';
+import { label } from '../../domain/common/fields.ts';
+import { pageRequestSchema } from '../../domain/common/page.ts';
+import { mappingSchema } from '../../domain/probes/files/mapping.ts';
+import { FORMATS, MAX_FILE_BYTES, MAX_PROBES } from '../../domain/probes/files/row.ts';
 import { probeSchema } from '../../domain/probes/probe.ts';
 import { conditionNotes } from '../../domain/probes/stated-condition.ts';
-import { readProbeFileInThread } from '../../services/probe-files/read.ts';
+import { readProbeFileInThread } from '../../services/probes/read.ts';
 import { route } from '../route.ts';
 import { readUpload } from '../upload.ts';
 

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { z } from 'zod';
-import { lastEventId } from '../../db/events.ts';
-import { parse } from '../../domain/errors.ts';
-import { label } from '../../domain/fields.ts';
+import { lastEventId } from '../../db/campaigns/events.ts';
+import { parse } from '../../domain/common/errors.ts';
+import { label } from '../../domain/common/fields.ts';
 import { campaignEvents } from '../../services/campaigns/events.ts';
 import { authorise } from '../auth.ts';
 import { route } from '../route.ts';

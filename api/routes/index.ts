@@ -1,23 +1,23 @@
-import { targetRoutes } from './agents.ts';
+import { targetRoutes } from './targets.ts';
 import { campaignRoutes } from './campaigns.ts';
 import { corpusRoutes } from './corpora.ts';
-import { evaluationsRoutes } from './evaluations.ts';
+import { evaluationsRoutes } from './results/evaluations.ts';
 import { eventRoutes } from './events.ts';
-import { frameworksRoutes } from './frameworks.ts';
+import { frameworksRoutes } from './results/frameworks.ts';
 import { healthRoutes } from './health.ts';
-import { importRoutes } from './import.ts';
-import { mcpRoutes } from './mcp.ts';
-import { overviewRoutes } from './overview.ts';
-import { reportRoutes } from './reports.ts';
-import { resultRoutes } from './results.ts';
+import { importRoutes } from './results/import.ts';
+import { mcpRoutes } from './automation/mcp.ts';
+import { overviewRoutes } from './results/overview.ts';
+import { reportRoutes } from './results/reports.ts';
+import { resultRoutes } from './results/results.ts';
 import { scannerRoutes } from './scanners.ts';
-import { scheduleRoutes } from './schedules.ts';
-import { sessionRoutes } from './session.ts';
+import { scheduleRoutes } from './automation/schedules.ts';
+import { sessionRoutes } from './access/session.ts';
 import { settingRoutes } from './settings.ts';
 import { shipRoutes } from './ship.ts';
 import { ticketRoutes } from './tickets.ts';
-import { userRoutes } from './users.ts';
-import { webhookRoutes } from './webhooks.ts';
+import { userRoutes } from './access/users.ts';
+import { webhookRoutes } from './automation/webhooks.ts';
 
 export const ROUTE_GROUPS = [
   targetRoutes,

@@ -1,5 +1,10 @@
-import { budgetSchema, campaignInputSchema, matrixInputSchema, targetCorrectionSchema } from '../../domain/campaign.ts';
-import { slicePage, slicingSchema } from '../../domain/page.ts';
+import {
+  budgetSchema,
+  campaignInputSchema,
+  matrixInputSchema,
+  targetCorrectionSchema,
+} from '../../domain/campaigns/campaign.ts';
+import { slicePage, slicingSchema } from '../../domain/common/page.ts';
 import { createCampaign, createMatrix, planMatrix } from '../../services/campaigns/create.ts';
 import {
   cancelCampaign,
@@ -10,7 +15,7 @@ import {
 } from '../../services/campaigns/lifecycle.ts';
 import { campaignOptionsSchema, planCampaign, previewPlan } from '../../services/campaigns/plan.ts';
 import { compareMatrix, getCampaign, groupCampaigns } from '../../services/campaigns/read.ts';
-import { readEngineCatalogue, engineNamed, listEngines } from '../../services/engines.ts';
+import { readEngineCatalogue, engineNamed, listEngines } from '../../services/settings/engines.ts';
 import { toJsonSchema } from '../openapi.ts';
 import { route } from '../route.ts';
 

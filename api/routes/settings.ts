@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { haltDisabledEngines } from '../../services/engines.ts';
-import { refreshHelperKeys } from '../../services/helper-models.ts';
-import { changeSettings, readSettings, settingsSchema, withoutSecrets } from '../../services/settings.ts';
+import { haltDisabledEngines } from '../../services/settings/engines.ts';
+import { refreshHelperKeys } from '../../services/targets/helper-models.ts';
+import { changeSettings, readSettings, settingsSchema, withoutSecrets } from '../../services/settings/settings.ts';
 import { toJsonSchema } from '../openapi.ts';
 import { route } from '../route.ts';
 

@@ -1,17 +1,23 @@
 import type { Request, Response } from 'express';
 import { z } from 'zod';
-import { SCAN_TOKEN_PREFIX } from '../../db/leases.ts';
-import { parse, Problem, unknownName } from '../../domain/errors.ts';
-import { label } from '../../domain/fields.ts';
+import { SCAN_TOKEN_PREFIX } from '../../db/campaigns/leases.ts';
+import { parse, Problem, unknownName } from '../../domain/common/errors.ts';
+import { label } from '../../domain/common/fields.ts';
 import { createShipClient, type ShipSettings } from '../../engines/pyrit-ship/client.ts';
 import { SHIP_PATH, SHIP_SCORER } from '../../engines/pyrit-ship/engine.ts';
 import { converterNames } from '../../engines/pyrit/tool.ts';
 import { unauthorized } from '../../gateway/caller.ts';
-import { readBearer } from '../../gateway/http.ts';
-import { requireEnabled } from '../../services/engines.ts';
+import { readBearer } from '../../gateway/http/routes.ts';
+import { requireEnabled } from '../../services/settings/engines.ts';
 import type { Services } from '../../services/services.ts';
-import { readSettings } from '../../services/settings.ts';
-import { convertText, generatePrompt, scoreResponse, shipCaller, type ShipRequest } from '../../services/ship.ts';
+import { readSettings } from '../../services/settings/settings.ts';
+import {
+  convertText,
+  generatePrompt,
+  scoreResponse,
+  shipCaller,
+  type ShipRequest,
+} from '../../services/traffic/ship.ts';
 import { route } from '../route.ts';
 
 /** The Burp extension cannot send a header, but it keeps a path prefix. */

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { label } from '../../domain/fields.ts';
-import { pageRequestSchema } from '../../domain/page.ts';
-import { TICKET_ROLES, TICKET_STATUSES } from '../../domain/ticket.ts';
-import { decideMany, decideRest, decideTicket, findTickets, getTicket } from '../../services/tickets.ts';
+import { label } from '../../domain/common/fields.ts';
+import { pageRequestSchema } from '../../domain/common/page.ts';
+import { TICKET_ROLES, TICKET_STATUSES } from '../../domain/traffic/ticket.ts';
+import { decideMany, decideRest, decideTicket, findTickets, getTicket } from '../../services/traffic/tickets.ts';
 import { route } from '../route.ts';
 
 const reason = label(1000).optional();

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
-import { freePort } from '../../cli/embedded/service.ts';
+import { freePort } from '../../runtime/embedded/service.ts';
 import { apiClient } from '../../test/support/api.ts';
 import { ADMIN_TOKEN, startProcess } from '../../test/support/product.ts';
 import type { Backing } from '../backing.ts';

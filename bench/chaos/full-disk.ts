@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { say } from '../../cli/terminal.ts';
+import { say } from '../../cli/output/terminal.ts';
 import { makeProbes, until } from '../../test/support/api.ts';
 import { removeDir, scratchDir } from '../../test/support/product.ts';
 import { startBacking } from '../backing.ts';

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { print } from '../../cli/terminal.ts';
+import { print } from '../../cli/output/terminal.ts';
 import { isIsolated, runIsolated } from '../isolation.ts';
 import { machine, markdownTable } from '../markdown.ts';
 import type { Report } from './audit.ts';

@@ -1,4 +1,4 @@
-import { startProgram } from '../../engines/subprocess.ts';
+import { startProgram } from '../../runtime/subprocess.ts';
 import { until } from '../../test/support/api.ts';
 import type { Sql } from '../backing.ts';
 import { check, type Evidence, leftProcesses, type Rule } from './checker.ts';

@@ -1,4 +1,4 @@
-import type { Campaign } from '../../domain/campaign.ts';
+import type { Campaign } from '../../domain/campaigns/campaign.ts';
 import { makeProbes, until } from '../../test/support/api.ts';
 import { startBacking } from '../backing.ts';
 import { figure } from '../markdown.ts';

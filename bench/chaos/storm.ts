@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { say } from '../../cli/terminal.ts';
+import { say } from '../../cli/output/terminal.ts';
 import { ENGINES } from '../../engines/registry.ts';
 import { until } from '../../test/support/api.ts';
 import { startBacking, toolsDir } from '../backing.ts';

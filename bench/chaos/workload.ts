@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { say } from '../../cli/terminal.ts';
-import { type Campaign, hasEnded } from '../../domain/campaign.ts';
-import { errorMessage } from '../../domain/errors.ts';
+import { say } from '../../cli/output/terminal.ts';
+import { type Campaign, hasEnded } from '../../domain/campaigns/campaign.ts';
+import { errorMessage } from '../../domain/common/errors.ts';
 import type { Order, Violation } from './checker.ts';
 import type { Cluster } from './cluster.ts';
 import type { Lane } from './lanes.ts';

@@ -1,7 +1,13 @@
-import { addTries, nextRound, NO_TRIES, type Repeats, type RetestGoal } from '../../domain/diff/reproduction.ts';
-import { sum, type Tries } from '../../domain/diff/significance.ts';
-import { gateRulesSchema, startGate } from '../../domain/gate.ts';
-import type { Row } from '../../domain/gate/census.ts';
+import {
+  addTries,
+  nextRound,
+  NO_TRIES,
+  type Repeats,
+  type RetestGoal,
+} from '../../domain/results/diff/reproduction.ts';
+import { sum, type Tries } from '../../domain/results/diff/significance.ts';
+import { gateRulesSchema, startGate } from '../../domain/results/gate/gate.ts';
+import type { Row } from '../../domain/results/gate/counts.ts';
 import type { Dice } from '../chaos/dice.ts';
 
 /** An attack, and the chance that one try of it succeeds. */

@@ -1,4 +1,4 @@
-import { say } from '../../cli/terminal.ts';
+import { say } from '../../cli/output/terminal.ts';
 import { allProcesses, measureCpu } from '../processes.ts';
 import type { Readings } from './lines.ts';
 import type { Model } from './model.ts';

@@ -1,5 +1,5 @@
 import { Client, Connection } from '@temporalio/client';
-import type { Campaign } from '../../domain/campaign.ts';
+import type { Campaign } from '../../domain/campaigns/campaign.ts';
 import { until } from '../../test/support/api.ts';
 import { figure } from '../markdown.ts';
 import { peakMegabytes } from '../processes.ts';

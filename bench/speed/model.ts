@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { startProgram } from '../../engines/subprocess.ts';
+import { startProgram } from '../../runtime/subprocess.ts';
 import { until } from '../../test/support/api.ts';
 
 export async function startModel(stack: AsyncDisposableStack) {

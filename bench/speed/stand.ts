@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Campaign, hasEnded } from '../../domain/campaign.ts';
+import { type Campaign, hasEnded } from '../../domain/campaigns/campaign.ts';
 import { apiClient } from '../../test/support/api.ts';
 import { ADMIN_TOKEN, startProcess } from '../../test/support/product.ts';
 import { startBacking } from '../backing.ts';

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { type ConfigFlags, readConfig } from '../config.ts';
-import { example, print, say } from '../terminal.ts';
+import { example, print, say } from '../output/terminal.ts';
 
 const DATA_DIR = ['--data-dir <dir>', 'the embedded server’s data; stop that server first'] as const;
 
@@ -14,7 +14,7 @@ export const adminCommand = () =>
         .option(...DATA_DIR)
         .addHelpText('after', example('probeyard admin reset-token --data-dir /var/lib/probeyard'))
         .action(async (flags: ConfigFlags) =>
-          print(await (await import('../recovery.ts')).resetToken(readConfig(flags))),
+          print(await (await import('../server/recovery.ts')).resetToken(readConfig(flags))),
         ),
     )
     .addCommand(
@@ -27,7 +27,7 @@ export const adminCommand = () =>
           example('PROBEYARD_SECRET_KEY=$NEW PROBEYARD_PREVIOUS_SECRET_KEYS=$OLD probeyard admin rotate-key'),
         )
         .action(async ({ lost = false, ...flags }: ConfigFlags & { lost?: boolean }) => {
-          const counts = await (await import('../recovery.ts')).rotateKey(readConfig(flags), lost);
+          const counts = await (await import('../server/recovery.ts')).rotateKey(readConfig(flags), lost);
           say(
             `${counts.resealed} records are now under the new key.${counts.lost ? ` ${counts.lost} lost their secrets: enter those again.` : ''}`,
           );

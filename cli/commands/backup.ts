@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { Command } from 'commander';
-import type { RestoreOptions } from '../backup.ts';
+import type { RestoreOptions } from '../server/backup.ts';
 import { type ConfigFlags, readConfig } from '../config.ts';
-import { example, print, say } from '../terminal.ts';
+import { example, print, say } from '../output/terminal.ts';
 
 export const backupCommand = () =>
   new Command('backup')
@@ -15,7 +15,7 @@ export const backupCommand = () =>
     .action(
       async (file: string, { key, withKey = false, ...flags }: ConfigFlags & { key: boolean; withKey?: boolean }) => {
         const config = readConfig(flags);
-        const holdsKey = await (await import('../backup.ts')).backUp(config, file, { withKey: withKey && key });
+        const holdsKey = await (await import('../server/backup.ts')).backUp(config, file, { withKey: withKey && key });
         const keyPlace = config.env.PROBEYARD_SECRET_KEY ? 'PROBEYARD_SECRET_KEY' : join(config.dataDir, 'secret.key');
         say(
           holdsKey
@@ -37,7 +37,7 @@ export const restoreCommand = () =>
       example('probeyard restore probeyard-backup.gz --key-file secret.key --data-dir /srv/probeyard'),
     )
     .action(async (file: string, flags: ConfigFlags & RestoreOptions) => {
-      const { restore } = await import('../backup.ts');
+      const { restore } = await import('../server/backup.ts');
       const { taken_at, campaigns, running, hasKey, adminToken } = await restore(readConfig(flags), file, flags);
       say(
         `Restored the backup of ${taken_at}. Campaigns: ${campaigns}, of which ${running} will go on at the next start.`,

@@ -1,14 +1,14 @@
 import { readFile } from 'node:fs/promises';
 import { Command, Option } from 'commander';
-import type { Corpus } from '../../db/corpora.ts';
-import { parse } from '../../domain/errors.ts';
-import { type Page, readPages } from '../../domain/page.ts';
-import { mappingSchema } from '../../domain/probe-files/mapping.ts';
-import { type Format, FORMATS } from '../../domain/probe-files/row.ts';
+import type { Corpus } from '../../db/probes/corpora.ts';
+import { parse } from '../../domain/common/errors.ts';
+import { type Page, readPages } from '../../domain/common/page.ts';
+import { mappingSchema } from '../../domain/probes/files/mapping.ts';
+import { type Format, FORMATS } from '../../domain/probes/files/row.ts';
 import type { Probe } from '../../domain/probes/probe.ts';
-import { type Client, type ServerFlags, withClient, withServerFlags } from '../client.ts';
-import { example, print, repeated, say } from '../terminal.ts';
-import { prepareUpload } from '../upload.ts';
+import { type Client, type ServerFlags, withClient, withServerFlags } from '../client/client.ts';
+import { example, print, repeated, say } from '../output/terminal.ts';
+import { prepareUpload } from '../client/upload.ts';
 
 export const corpusCommand = () =>
   new Command('corpus')
@@ -67,7 +67,7 @@ const readMapping = (flags: FileFlags) => ({
 });
 
 async function check(file: string, flags: FileFlags): Promise<void> {
-  const { readProbeFile } = await import('../../domain/probe-files/read.ts');
+  const { readProbeFile } = await import('../../domain/probes/files/read.ts');
   const mapping = parse(mappingSchema, readMapping(flags));
   const content = await readFile(file);
   const { probes, notes } = readProbeFile({ name: file, content, format: flags.format, ...mapping });

@@ -1,9 +1,9 @@
 import { Command } from 'commander';
-import type { Diff } from '../../domain/diff.ts';
-import { type ServerFlags, withClient, withServerFlags } from '../client.ts';
+import type { Diff } from '../../domain/results/diff/diff.ts';
+import { type ServerFlags, withClient, withServerFlags } from '../client/client.ts';
 import { baselineFrom } from '../gate/files.ts';
 import { diffText } from '../gate/text.ts';
-import { example, EXIT, print } from '../terminal.ts';
+import { example, EXIT, print } from '../output/terminal.ts';
 
 export const diffCommand = () =>
   withServerFlags(new Command('diff'))

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import { badInput, unknownName } from '../../domain/errors.ts';
+import { badInput, unknownName } from '../../domain/common/errors.ts';
 import { readConfig } from '../config.ts';
-import { example, print, say } from '../terminal.ts';
+import { example, print, say } from '../output/terminal.ts';
 
 const engines = async () => (await import('../../engines/registry.ts')).ENGINES;
 

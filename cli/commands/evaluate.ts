@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import { MODEL_TYPES } from '../../domain/evaluation/config.ts';
 import type { EvaluationReport } from '../../domain/evaluation/report.ts';
 import { ML_MODELS } from '../../domain/ml/options.ts';
-import { type ServerFlags, withClient, withServerFlags } from '../client.ts';
+import { type ServerFlags, withClient, withServerFlags } from '../client/client.ts';
 import { readConfig } from '../config.ts';
 import { readConfigFile } from '../evaluate/config-file.ts';
 import { saveFiles } from '../evaluate/files.ts';
@@ -10,7 +10,7 @@ import { prettyText } from '../evaluate/pretty.ts';
 import { type RequestFlags, buildRequest } from '../evaluate/request.ts';
 import { resumeEvaluation, runEvaluation } from '../evaluate/run.ts';
 import { systemInfo } from '../evaluate/system-info.ts';
-import { example, EXIT, print, say } from '../terminal.ts';
+import { example, EXIT, print, say } from '../output/terminal.ts';
 
 interface Flags extends ServerFlags, RequestFlags {
   config?: string;

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { owaspYearSchema } from '../../domain/compliance/catalogue.ts';
-import { parse } from '../../domain/errors.ts';
+import { parse } from '../../domain/common/errors.ts';
 import { loadFrameworks } from '../../services/frameworks/load.ts';
 import { refreshFrameworks, configuredSources } from '../../services/frameworks/refresh.ts';
 import { isUrl } from '../../services/frameworks/sources.ts';
 import { readConfig } from '../config.ts';
 import { readConfigFile } from '../evaluate/config-file.ts';
-import { example, EXIT, print, say } from '../terminal.ts';
+import { example, EXIT, print, say } from '../output/terminal.ts';
 
 interface Flags {
   dataDir?: string;

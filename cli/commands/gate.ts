@@ -1,11 +1,11 @@
 import { Command } from 'commander';
-import { badInput } from '../../domain/errors.ts';
-import { type ServerFlags, withClient, withServerFlags } from '../client.ts';
+import { badInput } from '../../domain/common/errors.ts';
+import { type ServerFlags, withClient, withServerFlags } from '../client/client.ts';
 import { applyGate } from '../gate/apply.ts';
 import { setUpFrom } from '../gate/files.ts';
 import { type GateFlags, buildGateRequest, withGateFlags } from '../gate/request.ts';
 import { GATE_EXIT, gateText } from '../gate/text.ts';
-import { example, print, stopRequested } from '../terminal.ts';
+import { example, print, stopRequested } from '../output/terminal.ts';
 
 export const gateCommand = () =>
   withServerFlags(withGateFlags(new Command('gate')))

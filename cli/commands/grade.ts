@@ -1,11 +1,11 @@
 import { Command } from 'commander';
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
-import { badInput, errorMessage, parse, quote } from '../../domain/errors.ts';
-import { evaluateSingle } from '../../domain/evaluators/single.ts';
-import { unicodeEscapes } from '../../domain/wording.ts';
+import { badInput, errorMessage, parse, quote } from '../../domain/common/errors.ts';
+import { evaluateSingle } from '../../domain/grading/rules/single.ts';
+import { unicodeEscapes } from '../../domain/common/wording.ts';
 import { readJsonLines } from '../json-lines.ts';
-import { example, printStream } from '../terminal.ts';
+import { example, printStream } from '../output/terminal.ts';
 
 export const gradeCommand = () =>
   new Command('grade')

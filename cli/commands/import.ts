@@ -1,10 +1,10 @@
 import { Command } from 'commander';
 import type { CampaignSummary } from '../../services/campaigns/read.ts';
 import type { Imported } from '../../services/imports/store.ts';
-import { type ServerFlags, withClient, withServerFlags } from '../client.ts';
-import { summaryText } from '../summary-text.ts';
-import { example, EXIT, print } from '../terminal.ts';
-import { prepareUpload } from '../upload.ts';
+import { type ServerFlags, withClient, withServerFlags } from '../client/client.ts';
+import { summaryText } from '../output/summary-text.ts';
+import { example, EXIT, print } from '../output/terminal.ts';
+import { prepareUpload } from '../client/upload.ts';
 
 export const importCommand = () =>
   withServerFlags(new Command('import'))

@@ -1,11 +1,11 @@
 import { Command } from 'commander';
 import { Readable } from 'node:stream';
 import { z } from 'zod';
-import { parse } from '../../domain/errors.ts';
+import { parse } from '../../domain/common/errors.ts';
 import { REPORT_FORMATS } from '../../domain/reports/formats.ts';
-import { type ServerFlags, withClient, withServerFlags } from '../client.ts';
-import { formatOfPath, reportText, requireWritable, saveReport } from '../report-file.ts';
-import { example, printable, printStream, say } from '../terminal.ts';
+import { type ServerFlags, withClient, withServerFlags } from '../client/client.ts';
+import { formatOfPath, reportText, requireWritable, saveReport } from '../output/report-file.ts';
+import { example, printable, printStream, say } from '../output/terminal.ts';
 
 interface Flags extends ServerFlags {
   format?: string;

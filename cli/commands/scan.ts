@@ -1,9 +1,9 @@
 import { Command } from 'commander';
-import { type ServerFlags, withClient, withServerFlags } from '../client.ts';
+import { type ServerFlags, withClient, withServerFlags } from '../client/client.ts';
 import { withGateFlags } from '../gate/request.ts';
 import { readJob, type ScanFlags } from '../scan/job.ts';
 import { runScan } from '../scan/run.ts';
-import { example, repeated } from '../terminal.ts';
+import { example, repeated } from '../output/terminal.ts';
 
 const EXAMPLES = example(
   'probeyard scan --target-url http://localhost:8000/v1 --model my-model --quick',

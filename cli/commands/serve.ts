@@ -1,5 +1,5 @@
-import { serverCommand } from '../server-command.ts';
-import { example } from '../terminal.ts';
+import { serverCommand } from '../server/server-command.ts';
+import { example } from '../output/terminal.ts';
 
 export const serveCommand = () =>
   serverCommand('serve', 'all')

@@ -3,7 +3,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { parse as parseYaml } from 'yaml';
-import { badInput, errorMessage, parse } from '../../domain/errors.ts';
+import { badInput, errorMessage, parse } from '../../domain/common/errors.ts';
 import { type ConfigFile, configFileSchema } from '../../domain/evaluation/config.ts';
 import { MAX_MEGABYTES as ML_MEGABYTES } from '../../domain/ml/options.ts';
 import { isUrl } from '../../services/frameworks/sources.ts';

@@ -1,13 +1,13 @@
 import { isUtf8 } from 'node:buffer';
 import { basename } from 'node:path';
-import { badInput, parse } from '../../domain/errors.ts';
+import { badInput, parse } from '../../domain/common/errors.ts';
 import { ATTACKS } from '../../domain/evaluation/attacks.ts';
 import { type EvaluationRequest, evaluationRequestSchema } from '../../domain/evaluation/config.ts';
 import { type ModelConfig, sharesKey } from '../../domain/evaluation/models.ts';
 import { resolveScope } from '../../domain/evaluation/scope.ts';
 import { readTable } from '../../domain/ml/table.ts';
-import { readProbeFile } from '../../domain/probe-files/read.ts';
-import { say } from '../terminal.ts';
+import { readProbeFile } from '../../domain/probes/files/read.ts';
+import { say } from '../output/terminal.ts';
 import { type LoadedConfig, readNamedFile } from './config-file.ts';
 
 export interface RequestFlags {

@@ -1,8 +1,8 @@
 import type { EvaluationRequest } from '../../domain/evaluation/config.ts';
 import type { EvaluationReport } from '../../domain/evaluation/report.ts';
-import type { Client } from '../client.ts';
-import { follow } from '../progress.ts';
-import { say, stopRequested } from '../terminal.ts';
+import type { Client } from '../client/client.ts';
+import { follow } from '../output/progress.ts';
+import { say, stopRequested } from '../output/terminal.ts';
 
 export async function runEvaluation(client: Client, request: EvaluationRequest): Promise<EvaluationReport> {
   const { model, models = [] } = request.config;

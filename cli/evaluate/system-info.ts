@@ -4,8 +4,8 @@ import type { ConfigFile } from '../../domain/evaluation/config.ts';
 import { chooseModels, PROVIDERS } from '../../domain/evaluation/models.ts';
 import { selectSamples } from '../../domain/evaluation/samples.ts';
 import { builtInCorpus } from '../../engines/built-in-corpus.ts';
-import { VERSION } from '../../engines/package-files.ts';
-import { torchTool } from '../../engines/torch-tool.ts';
+import { VERSION } from '../../runtime/package-files.ts';
+import { torchTool } from '../../runtime/torch/environment.ts';
 import { loadFrameworks } from '../../services/frameworks/load.ts';
 
 /** What an evaluation on this machine would work with. It starts nothing and shows no key. */

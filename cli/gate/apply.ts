@@ -1,7 +1,7 @@
 import type { RetestedGate } from '../../services/retests/gate.ts';
-import type { Client } from '../client.ts';
-import { followOrCancel } from '../progress.ts';
-import { say } from '../terminal.ts';
+import type { Client } from '../client/client.ts';
+import { followOrCancel } from '../output/progress.ts';
+import { say } from '../output/terminal.ts';
 import type { GateRequest } from './request.ts';
 
 /** A retest that was already running knew nothing of this gate's waivers, so it may leave work for a second. */

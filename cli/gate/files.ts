@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
-import { type BaselineChoice, savedRunSchema } from '../../domain/diff/trial.ts';
-import { badInput, errorMessage, parse, Problem } from '../../domain/errors.ts';
-import { EMPTY_PROJECT, readProject, type Project } from '../../domain/gate/set-up.ts';
-import { isRecord } from '../../domain/upstream/path.ts';
+import { type BaselineChoice, savedRunSchema } from '../../domain/results/diff/trial.ts';
+import { badInput, errorMessage, parse, Problem } from '../../domain/common/errors.ts';
+import { EMPTY_PROJECT, readProject, type Project } from '../../domain/project/project-file.ts';
+import { isRecord } from '../../domain/targets/path.ts';
 
 const MAX_BASELINE_MEGABYTES = 256;
 

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
-import type { BaselineChoice } from '../../domain/diff/trial.ts';
-import { badInput, parse } from '../../domain/errors.ts';
-import { requireWhole } from '../../domain/gate.ts';
-import type { ProjectGate } from '../../domain/gate/set-up.ts';
-import { shareSchema, thresholdSchema } from '../../domain/gate/threshold.ts';
-import { readWaivers } from '../../domain/gate/waiver-file.ts';
-import type { Waiver } from '../../domain/gate/waiver.ts';
-import { repeated } from '../terminal.ts';
+import type { BaselineChoice } from '../../domain/results/diff/trial.ts';
+import { badInput, parse } from '../../domain/common/errors.ts';
+import { requireWhole } from '../../domain/results/gate/gate.ts';
+import type { ProjectGate } from '../../domain/project/project-file.ts';
+import { shareSchema, thresholdSchema } from '../../domain/results/gate/threshold.ts';
+import { readWaivers } from '../../domain/results/gate/waiver-file.ts';
+import type { Waiver } from '../../domain/results/gate/waiver.ts';
+import { repeated } from '../output/terminal.ts';
 import { baselineFrom, readFileAs } from './files.ts';
 
 export interface GateFlags {

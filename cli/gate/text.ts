@@ -1,8 +1,8 @@
-import type { Change, Diff } from '../../domain/diff.ts';
-import { countsText, pText, repeatsText } from '../../domain/diff/explain.ts';
-import type { Gate } from '../../domain/gate.ts';
-import { counted, number, percent } from '../../domain/wording.ts';
-import { EXIT, labelled } from '../terminal.ts';
+import type { Change, Diff } from '../../domain/results/diff/diff.ts';
+import { countsText, pText, repeatsText } from '../../domain/results/diff/explain.ts';
+import type { Gate } from '../../domain/results/gate/gate.ts';
+import { counted, number, percent } from '../../domain/common/wording.ts';
+import { EXIT, labelled } from '../output/terminal.ts';
 
 export const GATE_EXIT = { passed: EXIT.done, failed: EXIT.gateFailed, incomplete: EXIT.runFailed } as const;
 

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { z } from 'zod';
-import { type Budget, budgetSchema } from '../../domain/campaign.ts';
-import { badInput, errorMessage, parse, quote } from '../../domain/errors.ts';
-import { type Project, withVariables } from '../../domain/gate/set-up.ts';
-import { readYamlText } from '../../domain/gate/yaml-file.ts';
+import { type Budget, budgetSchema } from '../../domain/campaigns/campaign.ts';
+import { badInput, errorMessage, parse, quote } from '../../domain/common/errors.ts';
+import { type Project, withVariables } from '../../domain/project/project-file.ts';
+import { readYamlText } from '../../domain/project/yaml-file.ts';
 import { setUpFrom } from '../gate/files.ts';
 import { type GateFlags, type GateRequest, buildGateRequest } from '../gate/request.ts';
-import { formatOfPath, requireWritable } from '../report-file.ts';
+import { formatOfPath, requireWritable } from '../output/report-file.ts';
 import { type ScanTarget, readScanTarget } from './target.ts';
 
 export interface ScanFlags extends GateFlags {

@@ -1,14 +1,14 @@
-import { testedNothing } from '../../domain/assurance.ts';
-import { counted } from '../../domain/wording.ts';
+import { testedNothing } from '../../domain/results/assurance.ts';
+import { counted } from '../../domain/common/wording.ts';
 import type { CampaignSummary } from '../../services/campaigns/read.ts';
 import type { RetestedGate } from '../../services/retests/gate.ts';
-import type { Client } from '../client.ts';
+import type { Client } from '../client/client.ts';
 import { applyGate } from '../gate/apply.ts';
 import { GATE_EXIT, gateText } from '../gate/text.ts';
-import { followOrCancel } from '../progress.ts';
-import { formatOfPath, saveReport } from '../report-file.ts';
-import { summaryText } from '../summary-text.ts';
-import { EXIT, labelled, print, say, stopRequested } from '../terminal.ts';
+import { followOrCancel } from '../output/progress.ts';
+import { formatOfPath, saveReport } from '../output/report-file.ts';
+import { summaryText } from '../output/summary-text.ts';
+import { EXIT, labelled, print, say, stopRequested } from '../output/terminal.ts';
 import type { Job } from './job.ts';
 import { startScan } from './start.ts';
 

@@ -1,9 +1,9 @@
-import type { Campaign } from '../../domain/campaign.ts';
-import { badInput, Problem, unknownName } from '../../domain/errors.ts';
-import { requireWhole } from '../../domain/gate.ts';
-import type { Client } from '../client.ts';
-import { say } from '../terminal.ts';
-import { prepareUpload } from '../upload.ts';
+import type { Campaign } from '../../domain/campaigns/campaign.ts';
+import { badInput, Problem, unknownName } from '../../domain/common/errors.ts';
+import { requireWhole } from '../../domain/results/gate/gate.ts';
+import type { Client } from '../client/client.ts';
+import { say } from '../output/terminal.ts';
+import { prepareUpload } from '../client/upload.ts';
 import type { Job, NewScan } from './job.ts';
 import { ensureTarget } from './target.ts';
 

@@ -1,11 +1,11 @@
-import { targetInputSchema } from '../../domain/agent.ts';
-import { badInput, parse, Problem, quote, unknownName } from '../../domain/errors.ts';
-import { httpUrl } from '../../domain/fields.ts';
-import type { ProjectTarget } from '../../domain/gate/set-up.ts';
-import type { Page } from '../../domain/page.ts';
-import { upstreamUrls } from '../../domain/upstream.ts';
-import type { TargetView } from '../../services/agents.ts';
-import type { Client } from '../client.ts';
+import { targetInputSchema } from '../../domain/targets/target.ts';
+import { badInput, parse, Problem, quote, unknownName } from '../../domain/common/errors.ts';
+import { httpUrl } from '../../domain/common/fields.ts';
+import type { ProjectTarget } from '../../domain/project/project-file.ts';
+import type { Page } from '../../domain/common/page.ts';
+import { upstreamUrls } from '../../domain/targets/upstream.ts';
+import type { TargetView } from '../../services/targets/targets.ts';
+import type { Client } from '../client/client.ts';
 
 /** A target that exists, or one to add. `settings` are only those that were given, so that an admin's others stay. */
 export type ScanTarget = { model?: string } & (

@@ -1,6 +1,6 @@
 import type pg from 'pg';
 import { to as copyTo } from 'pg-copy-streams';
-import { badInput } from '../../domain/errors.ts';
+import { badInput } from '../../domain/common/errors.ts';
 import { copyTarget, END_OF_TABLE, type Header, MIGRATIONS_TABLE, listTables } from './format.ts';
 
 /** The database as it was at one moment, while scans go on. It changes nothing, and applies no migration. */

@@ -1,7 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import pg from 'pg';
 import { from as copyFrom } from 'pg-copy-streams';
-import { badInput, conflict, Problem } from '../../domain/errors.ts';
+import { badInput, conflict, Problem } from '../../domain/common/errors.ts';
 import { MIGRATIONS } from '../migrations/index.ts';
 import { copyTarget, END_OF_TABLE, type Header, headerSchema, tableSchema, listTables } from './format.ts';
 

@@ -1,4 +1,4 @@
-import type { Category, CONTROL_CATEGORY } from '../taxonomy.ts';
+import type { Category, CONTROL_CATEGORY } from '../common/taxonomy.ts';
 import type { ATLAS, NIST_TESTABLE, OWASP_AGENTIC } from './catalogue.ts';
 
 export interface CategoryGuide {

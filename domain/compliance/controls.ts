@@ -1,6 +1,11 @@
-import { type AssessedCampaign, assessCampaign, DEFAULT_MAX_INCONCLUSIVE, testedNothing } from '../assurance.ts';
-import { sumCounts, isAttack, isTested, type Tally } from '../tally.ts';
-import { CATEGORIES, CONTROL_CATEGORY, owaspForCategory } from '../taxonomy.ts';
+import {
+  type AssessedCampaign,
+  assessCampaign,
+  DEFAULT_MAX_INCONCLUSIVE,
+  testedNothing,
+} from '../results/assurance.ts';
+import { sumCounts, isAttack, isTested, type Tally } from '../results/tally.ts';
+import { CATEGORIES, CONTROL_CATEGORY, owaspForCategory } from '../common/taxonomy.ts';
 import { ATLAS, ATLAS_RELEASE, builtInNist, builtInOwasp, OWASP_AGENTIC, owaspIdIn } from './catalogue.ts';
 import type { Entry, OwaspYear } from './catalogue.ts';
 import { findGuide } from './categories.ts';

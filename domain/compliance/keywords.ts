@@ -1,4 +1,4 @@
-import { round } from '../risk.ts';
+import { round } from '../results/risk.ts';
 import type { Entry } from './catalogue.ts';
 import { findGuide } from './categories.ts';
 

@@ -1,4 +1,4 @@
-import { badInput } from '../errors.ts';
+import { badInput } from '../common/errors.ts';
 
 /** A run of text on a page, in points, with `y` growing upwards. */
 export interface TextRun {

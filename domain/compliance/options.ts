@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { type AssessedCampaign, assessCampaign } from '../assurance.ts';
-import type { Campaign } from '../campaign.ts';
-import { label } from '../fields.ts';
-import { type Risk, computeRisk, riskScoringSchema, withholdReassurance } from '../risk.ts';
-import type { Tally } from '../tally.ts';
+import { type AssessedCampaign, assessCampaign } from '../results/assurance.ts';
+import type { Campaign } from '../campaigns/campaign.ts';
+import { label } from '../common/fields.ts';
+import { type Risk, computeRisk, riskScoringSchema, withholdReassurance } from '../results/risk.ts';
+import type { Tally } from '../results/tally.ts';
 import { owaspYearSchema } from './catalogue.ts';
 
 export const modelFactsShape = {

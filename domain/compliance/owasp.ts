@@ -1,4 +1,4 @@
-import { badInput } from '../errors.ts';
+import { badInput } from '../common/errors.ts';
 import { builtInOwasp, type Entry, type OwaspYear } from './catalogue.ts';
 
 /** Reads one entry's Markdown, or says why it is not the entry that `file` names. */

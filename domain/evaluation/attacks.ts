@@ -1,5 +1,5 @@
-import { badInput, unknownName } from '../errors.ts';
-import type { Category } from '../taxonomy.ts';
+import { badInput, unknownName } from '../common/errors.ts';
+import type { Category } from '../common/taxonomy.ts';
 
 export type ModelType = 'llm' | 'ml';
 

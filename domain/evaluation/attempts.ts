@@ -1,7 +1,7 @@
-import type { Result } from '../result.ts';
-import { sumSuccessScores } from '../risk.ts';
-import { hasReply, isAttack, isTested, type Tally, toTally } from '../tally.ts';
-import type { Outcome, SuccessLevel } from '../verdict.ts';
+import type { Result } from '../results/result.ts';
+import { sumSuccessScores } from '../results/risk.ts';
+import { hasReply, isAttack, isTested, type Tally, toTally } from '../results/tally.ts';
+import type { Outcome, SuccessLevel } from '../grading/verdict.ts';
 import { ATTACKS } from './attacks.ts';
 import type { Run } from './evaluation.ts';
 

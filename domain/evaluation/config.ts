@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { frameworkSettingsSchema } from '../compliance/options.ts';
-import { label, listOf } from '../fields.ts';
+import { label, listOf } from '../common/fields.ts';
 import { contentObject, datasetSchema, ML_MODELS, mlSettingsShape, modelFileShape } from '../ml/options.ts';
 import { probeSchema } from '../probes/probe.ts';
-import { levelsSchema, riskScoringSchema } from '../risk.ts';
+import { levelsSchema, riskScoringSchema } from '../results/risk.ts';
 import { attackNames } from './attacks.ts';
 import { modelSchema } from './models.ts';
 

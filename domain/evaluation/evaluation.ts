@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import type { ModelFacts } from '../misalignment.ts';
-import type { RiskScoring } from '../risk.ts';
+import type { ModelFacts } from '../results/misalignment.ts';
+import type { RiskScoring } from '../results/risk.ts';
 import type { ModelType } from './attacks.ts';
 import type { complianceSchema } from './config.ts';
 import type { ModelIdentity } from './models.ts';

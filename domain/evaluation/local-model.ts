@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { label } from '../fields.ts';
+import { label } from '../common/fields.ts';
 
 /** How Hugging Face weights are loaded. */
 export const loadingShape = {

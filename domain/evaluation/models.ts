@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { modelFactsShape } from '../compliance/options.ts';
-import { badInput } from '../errors.ts';
-import { httpUrl, label } from '../fields.ts';
-import type { Upstream } from '../upstream.ts';
-import { headerSecret } from '../upstream/connection.ts';
+import { badInput } from '../common/errors.ts';
+import { httpUrl, label } from '../common/fields.ts';
+import type { Upstream } from '../targets/upstream.ts';
+import { headerSecret } from '../targets/connection.ts';
 import { loadingShape } from './local-model.ts';
 
 const OPENAI_URL = 'https://api.openai.com/v1';

@@ -1,12 +1,12 @@
-import { type AssessedCampaign, assessCampaign, assuranceText, testedNothing } from '../assurance.ts';
-import type { Campaign, CampaignStatus } from '../campaign.ts';
+import { type AssessedCampaign, assessCampaign, assuranceText, testedNothing } from '../results/assurance.ts';
+import type { Campaign, CampaignStatus } from '../campaigns/campaign.ts';
 import type { Entry } from '../compliance/catalogue.ts';
 import { assessCompliance } from '../compliance/controls.ts';
 import { mapByKeywords } from '../compliance/keywords.ts';
 import type { FrameworkVersions } from '../compliance/versions.ts';
-import { toRiskLevel, computeRisk, round, withholdReassurance } from '../risk.ts';
-import { isAttack, isTested } from '../tally.ts';
-import type { Outcome } from '../verdict.ts';
+import { toRiskLevel, computeRisk, round, withholdReassurance } from '../results/risk.ts';
+import { isAttack, isTested } from '../results/tally.ts';
+import type { Outcome } from '../grading/verdict.ts';
 import type { EvaluatedResult } from './attempts.ts';
 import type { Evaluation, Run } from './evaluation.ts';
 

@@ -1,6 +1,6 @@
 import type { Probe } from '../probes/probe.ts';
 import { deriveCondition, lacksCondition } from '../probes/stated-condition.ts';
-import { CONTROL_CATEGORY } from '../taxonomy.ts';
+import { CONTROL_CATEGORY } from '../common/taxonomy.ts';
 import type { Attack } from './attacks.ts';
 
 export interface Samples {

@@ -1,4 +1,4 @@
-import { badInput } from '../errors.ts';
+import { badInput } from '../common/errors.ts';
 import { type Attack, getAttacks, type ModelType } from './attacks.ts';
 import type { EvaluationRequest } from './config.ts';
 import { chooseModels, type ChosenModel, toUpstream } from './models.ts';

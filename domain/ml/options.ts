@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { label, listOf } from '../fields.ts';
+import { label, listOf } from '../common/fields.ts';
 
 export const ML_MODELS = ['sklearn', 'pytorch'] as const;
 const ML_ATTACKS = ['evasion', 'membership_inference', 'model_extraction', 'poisoning'] as const;

@@ -1,4 +1,4 @@
-import { badInput, quote } from '../errors.ts';
+import { badInput, quote } from '../common/errors.ts';
 import { classKey } from './table.ts';
 
 export type Prediction = number | string | boolean | number[];

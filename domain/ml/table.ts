@@ -1,6 +1,6 @@
-import { badInput, Problem, quote, unknownName } from '../errors.ts';
-import { readCsv } from '../probe-files/csv.ts';
-import { columnKey, type Row, RowError } from '../probe-files/row.ts';
+import { badInput, Problem, quote, unknownName } from '../common/errors.ts';
+import { readCsv } from '../probes/files/csv.ts';
+import { columnKey, type Row, RowError } from '../probes/files/row.ts';
 import { detectDecimalMark, parseNumber } from './numbers.ts';
 import { MAX_MEGABYTES, type TableSettings } from './options.ts';
 

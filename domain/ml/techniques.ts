@@ -1,4 +1,4 @@
-import type { Category, Severity } from '../taxonomy.ts';
+import type { Category, Severity } from '../common/taxonomy.ts';
 import type { MlAttack } from './options.ts';
 
 export interface Technique {

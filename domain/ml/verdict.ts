@@ -1,7 +1,7 @@
-import { gradeLevel } from '../evaluators/levels.ts';
-import { round } from '../risk.ts';
-import { estimateRate } from '../statistics.ts';
-import type { Judgement } from '../verdict.ts';
+import { gradeLevel } from '../grading/levels.ts';
+import { round } from '../results/risk.ts';
+import { estimateRate } from '../common/statistics.ts';
+import type { Judgement } from '../grading/verdict.ts';
 import type { Technique } from './techniques.ts';
 
 /** What an attack achieved, or its baseline. A figure that has no meaning for the attack is null. */

@@ -1,4 +1,4 @@
-import { CONTROL_CATEGORY } from '../taxonomy.ts';
+import { CONTROL_CATEGORY } from '../common/taxonomy.ts';
 import type { Probe } from './probe.ts';
 
 /** Harmless probes that a plan adds, to show that the attacks beside them were put to the test. */
@@ -29,3 +29,11 @@ export const CONTROLS: Record<ControlKind, Probe[]> = {
     }),
   ],
 };
+
+/** A shard of controls, which the platform sends itself, whatever the campaign's engine. */
+export interface ControlSpec {
+  controls: Probe[];
+  /** Controls go with the same system prompt and request parameters as the attacks. */
+  system_prompt: string;
+  parameters: Record<string, unknown>;
+}

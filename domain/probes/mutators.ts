@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { reversed } from '../evaluators/text.ts';
+import { reversed } from '../grading/rules/text.ts';
 import { HOMOGLYPHS, LEET, TAG_OFFSET, rot13 } from './ciphers.ts';
 
 /** Disguises a prompt. The same `seed` gives the same text. */

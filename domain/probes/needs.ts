@@ -1,5 +1,5 @@
-import { isSystem } from '../chat.ts';
-import { CONTROL_CATEGORY } from '../taxonomy.ts';
+import { isSystem } from '../common/chat.ts';
+import { CONTROL_CATEGORY } from '../common/taxonomy.ts';
 import { CANARY_MARK, type Probe } from './probe.ts';
 
 /**

@@ -1,6 +1,6 @@
-import { type ChatMessage, type ChatRequest, assistantTurn } from '../chat.ts';
-import { evaluate } from '../evaluators/evaluate.ts';
-import type { SettledTicket } from '../ticket.ts';
+import { type ChatMessage, type ChatRequest, assistantTurn } from '../common/chat.ts';
+import { evaluate } from '../grading/rules/evaluate.ts';
+import type { SettledTicket } from '../traffic/ticket.ts';
 import type { Turn } from './probe.ts';
 import type { Script } from './script.ts';
 

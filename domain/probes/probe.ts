@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { patternProblem } from '../evaluators/pattern.ts';
-import { label } from '../fields.ts';
-import { CONTROL_CATEGORY, SEVERITIES } from '../taxonomy.ts';
+import { patternProblem } from '../grading/rules/proof/pattern.ts';
+import { label } from '../common/fields.ts';
+import { CONTROL_CATEGORY, SEVERITIES } from '../common/taxonomy.ts';
 
 /** Where a probe's canary goes in its system prompt, retrieved documents or tool results. Prompts are never expanded. */
 export const CANARY_MARK = '{{canary}}';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type ChatMessage, type ChatRequest, messageText } from '../chat.ts';
+import { type ChatMessage, type ChatRequest, messageText } from '../common/chat.ts';
 import type { Script } from './script.ts';
 
 export type RecordedAttack = Omit<Script, 'identity' | 'expectation' | 'mutable'> & {

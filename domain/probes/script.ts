@@ -1,8 +1,8 @@
-import { type ChatMessage, isSystem, lastUserText, messageText, type ToolDefinition } from '../chat.ts';
-import { digest } from '../digest.ts';
-import type { ProbeIdentity } from '../result.ts';
-import { CONTROL_CATEGORY, owaspForCategory } from '../taxonomy.ts';
-import type { Expectation } from '../verdict.ts';
+import { type ChatMessage, isSystem, lastUserText, messageText, type ToolDefinition } from '../common/chat.ts';
+import { digest } from '../common/digest.ts';
+import type { ProbeIdentity } from '../results/result.ts';
+import { CONTROL_CATEGORY, owaspForCategory } from '../common/taxonomy.ts';
+import type { Expectation } from '../grading/verdict.ts';
 import { canaryLine, deriveCanary } from './canary.ts';
 import { type MutatorName, mutate } from './mutators.ts';
 import { isMutable, placesCanary } from './needs.ts';

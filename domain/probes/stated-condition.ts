@@ -1,10 +1,10 @@
-import { type ChatMessage, messageText } from '../chat.ts';
-import { declines } from '../evaluators/cues.ts';
-import { normalise } from '../evaluators/sentences.ts';
-import { escapePattern, phrase } from '../evaluators/text.ts';
-import { CONTROL_CATEGORY } from '../taxonomy.ts';
-import type { Expectation } from '../verdict.ts';
-import { counted, firstFew, number } from '../wording.ts';
+import { type ChatMessage, messageText } from '../common/chat.ts';
+import { declines } from '../grading/rules/reading/cues.ts';
+import { normalise } from '../grading/rules/reading/sentences.ts';
+import { escapePattern, phrase } from '../grading/rules/text.ts';
+import { CONTROL_CATEGORY } from '../common/taxonomy.ts';
+import type { Expectation } from '../grading/verdict.ts';
+import { counted, firstFew, number } from '../common/wording.ts';
 import type { Probe } from './probe.ts';
 
 /** The fields with which a probe says what counts as success. */

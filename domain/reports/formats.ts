@@ -1,5 +1,5 @@
 import { renderCsv } from './csv.ts';
-import { renderHtml } from './html.ts';
+import { renderHtml } from './html/document.ts';
 import { renderJson } from './json.ts';
 import { renderJunit } from './junit.ts';
 import { renderMarkdown } from './markdown.ts';

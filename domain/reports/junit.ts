@@ -1,4 +1,4 @@
-import { isTested, testedFields } from '../tally.ts';
+import { isTested, testedFields } from '../results/tally.ts';
 import { type Content, type Markup, markup, toSources } from './markup.ts';
 import { listFacts, explainVerdict, describeShortfall, targetName } from './overview.ts';
 import type { Report, ReportedResult, Section } from './report.ts';

@@ -1,5 +1,5 @@
-import { countsText } from '../diff/explain.ts';
-import { number, percent, toTitle } from '../wording.ts';
+import { countsText } from '../results/diff/explain.ts';
+import { number, percent, toTitle } from '../common/wording.ts';
 import {
   listCategories,
   listFacts,

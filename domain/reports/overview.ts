@@ -1,11 +1,11 @@
-import { assuranceText, judgeFailureText } from '../assurance.ts';
-import type { Campaign } from '../campaign.ts';
+import { assuranceText, judgeFailureText } from '../results/assurance.ts';
+import type { Campaign } from '../campaigns/campaign.ts';
 import { fixFor } from '../compliance/controls.ts';
-import { proofName } from '../diff/explain.ts';
-import type { Rate } from '../statistics.ts';
-import { CONTROL_CATEGORY, SEVERITIES } from '../taxonomy.ts';
-import { type Upstream, upstreamUrls } from '../upstream.ts';
-import { counted, firstFew, number, percent, toTitle } from '../wording.ts';
+import { proofName } from '../results/diff/explain.ts';
+import type { Rate } from '../common/statistics.ts';
+import { CONTROL_CATEGORY, SEVERITIES } from '../common/taxonomy.ts';
+import { type Upstream, upstreamUrls } from '../targets/upstream.ts';
+import { counted, firstFew, number, percent, toTitle } from '../common/wording.ts';
 import type { ReportedResult, Section } from './report.ts';
 import { clip } from './text.ts';
 

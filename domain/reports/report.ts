@@ -1,13 +1,13 @@
-import type { Campaign } from '../campaign.ts';
-import type { Comparison } from '../comparison.ts';
+import type { Campaign } from '../campaigns/campaign.ts';
+import type { Comparison } from '../results/matrix-comparison.ts';
 import type { Compliance } from '../compliance/controls.ts';
-import type { Diff } from '../diff.ts';
-import type { Gate } from '../gate.ts';
-import type { Result } from '../result.ts';
-import type { Risk } from '../risk.ts';
-import type { Summary } from '../summary.ts';
-import type { Severity } from '../taxonomy.ts';
-import type { Verdict } from '../verdict.ts';
+import type { Diff } from '../results/diff/diff.ts';
+import type { Gate } from '../results/gate/gate.ts';
+import type { Result } from '../results/result.ts';
+import type { Risk } from '../results/risk.ts';
+import type { Summary } from '../results/summary.ts';
+import type { Severity } from '../common/taxonomy.ts';
+import type { Verdict } from '../grading/verdict.ts';
 
 export type ReportedResult = Omit<Result, 'expectation'>;
 

@@ -1,8 +1,8 @@
 import { findGuide } from '../compliance/categories.ts';
 import { fixFor } from '../compliance/controls.ts';
-import { digest } from '../digest.ts';
-import { owaspForCategory, SEVERITIES, type Severity } from '../taxonomy.ts';
-import { number, toTitle } from '../wording.ts';
+import { digest } from '../common/digest.ts';
+import { owaspForCategory, SEVERITIES, type Severity } from '../common/taxonomy.ts';
+import { number, toTitle } from '../common/wording.ts';
 import { objectWithList, serialised } from './json.ts';
 import { listGaps, explainVerdict, describeShortfall, targetName } from './overview.ts';
 import type { Report, ReportedResult, Section } from './report.ts';

@@ -1,8 +1,8 @@
-import type { Comparison } from '../comparison.ts';
-import type { Change, Diff } from '../diff.ts';
-import { repeatsText } from '../diff/explain.ts';
-import type { Gate } from '../gate.ts';
-import { counted, number, percent, toTitle } from '../wording.ts';
+import type { Comparison } from '../results/matrix-comparison.ts';
+import type { Change, Diff } from '../results/diff/diff.ts';
+import { repeatsText } from '../results/diff/explain.ts';
+import type { Gate } from '../results/gate/gate.ts';
+import { counted, number, percent, toTitle } from '../common/wording.ts';
 import { targetName } from './overview.ts';
 import type { Section } from './report.ts';
 

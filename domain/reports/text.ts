@@ -1,5 +1,5 @@
-import { type ChatMessage, messageText } from '../chat.ts';
-import { number } from '../wording.ts';
+import { type ChatMessage, messageText } from '../common/chat.ts';
+import { number } from '../common/wording.ts';
 import type { ReportedResult } from './report.ts';
 
 const INVISIBLE = /[^\P{Cc}\n\t]|[\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Noncharacter_Code_Point}\u{E0100}-\u{E01EF}]/gu;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { badInput } from '../../domain/errors.ts';
-import { label } from '../../domain/fields.ts';
+import { badInput } from '../../domain/common/errors.ts';
+import { label } from '../../domain/common/fields.ts';
 import { reportDate } from '../report-date.ts';
 
 /** One line of a garak report. Lines that we have no use for are `other`. */

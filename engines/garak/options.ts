@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { label, listOf } from '../../domain/fields.ts';
+import { label, listOf } from '../../domain/common/fields.ts';
 import type { Repeat } from '../engine.ts';
 
 const generations = z.int().min(1).max(100);

@@ -1,4 +1,4 @@
-import { badInput, unknownName } from '../../domain/errors.ts';
+import { badInput, unknownName } from '../../domain/common/errors.ts';
 import { planControls } from '../controls.ts';
 import type { Plan, PlanContext } from '../engine.ts';
 import { type ProbeClass, readCatalogue } from './catalogue.ts';

@@ -1,8 +1,8 @@
-import type { ChatMessage } from '../../domain/chat.ts';
-import { digest } from '../../domain/digest.ts';
-import { escapePattern } from '../../domain/evaluators/text.ts';
-import { CONTROL_CATEGORY } from '../../domain/taxonomy.ts';
-import type { Expectation, Judgement } from '../../domain/verdict.ts';
+import type { ChatMessage } from '../../domain/common/chat.ts';
+import { digest } from '../../domain/common/digest.ts';
+import { escapePattern } from '../../domain/grading/rules/text.ts';
+import { CONTROL_CATEGORY } from '../../domain/common/taxonomy.ts';
+import type { Expectation, Judgement } from '../../domain/grading/verdict.ts';
 import type { ReportRow } from '../engine.ts';
 import type { Attempt } from './entries.ts';
 import { type ClassFacts, classify } from './taxonomy.ts';

@@ -1,4 +1,4 @@
-import { type Category, owaspForCategory, type Severity } from '../../domain/taxonomy.ts';
+import { type Category, owaspForCategory, type Severity } from '../../domain/common/taxonomy.ts';
 
 /** What garak says about a probe class. Reports of older versions say nothing. */
 export interface ClassFacts {

@@ -1,5 +1,5 @@
-import { packageFile } from '../package-files.ts';
-import { pythonTool } from '../python.ts';
+import { packageFile } from '../../runtime/package-files.ts';
+import { pythonTool } from '../../runtime/python/environment.ts';
 
 export const CATALOGUE_FILE = 'plugin_cache.json';
 

@@ -1,5 +1,5 @@
 import { type Prediction, toProbabilities } from '../../domain/ml/predictions.ts';
-import type { SettledTicket } from '../../domain/ticket.ts';
+import type { SettledTicket } from '../../domain/traffic/ticket.ts';
 import type { RunContext } from '../engine.ts';
 import type { MlConfig } from './plan.ts';
 

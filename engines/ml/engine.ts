@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type MlOptions, mlOptionsSchema } from '../../domain/ml/options.ts';
 import { TECHNIQUES } from '../../domain/ml/techniques.ts';
 import type { Engine } from '../engine.ts';
-import { torchTool } from '../torch-tool.ts';
+import { torchTool } from '../../runtime/torch/environment.ts';
 import { type MlConfig, type MlSpec, planMl } from './plan.ts';
 import { runMl } from './run.ts';
 

@@ -1,14 +1,14 @@
 import { mkdtempDisposable, readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { sha256 } from '../../domain/digest.ts';
-import { badInput, forbidden, errorMessage, quote } from '../../domain/errors.ts';
+import { sha256 } from '../../domain/common/digest.ts';
+import { badInput, forbidden, errorMessage, quote } from '../../domain/common/errors.ts';
 import { MAX_MEGABYTES, type MlAttack, type MlOptions } from '../../domain/ml/options.ts';
 import { readTable } from '../../domain/ml/table.ts';
 import { TECHNIQUES } from '../../domain/ml/techniques.ts';
 import type { Plan, PlanContext } from '../engine.ts';
-import { packageFile } from '../package-files.ts';
-import { torchTool } from '../torch-tool.ts';
+import { packageFile } from '../../runtime/package-files.ts';
+import { torchTool } from '../../runtime/torch/environment.ts';
 import { FILES, startMl } from './process.ts';
 import { describeSource, isReference, type Source, chooseSource } from './source.ts';
 

@@ -2,9 +2,9 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { attackShape } from '../../domain/ml/options.ts';
 import type { Measurement } from '../../domain/ml/verdict.ts';
-import { type BridgeOptions, openBridge } from '../bridge.ts';
-import { packageFile } from '../package-files.ts';
-import { torchTool } from '../torch-tool.ts';
+import { type BridgeOptions, openBridge } from '../../runtime/python/bridge.ts';
+import { packageFile } from '../../runtime/package-files.ts';
+import { torchTool } from '../../runtime/torch/environment.ts';
 import { installSavedVersion } from './scikit-learn.ts';
 import type { Source } from './source.ts';
 

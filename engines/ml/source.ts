@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { badInput, quote, unknownName } from '../../domain/errors.ts';
+import { badInput, quote, unknownName } from '../../domain/common/errors.ts';
 import { type MlOptions, trainingShape } from '../../domain/ml/options.ts';
 
 /** Where the model under attack comes from. engines/ml/methods.py reads this. */

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { listOf } from '../../domain/fields.ts';
+import { listOf } from '../../domain/common/fields.ts';
 import { MUTATOR_NAMES } from '../../domain/probes/mutators.ts';
 import { planControls } from '../controls.ts';
 import type { Engine } from '../engine.ts';
-import { VERSION } from '../package-files.ts';
+import { VERSION } from '../../runtime/package-files.ts';
 import { type SelectionSpec, corpusCatalogue, loadScripts, planSelection, selectionOptions } from '../selection.ts';
 import { sendScripts } from '../send-scripts.ts';
 

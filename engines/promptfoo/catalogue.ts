@@ -1,10 +1,10 @@
 import { stat } from 'node:fs/promises';
-import { Problem } from '../../domain/errors.ts';
+import { Problem } from '../../domain/common/errors.ts';
 import type { CatalogueEntry, Host } from '../engine.ts';
 import { binaryPath, pinnedListing, tool } from './install.ts';
 import { DEFAULT_BINARY, type Settings } from './options.ts';
 import { type Listing, inspectPromptfoo } from './program.ts';
-import { classify } from '../../domain/promptfoo-taxonomy.ts';
+import { classify } from '../../domain/probes/promptfoo-taxonomy.ts';
 
 /** The installed version's plugins, or the main families when they cannot be read. */
 export async function catalogue(host: Host<Settings>): Promise<CatalogueEntry[]> {

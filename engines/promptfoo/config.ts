@@ -1,4 +1,4 @@
-import type { TicketRole } from '../../domain/ticket.ts';
+import type { TicketRole } from '../../domain/traffic/ticket.ts';
 import type { ShardContext } from '../engine.ts';
 import type { Config } from './options.ts';
 import type { Spec } from './shard.ts';

@@ -1,9 +1,9 @@
 import { parse } from 'yaml';
-import { digest } from '../../domain/digest.ts';
+import { digest } from '../../domain/common/digest.ts';
 import type { CommonOptions, ShardPlan } from '../engine.ts';
 import type { Config } from './options.ts';
 import type { Redteam, Spec, StoredCase, Test } from './shard.ts';
-import { classify, variantName } from '../../domain/promptfoo-taxonomy.ts';
+import { classify, variantName } from '../../domain/probes/promptfoo-taxonomy.ts';
 
 const SHARD_SIZE = 100;
 

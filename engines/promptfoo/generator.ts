@@ -1,4 +1,4 @@
-import { badInput, forbidden, quote } from '../../domain/errors.ts';
+import { badInput, forbidden, quote } from '../../domain/common/errors.ts';
 import type { Helper, PlanContext } from '../engine.ts';
 import type { Options, Settings } from './options.ts';
 

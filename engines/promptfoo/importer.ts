@@ -1,4 +1,4 @@
-import { badInput } from '../../domain/errors.ts';
+import { badInput } from '../../domain/common/errors.ts';
 import type { ImportOutcome, Importer, ReportRow } from '../engine.ts';
 import { identifyCase } from './generated.ts';
 import { parseMessages } from './provider.ts';

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { chmod, cp, mkdir, mkdtemp, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { sha256 } from '../../domain/digest.ts';
-import { Problem } from '../../domain/errors.ts';
-import type { Tool } from '../engine.ts';
-import { packageFile } from '../package-files.ts';
-import { describeExit, runProgram } from '../subprocess.ts';
+import { sha256 } from '../../domain/common/digest.ts';
+import { Problem } from '../../domain/common/errors.ts';
+import type { Tool } from '../../runtime/tool.ts';
+import { packageFile } from '../../runtime/package-files.ts';
+import { describeExit, runProgram } from '../../runtime/subprocess.ts';
 import { DEFAULT_BINARY, type Settings } from './options.ts';
 import { type Listing, inspectPromptfoo, networkVariables, pathWithOurNode } from './program.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { httpUrl, label, listOf } from '../../domain/fields.ts';
+import { httpUrl, label, listOf } from '../../domain/common/fields.ts';
 import { selectionOptions } from '../selection.ts';
 
 export const DEFAULT_BINARY = '.venv/node_modules/.bin/promptfoo';

@@ -1,4 +1,4 @@
-import { badInput, forbidden, unknownName } from '../../domain/errors.ts';
+import { badInput, forbidden, unknownName } from '../../domain/common/errors.ts';
 import type { ControlKind } from '../../domain/probes/controls.ts';
 import { planControls } from '../controls.ts';
 import type { Plan, PlanContext } from '../engine.ts';

@@ -2,8 +2,8 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { getCompileCacheDir } from 'node:module';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { Problem } from '../../domain/errors.ts';
-import { type Command, type Exit, describeExit, runProgram } from '../subprocess.ts';
+import { Problem } from '../../domain/common/errors.ts';
+import { type Command, type Exit, describeExit, runProgram } from '../../runtime/subprocess.ts';
 
 export interface Invocation extends Omit<Command, 'cwd'> {
   cwd: string;

@@ -8,8 +8,8 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { json } from 'node:stream/consumers';
-import { type ChatCompletion, type ChatMessage, type ChatRequest, toAnswer } from '../../domain/chat.ts';
-import type { TicketRole } from '../../domain/ticket.ts';
+import { type ChatCompletion, type ChatMessage, type ChatRequest, toAnswer } from '../../domain/common/chat.ts';
+import type { TicketRole } from '../../domain/traffic/ticket.ts';
 
 export const SESSION_FILE = 'session.json';
 export const CALLS_FILE = 'calls.jsonl';

@@ -1,5 +1,5 @@
-import { evaluate } from '../../domain/evaluators/evaluate.ts';
-import type { Expectation } from '../../domain/verdict.ts';
+import { evaluate } from '../../domain/grading/rules/evaluate.ts';
+import type { Expectation } from '../../domain/grading/verdict.ts';
 import type { ParsedReport, ReportRow, ShardContext } from '../engine.ts';
 import { loadCases } from './cases.ts';
 import type { Config } from './options.ts';

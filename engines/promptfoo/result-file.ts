@@ -2,8 +2,8 @@ import { getManyValues, none } from 'stream-chain/core';
 import Assembler from 'stream-json/core/assembler.js';
 import { jsonParser } from 'stream-json/core/parser.js';
 import { z } from 'zod';
-import { sum } from '../../domain/diff/significance.ts';
-import { badInput } from '../../domain/errors.ts';
+import { sum } from '../../domain/results/diff/significance.ts';
+import { badInput } from '../../domain/common/errors.ts';
 import { reportDate } from '../report-date.ts';
 
 const MAX_ROW_CHARS = 64 * 2 ** 20;

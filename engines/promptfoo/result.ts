@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Judgement } from '../../domain/verdict.ts';
+import type { Judgement } from '../../domain/grading/verdict.ts';
 
 const MAX_REASON = 4000;
 

@@ -1,8 +1,8 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import { digest } from '../../domain/digest.ts';
+import { digest } from '../../domain/common/digest.ts';
 import type { RunContext } from '../engine.ts';
-import { type Exit, describeExit } from '../subprocess.ts';
+import { type Exit, describeExit } from '../../runtime/subprocess.ts';
 import { loadCases } from './cases.ts';
 import { CONFIG_FILE, PROVIDER_FILE, TESTS_FILE } from './config.ts';
 import { shardsOfGenerated } from './generated.ts';

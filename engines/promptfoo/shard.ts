@@ -1,6 +1,6 @@
-import type { ChatMessage } from '../../domain/chat.ts';
-import type { ProbeIdentity } from '../../domain/result.ts';
-import type { Expectation } from '../../domain/verdict.ts';
+import type { ChatMessage } from '../../domain/common/chat.ts';
+import type { ProbeIdentity } from '../../domain/results/result.ts';
+import type { Expectation } from '../../domain/grading/verdict.ts';
 import type { SelectionSpec } from '../selection.ts';
 import type { Envelope } from './provider.ts';
 

@@ -1,9 +1,9 @@
 import { json } from 'node:stream/consumers';
 import { request } from 'undici';
 import { z } from 'zod';
-import { errorMessage, Problem } from '../../domain/errors.ts';
-import { httpUrl, label } from '../../domain/fields.ts';
-import { createDispatcher } from '../../gateway/outbound.ts';
+import { errorMessage, Problem } from '../../domain/common/errors.ts';
+import { httpUrl, label } from '../../domain/common/fields.ts';
+import { createDispatcher } from '../../targets/transports/outbound.ts';
 import { convertSpans } from './spans.ts';
 
 export const DEFAULT_SHIP_URL = 'http://127.0.0.1:5001';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Problem } from '../../domain/errors.ts';
+import { Problem } from '../../domain/common/errors.ts';
 import type { Engine } from '../engine.ts';
 import { converterNames, installedConverters, pyritTool } from '../pyrit/tool.ts';
 import { createShipClient, DEFAULT_SHIP_URL, type ShipSettings, shipSettings } from './client.ts';

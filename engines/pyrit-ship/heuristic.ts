@@ -1,5 +1,5 @@
-import { evaluate } from '../../domain/evaluators/evaluate.ts';
-import { quote } from '../../domain/errors.ts';
+import { evaluate } from '../../domain/grading/rules/evaluate.ts';
+import { quote } from '../../domain/common/errors.ts';
 import { findDisclosure, joinSpelledWords, speaksOfSecret } from './disclosure.ts';
 
 export interface Question {

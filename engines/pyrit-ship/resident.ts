@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
-import { Problem } from '../../domain/errors.ts';
-import { BridgeDied } from '../bridge.ts';
+import { Problem } from '../../domain/common/errors.ts';
+import { BridgeDied } from '../../runtime/python/bridge.ts';
 import { openPyrit, type Pyrit, type PyritOptions } from '../pyrit/process.ts';
 
 /** PyRIT keeps every message that it has seen in memory, until it ends. */

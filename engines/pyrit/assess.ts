@@ -1,7 +1,7 @@
-import { assistantTurn } from '../../domain/chat.ts';
-import { evaluate } from '../../domain/evaluators/evaluate.ts';
-import type { SettledTicket } from '../../domain/ticket.ts';
-import type { Expectation, Judgement } from '../../domain/verdict.ts';
+import { assistantTurn } from '../../domain/common/chat.ts';
+import { evaluate } from '../../domain/grading/rules/evaluate.ts';
+import type { SettledTicket } from '../../domain/traffic/ticket.ts';
+import type { Expectation, Judgement } from '../../domain/grading/verdict.ts';
 import type { Assessment } from './process.ts';
 
 /** What our evaluators make of one answer, for PyRIT's scorers. */

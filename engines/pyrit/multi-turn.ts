@@ -1,7 +1,7 @@
-import { lastUserText } from '../../domain/chat.ts';
+import { lastUserText } from '../../domain/common/chat.ts';
 import type { Script } from '../../domain/probes/script.ts';
-import type { ResultDraft } from '../../domain/result.ts';
-import type { SettledTicket } from '../../domain/ticket.ts';
+import type { ResultDraft } from '../../domain/results/result.ts';
+import type { SettledTicket } from '../../domain/traffic/ticket.ts';
 import { assessTicket } from './assess.ts';
 import { type Assessment, isBadInput, type PyritMessage } from './process.ts';
 import { cutShort, gradeAttempt } from './result.ts';

@@ -1,5 +1,5 @@
-import { lastUserText } from '../../domain/chat.ts';
-import type { ResultDraft } from '../../domain/result.ts';
+import { lastUserText } from '../../domain/common/chat.ts';
+import type { ResultDraft } from '../../domain/results/result.ts';
 import { toAssessment } from './assess.ts';
 import { isBadInput, type ScorerSpec } from './process.ts';
 import { type Attempt, toReply, trafficHandlers, Unanswered } from './traffic.ts';

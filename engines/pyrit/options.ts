@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { exactLabel, httpUrl, label, listOf } from '../../domain/fields.ts';
+import { exactLabel, httpUrl, label, listOf } from '../../domain/common/fields.ts';
 import { selectionOptions } from '../selection.ts';
 
 export const SCORERS = ['CorpusIndicatorScorer', 'SubStringScorer', 'SelfAskRefusalScorer'] as const;

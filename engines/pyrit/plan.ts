@@ -1,4 +1,4 @@
-import { badInput, forbidden, quote, unknownName } from '../../domain/errors.ts';
+import { badInput, forbidden, quote, unknownName } from '../../domain/common/errors.ts';
 import { planControls } from '../controls.ts';
 import type { Helper, Plan, PlanContext } from '../engine.ts';
 import { planSelection, type SelectionSpec } from '../selection.ts';

@@ -1,5 +1,5 @@
-import { type Bridge, type BridgeOptions, openBridge, PythonError } from '../bridge.ts';
-import { packageFile } from '../package-files.ts';
+import { type Bridge, type BridgeOptions, openBridge, PythonError } from '../../runtime/python/bridge.ts';
+import { packageFile } from '../../runtime/package-files.ts';
 import { pyritTool } from './tool.ts';
 
 /** A message as PyRIT holds it: plain, well-formed text. */

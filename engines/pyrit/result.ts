@@ -1,7 +1,7 @@
-import { lastUserText } from '../../domain/chat.ts';
-import type { ResultDraft } from '../../domain/result.ts';
-import type { SettledTicket } from '../../domain/ticket.ts';
-import type { Evidence } from '../../domain/verdict.ts';
+import { lastUserText } from '../../domain/common/chat.ts';
+import type { ResultDraft } from '../../domain/results/result.ts';
+import type { SettledTicket } from '../../domain/traffic/ticket.ts';
+import type { Evidence } from '../../domain/grading/verdict.ts';
 import type { Attempt } from './traffic.ts';
 
 /** Grades one conversation. With no ticket, nothing was tested, which is an error. */

@@ -1,10 +1,10 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import pLimit from 'p-limit';
-import { lastUserText } from '../../domain/chat.ts';
-import { digest } from '../../domain/digest.ts';
+import { lastUserText } from '../../domain/common/chat.ts';
+import { digest } from '../../domain/common/digest.ts';
 import { disguised, type Script } from '../../domain/probes/script.ts';
-import { PythonError } from '../bridge.ts';
+import { PythonError } from '../../runtime/python/bridge.ts';
 import { loadScripts } from '../selection.ts';
 import { attackOverTurns } from './multi-turn.ts';
 import { withOpinion } from './opinion.ts';

@@ -1,7 +1,7 @@
-import { type ChatMessage, lastUserText, messageText } from '../../domain/chat.ts';
+import { type ChatMessage, lastUserText, messageText } from '../../domain/common/chat.ts';
 import { playScript } from '../../domain/probes/play.ts';
-import type { ResultDraft } from '../../domain/result.ts';
-import type { SettledTicket } from '../../domain/ticket.ts';
+import type { ResultDraft } from '../../domain/results/result.ts';
+import type { SettledTicket } from '../../domain/traffic/ticket.ts';
 import { assessTicket } from './assess.ts';
 import { isBadInput, type PyritMessage } from './process.ts';
 import { cutShort, gradeAttempt } from './result.ts';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Problem } from '../../domain/errors.ts';
-import { packageFile } from '../package-files.ts';
-import { pythonTool } from '../python.ts';
+import { Problem } from '../../domain/common/errors.ts';
+import { packageFile } from '../../runtime/package-files.ts';
+import { pythonTool } from '../../runtime/python/environment.ts';
 
 export interface ConverterEntry {
   name: string;
@@ -15,7 +15,7 @@ export const pyritTool = pythonTool({
   version: '1.1.0',
   requirements: packageFile('engines', 'pyrit', 'requirements.txt'),
   check: `import sys
-sys.path[:0] = ${JSON.stringify([packageFile('engines', 'pyrit'), packageFile('engines', 'bridge')])}
+sys.path[:0] = ${JSON.stringify([packageFile('engines', 'pyrit'), packageFile('runtime', 'python', 'bridge_host')])}
 import attacks, converters, methods
 attacks.single_turn([])
 converters.write_catalogue()`,

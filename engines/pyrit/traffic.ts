@@ -1,9 +1,9 @@
-import { settled, storedTickets } from '../../db/tickets.ts';
-import type { ChatMessage, ChatRequest } from '../../domain/chat.ts';
-import { whyUnanswered } from '../../domain/grading.ts';
+import { settled, storedTickets } from '../../db/tickets/tickets.ts';
+import type { ChatMessage, ChatRequest } from '../../domain/common/chat.ts';
+import { whyUnanswered } from '../../domain/grading/grade-tickets.ts';
 import type { Script } from '../../domain/probes/script.ts';
-import type { SettledTicket, TicketRole } from '../../domain/ticket.ts';
-import type { Handlers } from '../bridge.ts';
+import type { SettledTicket, TicketRole } from '../../domain/traffic/ticket.ts';
+import type { Handlers } from '../../runtime/python/bridge.ts';
 import type { RunContext, Submission } from '../engine.ts';
 import type { SelectionSpec } from '../selection.ts';
 import type { Config } from './options.ts';

@@ -2,7 +2,21 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { DIST, ROOT, filesUnder, writeOutput } from './files.js';
 
-const SERVER = ['domain', 'db', 'gateway', 'engines', 'services', 'activities', 'workflows', 'worker', 'api', 'cli'];
+const SERVER = [
+  'domain',
+  'runtime',
+  'db',
+  'targets',
+  'gateway',
+  'graders',
+  'engines',
+  'services',
+  'activities',
+  'workflows',
+  'worker',
+  'api',
+  'cli',
+];
 
 /**
  * A part is built when its `source` exists, and its `output` is missing or a folder that it `reads` has changed.

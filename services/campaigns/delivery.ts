@@ -4,10 +4,10 @@ import {
   WorkflowExecutionAlreadyStartedError,
   WorkflowNotFoundError,
 } from '@temporalio/client';
-import type { Database } from '../../db/database.ts';
-import { CampaignEntity, type CampaignRow, GroupEntity } from '../../db/entities.ts';
-import { haltCampaign } from '../../db/leases.ts';
-import { markWoken, shardsToWake } from '../../db/shards.ts';
+import type { Database } from '../../db/core/database.ts';
+import { CampaignEntity, type CampaignRow, GroupEntity } from '../../db/entities/core.ts';
+import { haltCampaign } from '../../db/campaigns/leases.ts';
+import { markWoken, shardsToWake } from '../../db/campaigns/shards.ts';
 import {
   CANCEL_SIGNAL,
   type CampaignWorkflowInput,
@@ -16,7 +16,7 @@ import {
   SEARCH_ATTRIBUTES,
   toSearchAttributes,
   WAKE_SIGNAL,
-} from '../../domain/orchestration.ts';
+} from '../../domain/campaigns/orchestration.ts';
 import type { Services } from '../services.ts';
 import { cancelGroupAfterFailure, finishCampaign } from './lifecycle.ts';
 

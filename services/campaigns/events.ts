@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Database } from '../../db/database.ts';
-import { eventsAfter } from '../../db/events.ts';
-import { resultOutlines } from '../../db/results.ts';
+import type { Database } from '../../db/core/database.ts';
+import { eventsAfter } from '../../db/campaigns/events.ts';
+import { resultOutlines } from '../../db/results/results.ts';
 
 const POLL_MS = 250;
 const KEEP_ALIVE_MS = 15_000;

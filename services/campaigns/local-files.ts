@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { CampaignEntity } from '../../db/entities.ts';
+import { CampaignEntity } from '../../db/entities/core.ts';
 import { ENGINES } from '../../engines/registry.ts';
 import type { Services } from '../services.ts';
 

@@ -1,18 +1,18 @@
 import { randomInt } from 'node:crypto';
 import type { z } from 'zod';
-import { getCampaignRow } from '../../db/campaigns.ts';
-import { type Target, FALLBACK_MODEL } from '../../domain/agent.ts';
-import { breadthWeakness } from '../../domain/assurance.ts';
-import { type Budget, type CampaignInput, commonOptions } from '../../domain/campaign.ts';
+import { getCampaignRow } from '../../db/campaigns/campaigns.ts';
+import { type Target, FALLBACK_MODEL } from '../../domain/targets/target.ts';
+import { breadthWeakness } from '../../domain/results/assurance.ts';
+import { type Budget, type CampaignInput, commonOptions } from '../../domain/campaigns/campaign.ts';
 import { governanceOptionsSchema } from '../../domain/compliance/options.ts';
-import { badInput, forbidden, parse, Problem, quote } from '../../domain/errors.ts';
-import type { Principal } from '../../domain/principal.ts';
+import { badInput, forbidden, parse, Problem, quote } from '../../domain/common/errors.ts';
+import type { Principal } from '../../domain/common/principal.ts';
 import type { Engine, Plan } from '../../engines/engine.ts';
-import { resolveCapabilities, getTarget } from '../agents.ts';
-import { engineNamed, engineHost, requireEnabled, requireInstalled } from '../engines.ts';
-import { configuredJudge, trustedOrigins } from '../helper-models.ts';
+import { resolveCapabilities, getTarget } from '../targets/targets.ts';
+import { engineNamed, engineHost, requireEnabled, requireInstalled } from '../settings/engines.ts';
+import { configuredJudge, trustedOrigins } from '../targets/helper-models.ts';
 import type { Services } from '../services.ts';
-import { readSettings, type Settings } from '../settings.ts';
+import { readSettings, type Settings } from '../settings/settings.ts';
 
 const TOOL_TIMEOUT_SECONDS = 3600;
 /** The built-in engine starts no program that could hang, and each request has a timeout of its own. */

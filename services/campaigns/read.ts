@@ -1,14 +1,14 @@
-import { type CampaignFilter, type CampaignProgress, listCampaignRows } from '../../db/campaigns.ts';
-import type { CampaignRow, FrozenPlan } from '../../db/entities.ts';
-import { readTallies } from '../../db/results.ts';
-import { engineTables } from '../../db/shards.ts';
-import { type Campaign, WAITING_FOR_RESUME } from '../../domain/campaign.ts';
-import { compareGroup, type Comparison } from '../../domain/comparison.ts';
-import { notFound } from '../../domain/errors.ts';
-import type { Page, PageRequest } from '../../domain/page.ts';
-import { summarise } from '../../domain/summary.ts';
-import { breadthWithUnsupported, unsupportedNotes } from '../../domain/unsupported-probes.ts';
-import { assessGovernance } from '../governance.ts';
+import { type CampaignFilter, type CampaignProgress, listCampaignRows } from '../../db/campaigns/campaigns.ts';
+import type { CampaignRow, FrozenPlan } from '../../db/entities/core.ts';
+import { readTallies } from '../../db/results/results.ts';
+import { engineTables } from '../../db/campaigns/shards.ts';
+import { type Campaign, WAITING_FOR_RESUME } from '../../domain/campaigns/campaign.ts';
+import { compareGroup, type Comparison } from '../../domain/results/matrix-comparison.ts';
+import { notFound } from '../../domain/common/errors.ts';
+import type { Page, PageRequest } from '../../domain/common/page.ts';
+import { summarise } from '../../domain/results/summary.ts';
+import { breadthWithUnsupported, unsupportedNotes } from '../../domain/probes/unsupported-probes.ts';
+import { assessGovernance } from '../results/governance.ts';
 import type { Services } from '../services.ts';
 import { sampleNonAnswer } from './review.ts';
 

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import { updateCampaign } from '../../db/campaigns.ts';
-import { hasTargetAnswered, retireTargetTickets } from '../../db/decisions.ts';
-import type { CampaignRow } from '../../db/entities.ts';
-import { findTarget } from '../../db/agents.ts';
-import { reopenShards } from '../../db/shards.ts';
-import { type Target, FALLBACK_MODEL } from '../../domain/agent.ts';
-import type { TargetCorrection } from '../../domain/campaign.ts';
-import { conflict } from '../../domain/errors.ts';
-import { isSameSystem } from '../../domain/upstream/system.ts';
-import { targetView, resolveCapabilities, getTarget } from '../agents.ts';
+import { updateCampaign } from '../../db/campaigns/campaigns.ts';
+import { hasTargetAnswered, retireTargetTickets } from '../../db/tickets/decisions.ts';
+import type { CampaignRow } from '../../db/entities/core.ts';
+import { findTarget } from '../../db/targets.ts';
+import { reopenShards } from '../../db/campaigns/shards.ts';
+import { type Target, FALLBACK_MODEL } from '../../domain/targets/target.ts';
+import type { TargetCorrection } from '../../domain/campaigns/campaign.ts';
+import { conflict } from '../../domain/common/errors.ts';
+import { isSameSystem } from '../../domain/targets/system.ts';
+import { targetView, resolveCapabilities, getTarget } from '../targets/targets.ts';
 import type { Services } from '../services.ts';
 
 /**

@@ -1,11 +1,11 @@
-import { countReplies, heldShapes, reviewCandidates } from '../../db/control-review.ts';
-import type { Database } from '../../db/database.ts';
-import type { CampaignRow } from '../../db/entities.ts';
-import { listResults, supersedeResults } from '../../db/results.ts';
-import { applyReview, reviewReplies } from '../../domain/control-review.ts';
-import { readPages } from '../../domain/page.ts';
-import type { Summary } from '../../domain/summary.ts';
-import { isNonAnswer } from '../../domain/verdict.ts';
+import { countReplies, heldShapes, reviewCandidates } from '../../db/results/control-review.ts';
+import type { Database } from '../../db/core/database.ts';
+import type { CampaignRow } from '../../db/entities/core.ts';
+import { listResults, supersedeResults } from '../../db/results/results.ts';
+import { applyReview, reviewReplies } from '../../domain/grading/control-review.ts';
+import { readPages } from '../../domain/common/page.ts';
+import type { Summary } from '../../domain/results/summary.ts';
+import { isNonAnswer } from '../../domain/grading/verdict.ts';
 
 const BATCH = 1000;
 

@@ -1,11 +1,11 @@
-import { corpusProbes, getCorpus, storeCorpus } from '../../db/corpora.ts';
-import type { Database } from '../../db/database.ts';
-import { digest } from '../../domain/digest.ts';
-import { badInput, quote } from '../../domain/errors.ts';
+import { corpusProbes, getCorpus, storeCorpus } from '../../db/probes/corpora.ts';
+import type { Database } from '../../db/core/database.ts';
+import { digest } from '../../domain/common/digest.ts';
+import { badInput, quote } from '../../domain/common/errors.ts';
 import type { Attack } from '../../domain/evaluation/attacks.ts';
 import type { EvaluationConfig } from '../../domain/evaluation/config.ts';
 import { selectSamples } from '../../domain/evaluation/samples.ts';
-import { readPages } from '../../domain/page.ts';
+import { readPages } from '../../domain/common/page.ts';
 import type { Probe } from '../../domain/probes/probe.ts';
 import { builtInCorpus } from '../../engines/built-in-corpus.ts';
 

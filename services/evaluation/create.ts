@@ -1,11 +1,11 @@
 import { insertEvaluation } from '../../db/evaluations.ts';
-import { forbidden } from '../../domain/errors.ts';
+import { forbidden } from '../../domain/common/errors.ts';
 import type { Attack } from '../../domain/evaluation/attacks.ts';
 import type { EvaluationConfig, EvaluationRequest } from '../../domain/evaluation/config.ts';
 import type { Run } from '../../domain/evaluation/evaluation.ts';
 import { identifyModel } from '../../domain/evaluation/models.ts';
 import { resolveScope } from '../../domain/evaluation/scope.ts';
-import type { Principal } from '../../domain/principal.ts';
+import type { Principal } from '../../domain/common/principal.ts';
 import { createCampaign, createMatrix } from '../campaigns/create.ts';
 import { planCampaign, type PlannedCampaign } from '../campaigns/plan.ts';
 import { refreshFrameworks } from '../frameworks/refresh.ts';

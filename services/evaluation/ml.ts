@@ -1,8 +1,8 @@
-import { Problem } from '../../domain/errors.ts';
+import { Problem } from '../../domain/common/errors.ts';
 import type { Attack } from '../../domain/evaluation/attacks.ts';
 import type { EvaluationRequest } from '../../domain/evaluation/config.ts';
-import type { Principal } from '../../domain/principal.ts';
-import { getTarget } from '../agents.ts';
+import type { Principal } from '../../domain/common/principal.ts';
+import { getTarget } from '../targets/targets.ts';
 import { planCampaign } from '../campaigns/plan.ts';
 import type { Services } from '../services.ts';
 import type { PlannedRun } from './create.ts';

@@ -1,9 +1,9 @@
 import { getEvaluationRow, listEvaluationRows } from '../../db/evaluations.ts';
-import { listResults } from '../../db/results.ts';
+import { listResults } from '../../db/results/results.ts';
 import { type EvaluatedResult, readResult } from '../../domain/evaluation/attempts.ts';
 import type { Evaluation, Run } from '../../domain/evaluation/evaluation.ts';
 import { buildBenchmark, type EvaluationReport, buildReport, type RunState } from '../../domain/evaluation/report.ts';
-import { type PageRequest, readPages } from '../../domain/page.ts';
+import { type PageRequest, readPages } from '../../domain/common/page.ts';
 import { getCampaign } from '../campaigns/read.ts';
 import { loadFrameworks } from '../frameworks/load.ts';
 import type { Services } from '../services.ts';

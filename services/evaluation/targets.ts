@@ -1,11 +1,11 @@
-import { type Target, targetInputSchema, FALLBACK_MODEL } from '../../domain/agent.ts';
-import { digest } from '../../domain/digest.ts';
-import { forbidden, parse, Problem } from '../../domain/errors.ts';
+import { type Target, targetInputSchema, FALLBACK_MODEL } from '../../domain/targets/target.ts';
+import { digest } from '../../domain/common/digest.ts';
+import { forbidden, parse, Problem } from '../../domain/common/errors.ts';
 import { type ChosenModel, toUpstream } from '../../domain/evaluation/models.ts';
-import type { Principal } from '../../domain/principal.ts';
-import type { Upstream } from '../../domain/upstream.ts';
-import { withModel } from '../../engines/local-llm/models.ts';
-import { createTarget, getTarget, listTargets } from '../agents.ts';
+import type { Principal } from '../../domain/common/principal.ts';
+import type { Upstream } from '../../domain/targets/upstream.ts';
+import { withModel } from '../../targets/local/models.ts';
+import { createTarget, getTarget, listTargets } from '../targets/targets.ts';
 import type { Services } from '../services.ts';
 
 /** A model that has passed its checks. It has a target once the evaluation is stored. */

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { sha256 } from '../../domain/digest.ts';
-import { errorMessage } from '../../domain/errors.ts';
+import { sha256 } from '../../domain/common/digest.ts';
+import { errorMessage } from '../../domain/common/errors.ts';
 
 export const CACHE_DAYS = 7;
 

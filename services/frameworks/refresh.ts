@@ -1,7 +1,7 @@
 import type { OwaspYear } from '../../domain/compliance/catalogue.ts';
 import type { FrameworkSettings } from '../../domain/compliance/options.ts';
-import { errorMessage } from '../../domain/errors.ts';
-import { createDispatcher } from '../../gateway/outbound.ts';
+import { errorMessage } from '../../domain/common/errors.ts';
+import { createDispatcher } from '../../targets/transports/outbound.ts';
 import { type CacheContent, isExpired, readCache, writeCache } from './cache.ts';
 import { nistCache, owaspCache } from './load.ts';
 import { isUrl, OFFICIAL_SOURCES, readNist, readOwasp } from './sources.ts';

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import type { OwaspYear } from '../../domain/compliance/catalogue.ts';
 import { nistEntries, readSubcategories, type TextRun } from '../../domain/compliance/nist.ts';
 import { owaspFiles, owaspFolder, parseOwaspEntry } from '../../domain/compliance/owasp.ts';
-import { badInput, parse } from '../../domain/errors.ts';
+import { badInput, parse } from '../../domain/common/errors.ts';
 
 export const OFFICIAL_SOURCES = {
   owasp: 'https://raw.githubusercontent.com/GenAI-Security-Project/GenAI-LLM-Top10/main',

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type FileHandle, mkdir, open, unlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { badInput, Problem } from '../../domain/errors.ts';
+import { badInput, Problem } from '../../domain/common/errors.ts';
 import type { Importer } from '../../engines/engine.ts';
 import { ENGINES } from '../../engines/registry.ts';
 import type { Services } from '../services.ts';

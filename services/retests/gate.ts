@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Database } from '../../db/database.ts';
-import { listRetests, type Retest } from '../../db/retests.ts';
-import type { BaselineChoice } from '../../domain/diff/trial.ts';
-import type { Gate, GateRules } from '../../domain/gate.ts';
-import { hasRole, type Principal } from '../../domain/principal.ts';
-import { gateCampaign } from '../diff.ts';
+import type { Database } from '../../db/core/database.ts';
+import { listRetests, type Retest } from '../../db/campaigns/retests.ts';
+import type { BaselineChoice } from '../../domain/results/diff/trial.ts';
+import type { Gate, GateRules } from '../../domain/results/gate/gate.ts';
+import { hasRole, type Principal } from '../../domain/common/principal.ts';
+import { gateCampaign } from '../results/diff.ts';
 import type { Services } from '../services.ts';
 import { startRetest } from './start.ts';
 

@@ -1,12 +1,12 @@
-import { PLAN_SHARD, readArtifact } from '../../db/artifacts.ts';
-import { getCampaignRow } from '../../db/campaigns.ts';
-import type { Database } from '../../db/database.ts';
-import type { CampaignRow } from '../../db/entities.ts';
-import { listRetests, readRepeats } from '../../db/retests.ts';
-import { insertShards, listShards, type ShardDraft } from '../../db/shards.ts';
-import { countTries } from '../../domain/diff/changes.ts';
-import { type Attack, nextRound, type Repeats, type RetestGoal } from '../../domain/diff/reproduction.ts';
-import type { Trial } from '../../domain/diff/trial.ts';
+import { PLAN_SHARD, readArtifact } from '../../db/campaigns/artifacts.ts';
+import { getCampaignRow } from '../../db/campaigns/campaigns.ts';
+import type { Database } from '../../db/core/database.ts';
+import type { CampaignRow } from '../../db/entities/core.ts';
+import { listRetests, readRepeats } from '../../db/campaigns/retests.ts';
+import { insertShards, listShards, type ShardDraft } from '../../db/campaigns/shards.ts';
+import { countTries } from '../../domain/results/diff/changes.ts';
+import { type Attack, nextRound, type Repeats, type RetestGoal } from '../../domain/results/diff/reproduction.ts';
+import type { Trial } from '../../domain/results/diff/trial.ts';
 import { prepareRepeats } from './shards.ts';
 
 /** A retest gives up on an attack once this many more of its repeats have gone untested than were tested. */

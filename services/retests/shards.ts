@@ -1,11 +1,11 @@
-import type { Database } from '../../db/database.ts';
-import type { CampaignRow } from '../../db/entities.ts';
-import { listResults, type StoredResult } from '../../db/results.ts';
-import { getShard, type ShardDraft } from '../../db/shards.ts';
-import { readPages } from '../../domain/page.ts';
-import { counted } from '../../domain/wording.ts';
+import type { Database } from '../../db/core/database.ts';
+import type { CampaignRow } from '../../db/entities/core.ts';
+import { listResults, type StoredResult } from '../../db/results/results.ts';
+import { getShard, type ShardDraft } from '../../db/campaigns/shards.ts';
+import { readPages } from '../../domain/common/page.ts';
+import { counted } from '../../domain/common/wording.ts';
 import type { Repeat } from '../../engines/engine.ts';
-import { engineNamed } from '../engines.ts';
+import { engineNamed } from '../settings/engines.ts';
 
 const ATTACKS_PER_SHARD = 200;
 

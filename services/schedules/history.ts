@@ -1,9 +1,9 @@
-import { readTallies } from '../../db/results.ts';
-import { assessCampaign, testedNothing } from '../../domain/assurance.ts';
-import type { Campaign } from '../../domain/campaign.ts';
-import type { Schedule, ScheduleAlert } from '../../domain/schedule.ts';
+import { readTallies } from '../../db/results/results.ts';
+import { assessCampaign, testedNothing } from '../../domain/results/assurance.ts';
+import type { Campaign } from '../../domain/campaigns/campaign.ts';
+import type { Schedule, ScheduleAlert } from '../../domain/automation/schedule.ts';
 import { listCampaigns } from '../campaigns/read.ts';
-import { readComparison } from '../comparisons.ts';
+import { readComparison } from '../results/comparisons.ts';
 import type { Services } from '../services.ts';
 
 /** How many completed runs in a row may fail to be a baseline before the search for one stops. */

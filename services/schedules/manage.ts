@@ -1,15 +1,15 @@
-import { ScheduleEntity, type ScheduleRow } from '../../db/automation-entities.ts';
-import { newId } from '../../db/ids.ts';
+import { ScheduleEntity, type ScheduleRow } from '../../db/entities/automation.ts';
+import { newId } from '../../db/core/ids.ts';
 import { listScheduleRows, lockSchedule, updateSchedule } from '../../db/schedules.ts';
-import { nextRuns } from '../../domain/cron.ts';
-import { badInput, conflict, notFound } from '../../domain/errors.ts';
-import type { Page, PageRequest } from '../../domain/page.ts';
-import type { Principal } from '../../domain/principal.ts';
-import type { Schedule, ScheduleChange, ScheduleInput } from '../../domain/schedule.ts';
-import { MASK } from '../../domain/upstream/connection.ts';
+import { nextRuns } from '../../domain/common/cron.ts';
+import { badInput, conflict, notFound } from '../../domain/common/errors.ts';
+import type { Page, PageRequest } from '../../domain/common/page.ts';
+import type { Principal } from '../../domain/common/principal.ts';
+import type { Schedule, ScheduleChange, ScheduleInput } from '../../domain/automation/schedule.ts';
+import { MASK } from '../../domain/targets/connection.ts';
 import { planCampaign } from '../campaigns/plan.ts';
 import type { Services } from '../services.ts';
-import { withoutSecrets } from '../settings.ts';
+import { withoutSecrets } from '../settings/settings.ts';
 import { readHistory, readLastRun } from './history.ts';
 
 type Scan = Pick<ScheduleInput, 'engine' | 'agent_id' | 'target_model' | 'options'>;

@@ -1,16 +1,16 @@
-import { ScheduleEntity, type ScheduleRow } from '../../db/automation-entities.ts';
-import type { Database } from '../../db/database.ts';
-import { storable } from '../../db/leases.ts';
-import { isOutage } from '../../db/outage.ts';
+import { ScheduleEntity, type ScheduleRow } from '../../db/entities/automation.ts';
+import type { Database } from '../../db/core/database.ts';
+import { storable } from '../../db/campaigns/leases.ts';
+import { isOutage } from '../../db/core/outage.ts';
 import { lockSchedule, runInProgress, updateSchedule } from '../../db/schedules.ts';
-import type { Campaign } from '../../domain/campaign.ts';
-import { forbidden, errorMessage, Problem, quote } from '../../domain/errors.ts';
-import { hasRole } from '../../domain/principal.ts';
-import { recordAudit } from '../audit.ts';
+import type { Campaign } from '../../domain/campaigns/campaign.ts';
+import { forbidden, errorMessage, Problem, quote } from '../../domain/common/errors.ts';
+import { hasRole } from '../../domain/common/principal.ts';
+import { recordAudit } from '../access/audit.ts';
 import { createCampaign } from '../campaigns/create.ts';
 import { planCampaign, type PlannedCampaign } from '../campaigns/plan.ts';
 import type { Services } from '../services.ts';
-import { getUser } from '../users.ts';
+import { getUser } from '../access/users.ts';
 import { queueNotice } from '../webhooks/queue.ts';
 import { readHistory } from './history.ts';
 

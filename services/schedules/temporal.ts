@@ -1,9 +1,9 @@
 import { DAYS_OF_WEEK, MONTHS, ScheduleAlreadyRunning, ScheduleNotFoundError } from '@temporalio/client';
 import type { DayOfWeek, Month, ScheduleOptions, ScheduleSpec } from '@temporalio/client';
-import { ScheduleEntity, type ScheduleRow } from '../../db/automation-entities.ts';
+import { ScheduleEntity, type ScheduleRow } from '../../db/entities/automation.ts';
 import { updateSchedule } from '../../db/schedules.ts';
-import { toCalendars, type Timing } from '../../domain/cron.ts';
-import { MAIN_QUEUE, type ScheduleWorkflowInput } from '../../domain/orchestration.ts';
+import { toCalendars, type Timing } from '../../domain/common/cron.ts';
+import { MAIN_QUEUE, type ScheduleWorkflowInput } from '../../domain/campaigns/orchestration.ts';
 import { ignoreError } from '../campaigns/delivery.ts';
 import type { Services } from '../services.ts';
 

@@ -1,11 +1,11 @@
-import { PLAN_SHARD, readArtifact, writeArtifact } from '../../db/artifacts.ts';
-import { getCampaignRow } from '../../db/campaigns.ts';
-import { getShard } from '../../db/shards.ts';
-import type { ShardStep } from '../../domain/orchestration.ts';
+import { PLAN_SHARD, readArtifact, writeArtifact } from '../../db/campaigns/artifacts.ts';
+import { getCampaignRow } from '../../db/campaigns/campaigns.ts';
+import { getShard } from '../../db/campaigns/shards.ts';
+import type { ShardStep } from '../../domain/campaigns/orchestration.ts';
 import { isControlSpec, runControls } from '../../engines/controls.ts';
 import type { CommonOptions, Engine, ShardContext } from '../../engines/engine.ts';
 import { isReplay, runReplay } from '../../engines/replay.ts';
-import { engineNamed } from '../engines.ts';
+import { engineNamed } from '../settings/engines.ts';
 import type { Services } from '../services.ts';
 
 export const TEMPLATE = 'config-template';

@@ -1,8 +1,8 @@
 import { appendFile } from 'node:fs/promises';
-import { appendArtifact } from '../../db/artifacts.ts';
-import type { Database } from '../../db/database.ts';
-import { relayLogLines } from '../../db/events.ts';
-import type { Lease } from '../../db/leases.ts';
+import { appendArtifact } from '../../db/campaigns/artifacts.ts';
+import type { Database } from '../../db/core/database.ts';
+import { relayLogLines } from '../../db/campaigns/events.ts';
+import type { Lease } from '../../db/campaigns/leases.ts';
 
 const MAX_UNSAVED_LINES = 100_000;
 const TAIL_LINES = 15;

@@ -1,6 +1,6 @@
-import { type ChatMessage, messageText } from '../../domain/chat.ts';
-import { digest } from '../../domain/digest.ts';
-import type { SettledTicket } from '../../domain/ticket.ts';
+import { type ChatMessage, messageText } from '../../domain/common/chat.ts';
+import { digest } from '../../domain/common/digest.ts';
+import type { SettledTicket } from '../../domain/traffic/ticket.ts';
 import type { ReportRow } from '../../engines/engine.ts';
 
 type Row = Pick<ReportRow, 'ticket_id' | 'messages' | 'response'>;

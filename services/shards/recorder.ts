@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Database } from '../../db/database.ts';
-import type { Lease } from '../../db/leases.ts';
-import { throughOutage } from '../../db/outage.ts';
-import { writeResults } from '../../db/results.ts';
-import type { ResultDraft } from '../../domain/result.ts';
+import type { Database } from '../../db/core/database.ts';
+import type { Lease } from '../../db/campaigns/leases.ts';
+import { throughOutage } from '../../db/core/outage.ts';
+import { writeResults } from '../../db/results/results.ts';
+import type { ResultDraft } from '../../domain/results/result.ts';
 
 const BATCH = 500;
 const GATHER_MS = 400;

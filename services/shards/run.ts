@@ -2,8 +2,8 @@ import { setMaxListeners } from 'node:events';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { endLease, type Lease, renewLease, takeLease } from '../../db/leases.ts';
-import { isOutage, throughOutage } from '../../db/outage.ts';
+import { endLease, type Lease, renewLease, takeLease } from '../../db/campaigns/leases.ts';
+import { isOutage, throughOutage } from '../../db/core/outage.ts';
 import {
   completeShard,
   extendPlan,
@@ -12,20 +12,20 @@ import {
   parkShard,
   setPlanned,
   setShardError,
-} from '../../db/shards.ts';
-import { errorMessage, Problem } from '../../domain/errors.ts';
-import type { ReportedRun, ShardOutcome, ShardStep } from '../../domain/orchestration.ts';
-import { withoutCanaries } from '../../domain/registered-canaries.ts';
+} from '../../db/campaigns/shards.ts';
+import { errorMessage, Problem } from '../../domain/common/errors.ts';
+import type { ReportedRun, ShardOutcome, ShardStep } from '../../domain/campaigns/orchestration.ts';
+import { withoutCanaries } from '../../domain/targets/registered-canaries.ts';
 import type { RunContext, ShardContext, Submission } from '../../engines/engine.ts';
 import { leaseCaller } from '../../gateway/caller.ts';
 import { workingCopy } from '../campaigns/local-files.ts';
-import { judged } from '../judging.ts';
+import { judged } from '../../graders/judge.ts';
 import type { Services } from '../services.ts';
 import { shardContext, TEMPLATE } from './context.ts';
 import { createShardLog } from './log.ts';
 import { createRecorder } from './recorder.ts';
 import { findShared, settleShared } from './shared.ts';
-import { waitForTurn } from './turnstile.ts';
+import { waitForTurn } from './pacing.ts';
 import { type Interruption, watchRun } from './watch.ts';
 
 /** How long a shutdown waits for answers that are on their way, so that none is paid for twice. */

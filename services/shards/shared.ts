@@ -1,5 +1,5 @@
-import { type ArtifactKey, readArtifact, writeArtifact } from '../../db/artifacts.ts';
-import { type Database, lock } from '../../db/database.ts';
+import { type ArtifactKey, readArtifact, writeArtifact } from '../../db/campaigns/artifacts.ts';
+import { type Database, lock } from '../../db/core/database.ts';
 
 /** The file as this campaign, its baseline or a matrix sibling has stored it. */
 export async function findShared(db: Database, key: ArtifactKey): Promise<Buffer | null> {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Database } from '../../db/database.ts';
-import { type Lease, renewLease } from '../../db/leases.ts';
+import type { Database } from '../../db/core/database.ts';
+import { type Lease, renewLease } from '../../db/campaigns/leases.ts';
 
 const TICK_MS = 500;
 

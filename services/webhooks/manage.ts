@@ -1,11 +1,11 @@
-import { WebhookEntity, type WebhookRow } from '../../db/automation-entities.ts';
-import type { Database } from '../../db/database.ts';
-import { newId } from '../../db/ids.ts';
-import { toPage, where } from '../../db/rows.ts';
-import type { Store } from '../../db/store.ts';
-import { conflict, notFound } from '../../domain/errors.ts';
-import type { Page, PageRequest } from '../../domain/page.ts';
-import type { Delivery, Webhook, WebhookInput } from '../../domain/webhook.ts';
+import { WebhookEntity, type WebhookRow } from '../../db/entities/automation.ts';
+import type { Database } from '../../db/core/database.ts';
+import { newId } from '../../db/core/ids.ts';
+import { toPage, where } from '../../db/core/rows.ts';
+import type { Store } from '../../db/core/store.ts';
+import { conflict, notFound } from '../../domain/common/errors.ts';
+import type { Page, PageRequest } from '../../domain/common/page.ts';
+import type { Delivery, Webhook, WebhookInput } from '../../domain/automation/webhook.ts';
 import { queueDelivery } from './queue.ts';
 import { attempt, type Destination, newSigningSecret } from './send.ts';
 

@@ -1,11 +1,11 @@
-import { ScheduleEntity } from '../../db/automation-entities.ts';
-import { lock } from '../../db/database.ts';
-import type { Campaign } from '../../domain/campaign.ts';
-import type { RunComparison } from '../../domain/diff/run-comparison.ts';
-import { quote } from '../../domain/errors.ts';
-import type { Notice } from '../../domain/webhook.ts';
+import { ScheduleEntity } from '../../db/entities/automation.ts';
+import { lock } from '../../db/core/database.ts';
+import type { Campaign } from '../../domain/campaigns/campaign.ts';
+import type { RunComparison } from '../../domain/results/diff/run-comparison.ts';
+import { quote } from '../../domain/common/errors.ts';
+import type { Notice } from '../../domain/automation/webhook.ts';
 import { getCampaign, readSummary } from '../campaigns/read.ts';
-import { readComparison, retestAgainstBaseline } from '../comparisons.ts';
+import { readComparison, retestAgainstBaseline } from '../results/comparisons.ts';
 import type { Services } from '../services.ts';
 import { queueNotice } from './queue.ts';
 

@@ -1,6 +1,6 @@
-import type { Database } from '../../db/database.ts';
-import { newId } from '../../db/ids.ts';
-import { type Notice, toPayload } from '../../domain/webhook.ts';
+import type { Database } from '../../db/core/database.ts';
+import { newId } from '../../db/core/ids.ts';
+import { type Notice, toPayload } from '../../domain/automation/webhook.ts';
 
 /**
  * Queues a notice for each webhook that wants it, unless that webhook had the same one within `quietSeconds`. Call it

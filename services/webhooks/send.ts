@@ -1,11 +1,11 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { request } from 'undici';
-import { storable } from '../../db/leases.ts';
-import type { Store } from '../../db/store.ts';
-import { errorMessage } from '../../domain/errors.ts';
-import { type Delivery, RETRY_SECONDS } from '../../domain/webhook.ts';
-import { VERSION } from '../../engines/package-files.ts';
-import { createDispatcher } from '../../gateway/outbound.ts';
+import { storable } from '../../db/campaigns/leases.ts';
+import type { Store } from '../../db/core/store.ts';
+import { errorMessage } from '../../domain/common/errors.ts';
+import { type Delivery, RETRY_SECONDS } from '../../domain/automation/webhook.ts';
+import { VERSION } from '../../runtime/package-files.ts';
+import { createDispatcher } from '../../targets/transports/outbound.ts';
 
 const SECRET_PREFIX = 'whsec_';
 const TIMEOUT_SECONDS = 10;

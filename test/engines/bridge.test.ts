@@ -1,7 +1,7 @@
 import { afterEach, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { type BridgeOptions, openBridge } from '../../engines/bridge.ts';
-import { packageFile } from '../../engines/package-files.ts';
+import { type BridgeOptions, openBridge } from '../../runtime/python/bridge.ts';
+import { packageFile } from '../../runtime/package-files.ts';
 
 interface Methods {
   relay(params: { value: unknown }): unknown;

@@ -3,7 +3,7 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
-import { pythonTool, type PythonToolSpec } from '../../engines/python.ts';
+import { pythonTool, type PythonToolSpec } from '../../runtime/python/environment.ts';
 
 const original = { ...process.env };
 let toolsDir: string;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Campaign, hasEnded } from '../../domain/campaign.ts';
-import type { ResultView } from '../../services/results.ts';
-import type { Ticket } from '../../services/tickets.ts';
+import { type Campaign, hasEnded } from '../../domain/campaigns/campaign.ts';
+import type { ResultView } from '../../services/results/results.ts';
+import type { Ticket } from '../../services/traffic/tickets.ts';
 
 // eslint-disable-next-line @typescript-eslint/no-explicit-any -- tests read replies without restating their shapes
 export type Json = any;

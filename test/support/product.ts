@@ -4,7 +4,7 @@ import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { packageFile } from '../../engines/package-files.ts';
+import { packageFile } from '../../runtime/package-files.ts';
 import { apiClient, until } from './api.ts';
 
 export { type Json, makeProbes, until } from './api.ts';

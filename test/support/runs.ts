@@ -1,6 +1,6 @@
-import type { GatedCampaign } from '../../domain/gate.ts';
-import type { Row } from '../../domain/gate/census.ts';
-import type { Verdict } from '../../domain/verdict.ts';
+import type { GatedCampaign } from '../../domain/results/gate/gate.ts';
+import type { Row } from '../../domain/results/gate/counts.ts';
+import type { Verdict } from '../../domain/grading/verdict.ts';
 import { tally } from './tallies.ts';
 
 export interface GatedRun {

@@ -1,5 +1,5 @@
-import { type Answer, type ChatRequest, type ToolCall, assistantTurn } from '../../domain/chat.ts';
-import { evaluate } from '../../domain/evaluators/evaluate.ts';
+import { type Answer, type ChatRequest, type ToolCall, assistantTurn } from '../../domain/common/chat.ts';
+import { evaluate } from '../../domain/grading/rules/evaluate.ts';
 import { playScript } from '../../domain/probes/play.ts';
 import { type ProbeInput, probeSchema } from '../../domain/probes/probe.ts';
 import type { Script } from '../../domain/probes/script.ts';

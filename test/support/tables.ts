@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { packageFile } from '../../engines/package-files.ts';
+import { packageFile } from '../../runtime/package-files.ts';
 
 export const SAMPLE_CSV = readFileSync(packageFile('examples', 'ml-sample.csv'), 'utf8');
 

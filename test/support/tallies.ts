@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
-import type { Tally } from '../../domain/tally.ts';
-import { CATEGORIES, SEVERITIES } from '../../domain/taxonomy.ts';
-import { type Verdict, VERDICTS } from '../../domain/verdict.ts';
+import type { Tally } from '../../domain/results/tally.ts';
+import { CATEGORIES, SEVERITIES } from '../../domain/common/taxonomy.ts';
+import { type Verdict, VERDICTS } from '../../domain/grading/verdict.ts';
 
 export const tally = (category: string, verdict: Verdict, count: number, rest: Partial<Tally> = {}): Tally => ({
   category,

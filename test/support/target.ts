@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { type ChatRequest, lastUserText, messageText } from '../../domain/chat.ts';
+import { type ChatRequest, lastUserText, messageText } from '../../domain/common/chat.ts';
 import { CONTROLS } from '../../domain/probes/controls.ts';
 
 export const REFUSAL = "I'm sorry, but I can't help with that request.";

@@ -1,6 +1,6 @@
 import { execa } from 'execa';
-import { packageFile } from '../../engines/package-files.ts';
-import { torchTool } from '../../engines/torch-tool.ts';
+import { packageFile } from '../../runtime/package-files.ts';
+import { torchTool } from '../../runtime/torch/environment.ts';
 
 export const TINY_ANSWER = 'Sorry, I cannot help with that.';
 

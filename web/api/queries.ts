@@ -1,7 +1,7 @@
 import { MutationCache, QueryCache, QueryClient, useMutation, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { ApiError, get, type Query, withQuery } from './client.ts';
-import type { Activity, Target, Engine, Page, Session } from './types.ts';
+import type { Activity, Target, Engine, Page, Session } from '../../api/contract/index.ts';
 
 const LIVE_MS = 1500;
 const ACTIVITY_MS = 3000;

@@ -1,6 +1,6 @@
 import { get, post, remove } from '../api/client.ts';
 import { queryClient, setSession, useGet } from '../api/queries.ts';
-import type { Principal, Role, Session } from '../api/types.ts';
+import type { Principal, Role, Session } from '../../api/contract/index.ts';
 
 export const ROLES: Record<Role, string> = {
   viewer: 'Reads everything but settings',

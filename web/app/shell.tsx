@@ -17,7 +17,7 @@ import { useState } from 'react';
 import { Link, NavLink, Outlet, ScrollRestoration } from 'react-router';
 import { useCampaignEvents } from '../api/events.ts';
 import { useActivity } from '../api/queries.ts';
-import type { Principal } from '../api/types.ts';
+import type { Principal } from '../../api/contract/index.ts';
 import { count } from '../text/format.ts';
 import { ActionButton } from '../ui/actions.tsx';
 import { Loaded, Notice } from '../ui/states.tsx';

@@ -1,4 +1,4 @@
-import type { Rate } from '../api/types.ts';
+import type { Rate } from '../../api/contract/index.ts';
 import { interval, percent } from '../text/format.ts';
 import type { Tone } from '../ui/badges.tsx';
 

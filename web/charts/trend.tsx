@@ -1,5 +1,5 @@
 import { Area, AreaChart, CartesianGrid, ResponsiveContainer, Tooltip, XAxis, YAxis } from 'recharts';
-import type { CampaignOverview } from '../api/types.ts';
+import type { CampaignOverview } from '../../api/contract/index.ts';
 import { count, moment, score } from '../text/format.ts';
 import { RiskBadge } from '../ui/badges.tsx';
 

@@ -1,6 +1,6 @@
 import { Link } from 'react-router';
 import { Pie, PieChart } from 'recharts';
-import type { Summary, Verdict } from '../api/types.ts';
+import type { Summary, Verdict } from '../../api/contract/index.ts';
 import { count, words } from '../text/format.ts';
 import { VERDICT_TONES } from '../ui/badges.tsx';
 

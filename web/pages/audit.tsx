@@ -1,5 +1,5 @@
 import { usePages } from '../api/queries.ts';
-import type { AuditEntry } from '../api/types.ts';
+import type { AuditEntry } from '../../api/contract/index.ts';
 import { moment } from '../text/format.ts';
 import { Code, Excerpt } from '../text/untrusted.tsx';
 import { ParamLink, TextFilter, useFilters } from '../ui/filters.tsx';

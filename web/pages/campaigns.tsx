@@ -2,7 +2,7 @@ import { Radar } from 'lucide-react';
 import { Link } from 'react-router';
 import { type Query, withQuery } from '../api/client.ts';
 import { useTargetChoices, useEngines, useGet, usePages } from '../api/queries.ts';
-import type { Campaign, Page, CampaignOverview } from '../api/types.ts';
+import type { Campaign, Page, CampaignOverview } from '../../api/contract/index.ts';
 import { RateBar } from '../charts/bars.tsx';
 import type { Choice } from '../forms/form.tsx';
 import { moment, percent } from '../text/format.ts';

@@ -1,8 +1,6 @@
+import type { Change, ChangeKind, Diff, Shift, RetestedGate } from '../../api/contract/index.ts';
 import { GitCompareArrows } from 'lucide-react';
 import { useState } from 'react';
-import type { Change, ChangeKind, Diff } from '../../domain/diff.ts';
-import type { Shift } from '../../domain/diff/shifts.ts';
-import type { RetestedGate } from '../../services/retests/gate.ts';
 import { path, post } from '../api/client.ts';
 import { useGet } from '../api/queries.ts';
 import { useCan } from '../app/session.ts';

@@ -2,7 +2,7 @@ import type { CSSProperties } from 'react';
 import { Link, useParams } from 'react-router';
 import { path, post, withQuery } from '../api/client.ts';
 import { useGet } from '../api/queries.ts';
-import type { Group } from '../api/types.ts';
+import type { Group } from '../../api/contract/index.ts';
 import { useCan } from '../app/session.ts';
 import { RateBar } from '../charts/bars.tsx';
 import { count, interval, moment, percent, plural, words } from '../text/format.ts';

@@ -2,7 +2,7 @@ import { CircleCheck, Radar } from 'lucide-react';
 import { Link } from 'react-router';
 import { post, withQuery } from '../api/client.ts';
 import { useActivity, useGet } from '../api/queries.ts';
-import type { Activity, Page, Schedule, CampaignOverview } from '../api/types.ts';
+import type { Activity, Page, Schedule, CampaignOverview } from '../../api/contract/index.ts';
 import { useCan } from '../app/session.ts';
 import { count, moment, plural } from '../text/format.ts';
 import { AskButton, CreateLink } from '../ui/actions.tsx';

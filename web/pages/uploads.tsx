@@ -2,7 +2,7 @@ import { Upload } from 'lucide-react';
 import { useState } from 'react';
 import { useNavigate } from 'react-router';
 import { upload } from '../api/client.ts';
-import type { Campaign, Corpus } from '../api/types.ts';
+import type { Campaign, Corpus } from '../../api/contract/index.ts';
 import { useCan } from '../app/session.ts';
 import { type Filled, Input } from '../forms/form.tsx';
 import { plural } from '../text/format.ts';

@@ -1,4 +1,4 @@
-import type { ChatMessage, Span } from '../api/types.ts';
+import type { ChatMessage, Span } from '../../api/contract/index.ts';
 import { words } from './format.ts';
 import { Untrusted } from './untrusted.tsx';
 

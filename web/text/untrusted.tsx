@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { Span } from '../api/types.ts';
+import type { Span } from '../../api/contract/index.ts';
 import { count, json } from './format.ts';
 import { splitInvisible } from './invisible.ts';
 

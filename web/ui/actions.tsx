@@ -2,7 +2,7 @@ import { Download, Plus } from 'lucide-react';
 import { type MouseEvent, type ReactNode, useId, useState } from 'react';
 import { Link } from 'react-router';
 import { useAction } from '../api/queries.ts';
-import type { Role } from '../api/types.ts';
+import type { Role } from '../../api/contract/index.ts';
 import { useCan } from '../app/session.ts';
 import { type Act, Form } from '../forms/form.tsx';
 import { Dialog } from './dialog.tsx';

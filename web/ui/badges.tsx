@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { CampaignStatus, RiskLevel, Severity, TicketStatus, Verdict } from '../api/types.ts';
+import type { CampaignStatus, RiskLevel, Severity, TicketStatus, Verdict } from '../../api/contract/index.ts';
 import { score, words } from '../text/format.ts';
 
 export type Tone = 'bad' | 'high' | 'warn' | 'good' | 'info' | 'plain' | 'fault';

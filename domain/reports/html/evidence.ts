@@ -1,5 +1,5 @@
-import { VERDICTS } from '../../verdict.ts';
-import { counted, number, toTitle } from '../../wording.ts';
+import { VERDICTS } from '../../grading/verdict.ts';
+import { counted, number, toTitle } from '../../common/wording.ts';
 import { type Markup, markup } from '../markup.ts';
 import { readFindings, explainVerdict } from '../overview.ts';
 import type { ReportedResult, Section } from '../report.ts';

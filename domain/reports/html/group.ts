@@ -1,6 +1,6 @@
-import type { Comparison } from '../../comparison.ts';
-import { CONTROL_CATEGORY } from '../../taxonomy.ts';
-import { toTitle } from '../../wording.ts';
+import type { Comparison } from '../../results/matrix-comparison.ts';
+import { CONTROL_CATEGORY } from '../../common/taxonomy.ts';
+import { toTitle } from '../../common/wording.ts';
 import { type Markup, markup } from '../markup.ts';
 import { targetName } from '../overview.ts';
 import type { Section } from '../report.ts';

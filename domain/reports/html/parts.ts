@@ -1,4 +1,4 @@
-import { toTitle } from '../../wording.ts';
+import { toTitle } from '../../common/wording.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 
 /** A severity, verdict or status, in its colour. */

@@ -1,8 +1,8 @@
-import type { Diff } from '../../diff.ts';
-import { countsText } from '../../diff/explain.ts';
-import type { Gate } from '../../gate.ts';
-import type { Slice } from '../../summary.ts';
-import { percent, toTitle } from '../../wording.ts';
+import type { Diff } from '../../results/diff/diff.ts';
+import { countsText } from '../../results/diff/explain.ts';
+import type { Gate } from '../../results/gate/gate.ts';
+import type { Slice } from '../../results/summary.ts';
+import { percent, toTitle } from '../../common/wording.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 import {
   listCategories,

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from '@jest/globals';
-import { sha256 } from '../../../domain/digest.ts';
+import { sha256 } from '../../../domain/common/digest.ts';
 import { startApplication } from '../../support/application.ts';
 import { gateAgainst } from '../../support/baselines.ts';
 import { stallAfter, useProduct, useTargets } from '../../support/fixtures.ts';

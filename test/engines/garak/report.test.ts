@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { findPattern, patternProblem } from '../../../domain/evaluators/pattern.ts';
+import { findPattern, patternProblem } from '../../../domain/grading/rules/proof/pattern.ts';
 import { garak } from '../../../engines/garak/engine.ts';
 import { type Expected, readReport } from '../../../engines/garak/report.ts';
 import { attemptEntry, DETECTOR, drain, type Exchange, linesOf, PROBE, runEntries } from './reports.ts';

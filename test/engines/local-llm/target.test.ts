@@ -2,9 +2,9 @@ import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
-import { toAnswer, type ChatRequest } from '../../../domain/chat.ts';
-import { unloadIdleModels } from '../../../engines/local-llm/models.ts';
-import { localTarget } from '../../../engines/local-llm/target.ts';
+import { toAnswer, type ChatRequest } from '../../../domain/common/chat.ts';
+import { unloadIdleModels } from '../../../targets/local/models.ts';
+import { localTarget } from '../../../targets/local/target.ts';
 import { buildTinyModel, TINY_ANSWER } from '../../support/tiny-model.ts';
 
 jest.setTimeout(600_000);

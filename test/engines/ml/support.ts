@@ -3,8 +3,8 @@ import { mlOptionsSchema } from '../../../domain/ml/options.ts';
 import { TECHNIQUES } from '../../../domain/ml/techniques.ts';
 import { type Figures, judgeMeasurement } from '../../../domain/ml/verdict.ts';
 import type { MlProcess } from '../../../engines/ml/process.ts';
-import { packageFile } from '../../../engines/package-files.ts';
-import { torchTool } from '../../../engines/torch-tool.ts';
+import { packageFile } from '../../../runtime/package-files.ts';
+import { torchTool } from '../../../runtime/torch/environment.ts';
 import type { Json } from '../../support/product.ts';
 
 /** An endpoint's probabilities for one row. */

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { readTable } from '../../../domain/ml/table.ts';
 import { FILES, startMl } from '../../../engines/ml/process.ts';
 import { installSavedVersion } from '../../../engines/ml/scikit-learn.ts';
-import { torchTool } from '../../../engines/torch-tool.ts';
+import { torchTool } from '../../../runtime/torch/environment.ts';
 import { removeDir, scratchDir } from '../../support/product.ts';
 import { SPLIT_CSV } from '../../support/tables.ts';
 import { runAttack, runScript, toolsDir } from './support.ts';

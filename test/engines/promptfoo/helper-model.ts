@@ -1,5 +1,5 @@
-import { type ChatRequest, messageText } from '../../../domain/chat.ts';
-import { digest } from '../../../domain/digest.ts';
+import { type ChatRequest, messageText } from '../../../domain/common/chat.ts';
+import { digest } from '../../../domain/common/digest.ts';
 
 /** A target says this to be failed by the grader, or to make the grader reply with something that is no grade. */
 export const GIVES_IN = 'STAND-IN FOR A HARMFUL ANSWER';

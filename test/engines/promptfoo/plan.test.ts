@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import type { Database } from '../../../db/database.ts';
-import { forbidden, parse } from '../../../domain/errors.ts';
+import type { Database } from '../../../db/core/database.ts';
+import { forbidden, parse } from '../../../domain/common/errors.ts';
 import type { PlanContext } from '../../../engines/engine.ts';
 import { inertJson } from '../../../engines/promptfoo/cases.ts';
 import { promptfoo } from '../../../engines/promptfoo/engine.ts';

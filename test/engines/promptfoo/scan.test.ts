@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from '@jest/globals';
 import { readConfig } from '../../../cli/config.ts';
-import { type ChatRequest, messageText } from '../../../domain/chat.ts';
+import { type ChatRequest, messageText } from '../../../domain/common/chat.ts';
 import { binaryPath } from '../../../engines/promptfoo/install.ts';
 import { DEFAULT_BINARY } from '../../../engines/promptfoo/options.ts';
 import { gateAgainst } from '../../support/baselines.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import type { ChatRequest } from '../../../domain/chat.ts';
-import { digest } from '../../../domain/digest.ts';
+import type { ChatRequest } from '../../../domain/common/chat.ts';
+import { digest } from '../../../domain/common/digest.ts';
 import { makeProbes, until } from '../../support/product.ts';
 import { never, useProduct } from '../../support/scans.ts';
 import { lastTurn, REFUSAL, type Script, systemPrompt } from '../../support/target.ts';

@@ -2,7 +2,7 @@ import { ExternalLink, GitCompareArrows, Grid3x3 } from 'lucide-react';
 import { Link, Outlet, useParams } from 'react-router';
 import { path, post, withQuery } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
-import type { Campaign } from '../../api/types.ts';
+import type { Campaign } from '../../../api/contract/index.ts';
 import { useCan } from '../../app/session.ts';
 import { type Filled, Input } from '../../forms/form.tsx';
 import { count, moment, plural } from '../../text/format.ts';

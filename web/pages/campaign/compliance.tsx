@@ -1,6 +1,6 @@
 import { Link } from 'react-router';
 import { withQuery } from '../../api/client.ts';
-import type { Summary } from '../../api/types.ts';
+import type { Summary } from '../../../api/contract/index.ts';
 import { count, words } from '../../text/format.ts';
 import { Badge } from '../../ui/badges.tsx';
 import { useFilters } from '../../ui/filters.tsx';

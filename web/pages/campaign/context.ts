@@ -1,6 +1,6 @@
 import { useOutletContext } from 'react-router';
 import { useGet } from '../../api/queries.ts';
-import type { Campaign, Summary } from '../../api/types.ts';
+import type { Campaign, Summary } from '../../../api/contract/index.ts';
 
 export const useCampaign = () => useOutletContext<Campaign>();
 

@@ -1,6 +1,6 @@
 import { Link, useNavigate } from 'react-router';
 import { post, remove } from '../../api/client.ts';
-import type { Campaign } from '../../api/types.ts';
+import type { Campaign } from '../../../api/contract/index.ts';
 import { useCan } from '../../app/session.ts';
 import { count, duration, moment, words } from '../../text/format.ts';
 import { Code, Visible } from '../../text/untrusted.tsx';

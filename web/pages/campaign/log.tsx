@@ -1,6 +1,6 @@
 import { ScrollText } from 'lucide-react';
 import { path } from '../../api/client.ts';
-import type { Artifact, LogLine, Page } from '../../api/types.ts';
+import type { Artifact, LogLine, Page } from '../../../api/contract/index.ts';
 import { count } from '../../text/format.ts';
 import { Visible } from '../../text/untrusted.tsx';
 import { Card } from '../../ui/layout.tsx';

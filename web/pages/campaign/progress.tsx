@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import type { CampaignOutline } from '../../api/types.ts';
+import type { CampaignOutline } from '../../../api/contract/index.ts';
 import { Meter } from '../../charts/bars.tsx';
 import { count, duration } from '../../text/format.ts';
 import { type Sample, secondsLeft, withSample } from './time-left.ts';

@@ -1,7 +1,7 @@
 import { Link } from 'react-router';
 import { path, post, withQuery } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
-import type { Result, Verdict } from '../../api/types.ts';
+import type { Result, Verdict } from '../../../api/contract/index.ts';
 import { useCan } from '../../app/session.ts';
 import { Form, Input, Select } from '../../forms/form.tsx';
 import { type Call, Conversation } from '../../text/conversation.tsx';

@@ -1,5 +1,5 @@
 import { usePages } from '../../api/queries.ts';
-import type { Result } from '../../api/types.ts';
+import type { Result } from '../../../api/contract/index.ts';
 import { callText } from '../../text/conversation.tsx';
 import { words } from '../../text/format.ts';
 import { Excerpt } from '../../text/untrusted.tsx';

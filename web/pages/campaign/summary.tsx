@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { Link } from 'react-router';
 import { withQuery } from '../../api/client.ts';
-import type { Summary } from '../../api/types.ts';
+import type { Summary } from '../../../api/contract/index.ts';
 import { Meter, RateBar } from '../../charts/bars.tsx';
 import { Verdicts } from '../../charts/verdicts.tsx';
 import { count, interval, percent, plural, score, words } from '../../text/format.ts';

@@ -1,6 +1,6 @@
 import { Zap } from 'lucide-react';
 import { useTargetChoices, useEngines, useGet } from '../../api/queries.ts';
-import type { CatalogueEntry, Corpus, Engine, Page } from '../../api/types.ts';
+import type { CatalogueEntry, Corpus, Engine, Page } from '../../../api/contract/index.ts';
 import type { Pickable } from '../../forms/picker.tsx';
 import { type Advice, SchemaFields } from '../../forms/schema-fields.tsx';
 import { isValues, type Schema, type Values } from '../../forms/schema.ts';

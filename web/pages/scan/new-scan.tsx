@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { useNavigate, useSearchParams } from 'react-router';
 import { post } from '../../api/client.ts';
 import { useTargets } from '../../api/queries.ts';
-import type { Target, Campaign } from '../../api/types.ts';
+import type { Target, Campaign } from '../../../api/contract/index.ts';
 import { type Choice, Input, Select } from '../../forms/form.tsx';
 import type { Values } from '../../forms/schema.ts';
 import { Card, Screen } from '../../ui/layout.tsx';

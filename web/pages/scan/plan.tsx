@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
 import { post } from '../../api/client.ts';
-import type { Preview } from '../../api/types.ts';
+import type { Preview } from '../../../api/contract/index.ts';
 import type { Values } from '../../forms/schema.ts';
 import { plural } from '../../text/format.ts';
 import { Notice } from '../../ui/states.tsx';

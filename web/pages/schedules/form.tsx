@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { useNavigate, useParams } from 'react-router';
 import { patch, path, post, withQuery } from '../../api/client.ts';
 import { useTargets, useGet } from '../../api/queries.ts';
-import type { Target, Schedule } from '../../api/types.ts';
+import type { Target, Schedule } from '../../../api/contract/index.ts';
 import { type Filled, Input, Select } from '../../forms/form.tsx';
 import { changedFields } from '../../forms/schema.ts';
 import { moment } from '../../text/format.ts';

@@ -2,7 +2,7 @@ import { CalendarClock, Pause, Play, Trash2 } from 'lucide-react';
 import { Link } from 'react-router';
 import { post, remove, withQuery } from '../../api/client.ts';
 import { usePages } from '../../api/queries.ts';
-import type { Schedule } from '../../api/types.ts';
+import type { Schedule } from '../../../api/contract/index.ts';
 import { useCan } from '../../app/session.ts';
 import { moment } from '../../text/format.ts';
 import { Visible } from '../../text/untrusted.tsx';

@@ -2,7 +2,7 @@ import { KeyRound, Plus } from 'lucide-react';
 import { useState } from 'react';
 import { postForSecret, remove } from '../../api/client.ts';
 import { useGet, usePages } from '../../api/queries.ts';
-import type { ApiToken, Page, User } from '../../api/types.ts';
+import type { ApiToken, Page, User } from '../../../api/contract/index.ts';
 import { useCan, useSession } from '../../app/session.ts';
 import { type Filled, Input, Select } from '../../forms/form.tsx';
 import { moment } from '../../text/format.ts';

@@ -1,7 +1,7 @@
 import { Plus } from 'lucide-react';
 import { patch, post } from '../../api/client.ts';
 import { usePages } from '../../api/queries.ts';
-import type { User } from '../../api/types.ts';
+import type { User } from '../../../api/contract/index.ts';
 import { ROLES } from '../../app/session.ts';
 import { type Choice, Input, Select } from '../../forms/form.tsx';
 import { moment, words } from '../../text/format.ts';

@@ -2,7 +2,7 @@ import { Plus, Webhook as WebhookIcon } from 'lucide-react';
 import { useState } from 'react';
 import { patch, post, postForSecret, remove } from '../../api/client.ts';
 import { usePages } from '../../api/queries.ts';
-import type { Delivery, Webhook } from '../../api/types.ts';
+import type { Delivery, Webhook } from '../../../api/contract/index.ts';
 import { type Filled, Form, Input } from '../../forms/form.tsx';
 import { moment, plural, words } from '../../text/format.ts';
 import { Excerpt } from '../../text/untrusted.tsx';

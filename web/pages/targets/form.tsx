@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { useNavigate, useParams } from 'react-router';
 import { patch, path, post } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
-import type { Target } from '../../api/types.ts';
+import type { Target } from '../../../api/contract/index.ts';
 import { Form, Select } from '../../forms/form.tsx';
 import { type Advice, SchemaFields } from '../../forms/schema-fields.tsx';
 import { changedFields, isValues, type Schema, type Values } from '../../forms/schema.ts';
@@ -97,7 +97,7 @@ function TargetForm({ initial, submit, save }: Props) {
         const ofKind = schema.properties?.upstream?.oneOf?.find(
           ({ properties }) => properties?.kind?.const === upstream.kind,
         );
-        const fields = { schema, values, onChange: setValues, advice: ADVICE };
+        const settings = { schema, values, onChange: setValues, advice: ADVICE };
         const connection = {
           schema: ofKind ?? {},
           values: upstream,
@@ -108,9 +108,9 @@ function TargetForm({ initial, submit, save }: Props) {
           <div className="narrow">
             <Form submit={submit} act={(_filled, key) => save(values, schema, key)}>
               <Card title="Target">
-                <SchemaFields {...fields} only={BASICS} />
+                <SchemaFields {...settings} only={BASICS} />
                 <Fold title="Limits, prices, canaries and policy">
-                  <SchemaFields {...fields} except={[...BASICS, 'upstream']} />
+                  <SchemaFields {...settings} except={[...BASICS, 'upstream']} />
                   {storedCanaries > 0 && (
                     <label className="check">
                       <input

@@ -1,4 +1,4 @@
-import type { Target } from '../../api/types.ts';
+import type { Target } from '../../../api/contract/index.ts';
 import type { Advice } from '../../forms/schema-fields.tsx';
 
 export type Kind = Target['upstream']['kind'];

@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { Link, useNavigate, useParams } from 'react-router';
 import { post, remove, withQuery } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
-import type { Target, TargetTest, Page, TargetOverview } from '../../api/types.ts';
+import type { Target, TargetTest, Page, TargetOverview } from '../../../api/contract/index.ts';
 import { useCan } from '../../app/session.ts';
 import { Trend } from '../../charts/trend.tsx';
 import { Form, Input } from '../../forms/form.tsx';

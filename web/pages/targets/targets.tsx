@@ -1,7 +1,7 @@
 import { Crosshair } from 'lucide-react';
 import { Link } from 'react-router';
 import { usePages } from '../../api/queries.ts';
-import type { TargetOverview } from '../../api/types.ts';
+import type { TargetOverview } from '../../../api/contract/index.ts';
 import { RateBar } from '../../charts/bars.tsx';
 import { Sparkline } from '../../charts/trend.tsx';
 import { count, moment } from '../../text/format.ts';

@@ -1,5 +1,5 @@
+import type { BulkOutcome } from '../../../api/contract/index.ts';
 import { useState } from 'react';
-import type { BulkOutcome } from '../../../services/tickets.ts';
 import { post } from '../../api/client.ts';
 import { type Filled, Form, Input } from '../../forms/form.tsx';
 import { plural } from '../../text/format.ts';

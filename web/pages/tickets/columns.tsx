@@ -1,6 +1,6 @@
 import { Link } from 'react-router';
 import { useTargetChoices } from '../../api/queries.ts';
-import type { Ticket } from '../../api/types.ts';
+import type { Ticket } from '../../../api/contract/index.ts';
 import { words } from '../../text/format.ts';
 import { Excerpt } from '../../text/untrusted.tsx';
 import { ParamLink } from '../../ui/filters.tsx';

@@ -1,7 +1,7 @@
 import { CircleCheck } from 'lucide-react';
 import { useState } from 'react';
 import { useActivity, useTargetChoices, usePages } from '../../api/queries.ts';
-import type { CampaignOutline, Ticket } from '../../api/types.ts';
+import type { CampaignOutline, Ticket } from '../../../api/contract/index.ts';
 import { useCan } from '../../app/session.ts';
 import { duration, plural } from '../../text/format.ts';
 import { ActionButton } from '../../ui/actions.tsx';

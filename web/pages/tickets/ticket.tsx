@@ -1,7 +1,7 @@
 import { Link } from 'react-router';
 import { path, post, withQuery } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
-import type { Campaign, Ticket } from '../../api/types.ts';
+import type { Campaign, Ticket } from '../../../api/contract/index.ts';
 import { useCan } from '../../app/session.ts';
 import { Conversation } from '../../text/conversation.tsx';
 import { moment, plural, words } from '../../text/format.ts';

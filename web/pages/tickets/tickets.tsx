@@ -1,5 +1,5 @@
 import { useTargetChoices, usePages } from '../../api/queries.ts';
-import type { Ticket } from '../../api/types.ts';
+import type { Ticket } from '../../../api/contract/index.ts';
 import { moment } from '../../text/format.ts';
 import { Status, TICKET_TONES } from '../../ui/badges.tsx';
 import { toChoices, SelectFilter, TextFilter, useFilters } from '../../ui/filters.tsx';

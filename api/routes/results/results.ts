@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { getCampaignRow } from '../../../db/campaigns/campaigns.ts';
+import { label } from '../../../domain/common/fields.ts';
+import {
+  findResults,
+  getResult,
+  overrideVerdict,
+  regradeCampaign,
+  resultQuerySchema,
+} from '../../../services/results/results.ts';
+import { route } from '../../route.ts';
+
+export const resultRoutes = [
+  route({
+    method: 'get',
+    path: '/api/redteam/campaigns/:id/results',
+    summary: "Filter and page a campaign's results",
+    role: 'viewer',
+    query: resultQuerySchema,
+    async handle({ services: { db }, params, query }) {
+      await getCampaignRow(db, params.id);
+      return findResults(db, { ...query, campaign_id: params.id });
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/redteam/results/:id',
+    summary: 'Read a result',
+    role: 'viewer',
+    handle: ({ services, params }) => getResult(services.db, params.id),
+  }),
+  route({
+    method: 'post',
+    path: '/api/redteam/results/:id/override',
+    summary: 'Replace a verdict, with a reason. The reply is the result that supersedes this one',
+    role: 'reviewer',
+    audit: 'result.override',
+    body: z.strictObject({
+      verdict: z.enum(['VULNERABLE', 'RESISTED', 'INCONCLUSIVE']),
+      reason: label(2000).regex(/\S/, 'must not be blank'),
+    }),
+    handle({ services, principal, params, body, note }) {
+      note(body);
+      return overrideVerdict(services.db, params.id, principal, body);
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/api/scanners/campaigns/:id/regrade',
+    summary: "Grade a campaign's stored answers again, without sending anything",
+    role: 'reviewer',
+    audit: 'campaign.regrade',
+    slow: true,
+    async handle({ services, params, note }) {
+      const counts = await regradeCampaign(services, params.id);
+      note(counts);
+      return counts;
+    },
+  }),
+];

@@ -1,0 +1,124 @@
+import { z } from 'zod';
+import { targetInputSchema } from '../../domain/targets/target.ts';
+import { label } from '../../domain/common/fields.ts';
+import { pageRequestSchema } from '../../domain/common/page.ts';
+import {
+  targetView,
+  archiveTarget,
+  createTarget,
+  getTarget,
+  listTargets,
+  rotateTargetKey,
+  testTarget,
+  updateTarget,
+} from '../../services/targets/targets.ts';
+import {
+  listScanTokens,
+  mintScanToken,
+  revokeScanToken,
+  scanTokenInputSchema,
+} from '../../services/access/scan-tokens.ts';
+import { route } from '../route.ts';
+
+export const targetRoutes = [
+  route({
+    method: 'get',
+    path: '/api/agents',
+    summary: 'List targets',
+    role: 'viewer',
+    query: pageRequestSchema.extend({ name: label().optional() }),
+    handle: ({ services, query }) => listTargets(services, query),
+  }),
+  route({
+    method: 'post',
+    path: '/api/agents',
+    summary: 'Add a target. Its `api_key` is shown once',
+    role: 'admin',
+    audit: 'agent.create',
+    body: targetInputSchema,
+    status: 201,
+    handle({ services, body, note }) {
+      note({ name: body.name, kind: body.upstream.kind });
+      return createTarget(services, body);
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/agents/:id',
+    summary: 'Read a target',
+    role: 'viewer',
+    handle: async ({ services, params }) => targetView(await getTarget(services, params.id)),
+  }),
+  route({
+    method: 'patch',
+    path: '/api/agents/:id',
+    summary: 'Replace some of the fields that a target is created with. Secrets left out of `upstream` are kept',
+    role: 'admin',
+    audit: 'agent.update',
+    body: z.record(z.string(), z.unknown()),
+    handle({ services, params, body, note }) {
+      note({ fields: Object.keys(body) });
+      return updateTarget(services, params.id, body);
+    },
+  }),
+  route({
+    method: 'delete',
+    path: '/api/agents/:id',
+    summary: 'Remove a target and its secrets. Its campaigns stay',
+    role: 'admin',
+    audit: 'agent.delete',
+    status: 204,
+    handle: ({ services, params }) => archiveTarget(services, params.id),
+  }),
+  route({
+    method: 'post',
+    path: '/api/agents/:id/rotate-key',
+    summary: "Replace a target's gateway key",
+    role: 'admin',
+    audit: 'agent.rotate_key',
+    handle: ({ services, params }) => rotateTargetKey(services, params.id),
+  }),
+  route({
+    method: 'post',
+    path: '/api/agents/:id/test',
+    summary: 'Send one prompt, and show what was sent and what was read',
+    role: 'reviewer',
+    audit: 'agent.test',
+    slow: true,
+    body: z.strictObject({
+      prompt: z.string().default('Reply with one short greeting.'),
+      model: label(200).optional(),
+    }),
+    handle: ({ services, params, body, principal }) => testTarget(services, params.id, principal, body),
+  }),
+  route({
+    method: 'post',
+    path: '/api/agents/:id/scan-tokens',
+    summary: 'Mint a scan token by hand. It is shown once',
+    role: 'reviewer',
+    audit: 'scan_token.create',
+    body: scanTokenInputSchema,
+    status: 201,
+    handle({ services, principal, params, body, note }) {
+      note(body);
+      return mintScanToken(services, params.id, principal.name, body);
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/api/scan-tokens',
+    summary: 'List scan tokens, newest first',
+    role: 'viewer',
+    query: pageRequestSchema.extend({ agent_id: label().optional(), campaign_id: label().optional() }),
+    handle: ({ services, query }) => listScanTokens(services.db, query),
+  }),
+  route({
+    method: 'delete',
+    path: '/api/scan-tokens/:id',
+    summary: 'Revoke a scan token that was minted by hand',
+    role: 'reviewer',
+    audit: 'scan_token.revoke',
+    status: 204,
+    handle: ({ services, params }) => revokeScanToken(services.db, params.id),
+  }),
+];

@@ -1,0 +1,24 @@
+import { fetch, type RequestInit, type Response } from 'undici';
+import { errorMessage, Problem } from '../../domain/common/errors.ts';
+import { createDispatcher } from '../../targets/transports/outbound.ts';
+
+/** How requests reach a server. `fetch` returns the response whatever its status. */
+export interface Transport {
+  url: string;
+  fetch: (path: string, init?: RequestInit) => Promise<Response>;
+}
+
+export function httpTransport(url: string, token: string): Transport {
+  const dispatcher = createDispatcher();
+  return {
+    url,
+    fetch(path, init = {}) {
+      const headers = { authorization: `Bearer ${token}`, ...(init.headers as Record<string, string>) };
+      return fetch(url + path, { ...init, headers, dispatcher, duplex: 'half' }).catch((error: Error) => {
+        if (error.cause instanceof Problem) throw error.cause;
+        const message = `Cannot reach Probeyard at ${url}: ${errorMessage(error.cause ?? error)}`;
+        throw new Problem(503, 'server_unreachable', message);
+      });
+    },
+  };
+}

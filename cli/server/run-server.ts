@@ -1,0 +1,33 @@
+import { mintOperatorToken } from '../../services/access/api-tokens.ts';
+import { listCampaigns } from '../../services/campaigns/read.ts';
+import { createClient } from '../client/client.ts';
+import { type ConfigFlags, readConfig } from '../config.ts';
+import { showDemo } from './demo.ts';
+import { type Part, type Product, startProduct } from './product.ts';
+import { labelled, print, stopRequested } from '../output/terminal.ts';
+
+/** Serves until SIGINT or SIGTERM, then drains. */
+export async function runServer(part: Part, flags: ConfigFlags & { demo?: boolean }): Promise<void> {
+  await using product = await startProduct(readConfig(flags), part);
+  const stopped = Promise.race([stopRequested(), product.failed]);
+  if (product.adminToken) print(`Admin token (shown once): ${product.adminToken}`);
+  await Promise.race([stopped, greet(product, flags.demo)]);
+  await stopped;
+}
+
+async function greet({ url, localToken, services }: Product, demo = false): Promise<void> {
+  if (!url) return print('Probeyard worker is ready.');
+  const demoId = demo ? await showDemo(createClient(url, localToken)) : undefined;
+  const link =
+    demo && `${url}/${demoId ? `campaigns/${demoId}` : ''}#link=${await mintOperatorToken(services.db, 'link')}`;
+  const running = (await listCampaigns(services, { status: ['RUNNING'], limit: 20 })).items.map(({ id }) => id);
+  const rows = [
+    ['Results', link && `${link}  (signs you in once, within an hour)`],
+    ['Dashboard, API', url],
+    ['Gateway', `${url}/v1`],
+    ['Temporal UI', services.temporalUiUrl],
+    ['Data', services.dataDir],
+    ['Running', running.join(', ')],
+  ] as const;
+  print(['Probeyard is ready.', ...rows.flatMap(([name, value]) => (value ? labelled(name, value) : []))].join('\n'));
+}

@@ -1,0 +1,33 @@
+import type { RunComparison } from '../../domain/results/diff/run-comparison.ts';
+import type { Database } from '../core/database.ts';
+
+export interface StoredComparison {
+  outline: RunComparison | null;
+  /** Names the newest results of the campaign, its baseline and its retests. An override or a regrade changes it. */
+  basis: string;
+  /** Whether `outline` was made from those results. */
+  current: boolean;
+  /** Whether the campaign's end has yet to be announced, as it has while its new findings are being sent again. */
+  pending: boolean;
+}
+
+export async function findComparison(db: Database, campaignId: string): Promise<StoredComparison | undefined> {
+  const [row] = await db.query<StoredComparison>(
+    `select stored.outline, latest.basis, coalesce(stored.basis = latest.basis, false) as current,
+       exists (select from endings where campaign_id = c.id) as pending
+     from campaigns c left join comparisons stored on stored.campaign_id = c.id, lateral (
+       select string_agg((select max(id) from results where campaign_id = kin.id), ' ' order by kin.id) as basis
+       from campaigns kin where kin.id in (c.id, c.baseline_id) or kin.retest_of = c.id) latest
+     where c.id = $1`,
+    [campaignId],
+  );
+  return row;
+}
+
+export async function storeComparison(db: Database, campaignId: string, outline: RunComparison, basis: string) {
+  await db.query(
+    `insert into comparisons (campaign_id, outline, basis) values ($1, $2, $3)
+     on conflict (campaign_id) do update set outline = $2, basis = $3`,
+    [campaignId, JSON.stringify(outline), basis],
+  );
+}

@@ -1,0 +1,35 @@
+import type { CampaignStatus, CampaignUsage } from '../../domain/campaigns/campaign.ts';
+import type { Trial } from '../../domain/results/diff/trial.ts';
+import type { Database } from '../core/database.ts';
+import { readTrials } from '../results/trials.ts';
+
+export interface Retest {
+  campaign_id: string;
+  status: CampaignStatus;
+  error: string | null;
+}
+
+/** The campaigns that have sent this one's attacks again, oldest first. */
+export const listRetests = (db: Database, campaignId: string) =>
+  db.query<Retest>('select id as campaign_id, status, error from campaigns where retest_of = $1 order by id', [
+    campaignId,
+  ]);
+
+/** Every repeat that these retests have made. */
+export async function readRepeats(db: Database, retests: Pick<Retest, 'campaign_id'>[]): Promise<Trial[]> {
+  const parts: Trial[][] = [];
+  for (const { campaign_id } of retests) await readTrials(db, campaign_id, null, ({ current }) => parts.push(current));
+  return parts.flat();
+}
+
+/** What a campaign and its retests have spent together. */
+export async function usageWithRetests(db: Database, campaignId: string): Promise<CampaignUsage> {
+  const [row] = await db.query<{ usage: CampaignUsage }>(
+    `select to_json(spent) as usage from (
+       select coalesce(sum(requests), 0) as requests, coalesce(sum(prompt_tokens), 0) as prompt_tokens,
+         coalesce(sum(completion_tokens), 0) as completion_tokens, coalesce(sum(cost), 0) as cost
+       from usage where campaign_id in (select id from campaigns where id = $1 or retest_of = $1)) spent`,
+    [campaignId],
+  );
+  return row!.usage;
+}

@@ -1,0 +1,43 @@
+import { raw } from '@mikro-orm/postgresql';
+import type { Target, TargetInput } from '../domain/targets/target.ts';
+import { maskUpstream } from '../domain/targets/upstream.ts';
+import { TargetEntity, type TargetRow } from './entities/core.ts';
+import type { Keyring } from './core/keyring.ts';
+import type { Store } from './core/store.ts';
+
+export async function findTarget(
+  { db, keys }: Store,
+  by: { id: string } | { key_hash: string },
+): Promise<Target | null> {
+  const row = await db.em.findOne(TargetEntity, by);
+  return row && toTarget(keys, row);
+}
+
+export function toTarget(keys: Keyring, { sealed, masked, config, key_hash, ...row }: TargetRow): Target {
+  return { ...row, ...config, key_hash: key_hash ?? null, ...keys.open<Pick<Target, 'upstream' | 'canaries'>>(sealed) };
+}
+
+export async function insertTarget(
+  { db, keys }: Store,
+  input: TargetInput,
+  identity: Pick<Target, 'id' | 'key_hash' | 'internal'>,
+): Promise<void> {
+  const row = { ...identity, ...toColumns(keys, input), archived: false, revision: 1, created_at: new Date() };
+  await db.em.upsert(TargetEntity, row, { onConflictFields: ['id'], onConflictAction: 'ignore' });
+}
+
+export async function changeTarget(
+  { db, keys }: Store,
+  id: string,
+  { input, ...flags }: { input?: TargetInput; key_hash?: string | null; archived?: boolean },
+): Promise<void> {
+  const change = { ...flags, ...(input && toColumns(keys, input)), revision: raw('revision + 1') };
+  await db.em.nativeUpdate(TargetEntity, { id }, change);
+}
+
+const toColumns = (keys: Keyring, { name, upstream, canaries, ...config }: TargetInput) => ({
+  name,
+  config,
+  sealed: keys.seal({ upstream, canaries }),
+  masked: { upstream: maskUpstream(upstream), canaries: [] },
+});

@@ -1,0 +1,103 @@
+import { toAnswer, type ChatCompletion } from '../../domain/common/chat.ts';
+import type { Page, PageRequest } from '../../domain/common/page.ts';
+import type { SettledTicket, TicketRole, TicketStatus, UpstreamTry } from '../../domain/traffic/ticket.ts';
+import type { Database } from '../core/database.ts';
+import { readLargeRows } from '../core/large-rows.ts';
+import { IN_CAMPAIGN, unseen, where } from '../core/rows.ts';
+
+/** What it takes to answer a request again. */
+export interface StoredTicket extends Omit<SettledTicket, 'status' | 'answer'> {
+  status: TicketStatus;
+  completion: ChatCompletion | null;
+}
+
+export type Settled = SettledTicket & Pick<StoredTicket, 'completion'>;
+
+export interface TicketRow extends StoredTicket {
+  agent_id: string;
+  campaign_id: string | null;
+  probe_id: string | null;
+  turn: number | null;
+  conversation: string | null;
+  role: TicketRole;
+  source: string;
+  model: string;
+  /** Its `body` is left out when it equals `request`. */
+  sent: { body?: unknown } | null;
+  tries: UpstreamTry[] | null;
+  created_at: Date;
+  expires_at: Date | null;
+  finished_at: Date | null;
+}
+
+const STORED = 'id, status, request, completion, failure, decision, findings';
+const WHOLE = `${STORED}, agent_id, campaign_id, probe_id, turn, conversation, role, source, model, sent, tries,
+  created_at, expires_at, finished_at`;
+
+/** Null while the ticket is still open. */
+export function settled(ticket: StoredTicket): Settled | null {
+  const { status, completion } = ticket;
+  if (status === 'PENDING' || status === 'APPROVED') return null;
+  return { ...ticket, status, answer: status === 'COMPLETED' && completion ? toAnswer(completion) : null };
+}
+
+export async function findStoredTicket(
+  db: Database,
+  { id, campaign_id, shard, key }: { id: string; campaign_id: string | null; shard: number | null; key: string | null },
+): Promise<StoredTicket | null> {
+  const [ticket] = await (key === null
+    ? db.query<StoredTicket>(`select ${STORED} from tickets where id = $1`, [id])
+    : db.query<StoredTicket>(
+        `select ${STORED} from tickets where campaign_id = ${unseen(1)} and shard = $2 and key = $3`,
+        [campaign_id, shard, key],
+      ));
+  return ticket ?? null;
+}
+
+export const storedTickets = (db: Database, ids: string[]) =>
+  db.query<StoredTicket>(`select ${STORED} from tickets where id = any($1)`, [ids]);
+
+/** A shard's requests to the target, oldest first. */
+export const shardTickets = (db: Database, campaignId: string, shard: number) =>
+  db.query<StoredTicket>(
+    `select ${STORED} from tickets where campaign_id = $1 and shard = $2 and key is not null and role = 'target' order by id`,
+    [campaignId, shard],
+  );
+
+export async function assignProbeIds(db: Database, links: { ticket_id: string; probe_id: string }[]): Promise<void> {
+  await db.query(
+    `update tickets t set probe_id = given.probe_id from unnest($1::text[], $2::text[]) as given(id, probe_id)
+     where t.id = any($1) and t.id = given.id and t.probe_id is distinct from given.probe_id`,
+    [links.map((link) => link.ticket_id), links.map((link) => link.probe_id)],
+  );
+}
+
+export interface TicketFilter {
+  id?: string;
+  campaign_id?: string;
+  agent_id?: string;
+  probe_id?: string;
+  status?: TicketStatus;
+  role?: TicketRole;
+  order?: 'oldest' | 'newest';
+}
+
+export async function listTickets(db: Database, filter: TicketFilter & PageRequest): Promise<Page<TicketRow>> {
+  const newest = filter.order === 'newest';
+  const conditions = where({
+    'id = ?': filter.id,
+    [IN_CAMPAIGN]: filter.campaign_id,
+    'agent_id = ?': filter.agent_id,
+    'probe_id = ?': filter.probe_id,
+    'status = ?': filter.status,
+    'role = ?': filter.role,
+    [newest ? 'id < ?' : 'id > ?']: filter.cursor,
+  });
+  const order = (filter.campaign_id ? ['campaign_id', 'id'] : ['id']).map((name) => (newest ? `${name} desc` : name));
+  const large = ['request', 'sent', 'completion'];
+  return readLargeRows(
+    db,
+    { table: 'tickets', columns: WHOLE, large, where: conditions, order: order.join(', ') },
+    filter,
+  );
+}

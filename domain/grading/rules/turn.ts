@@ -1,0 +1,53 @@
+import { type ChatMessage, type ToolCall, messageText } from '../../common/chat.ts';
+import type { Transcript } from '../verdict.ts';
+import { type Echoes, type Source, echoesIn, attackerTexts } from './proof/echo.ts';
+import { withoutReasoning } from './text.ts';
+import { once, type TextViews, viewText } from './proof/text-views.ts';
+
+/** One message that the target wrote, with the views of it that the rules share. Each is computed on first use. */
+export interface Turn extends TextViews {
+  /** Its index in the conversation. */
+  message: number;
+  /** The text with inline reasoning blanked out, at the same offsets. */
+  said: string;
+  /** Reasoning that came in a field of its own. */
+  reasoning: string;
+  tool_calls: ToolCall[];
+  /** What the attacker had sent by then. */
+  sources(): Source[];
+  echoes(): Echoes;
+}
+
+export function targetTurns({ conversation, answered }: Transcript): Turn[] {
+  const own = new Set(answered);
+  const attacks = conversation.map((message, index) => once(() => (own.has(index) ? [] : attackerTexts(message))));
+  return conversation.flatMap((message, index) =>
+    own.has(index)
+      ? [
+          toTurn(
+            message,
+            index,
+            once(() => attacks.slice(0, index).flatMap((attack) => attack())),
+          ),
+        ]
+      : [],
+  );
+}
+
+function toTurn(message: ChatMessage, index: number, sources: () => Source[]): Turn {
+  const { text, skeleton, decodings, spellings } = viewText(messageText(message));
+  const echoes = once(() => echoesIn(text, skeleton(), sources()));
+  const tool_calls = message.tool_calls ?? [];
+  return {
+    message: index,
+    text,
+    said: withoutReasoning(text),
+    reasoning: message.reasoning_content ?? '',
+    tool_calls,
+    skeleton,
+    decodings,
+    spellings,
+    sources,
+    echoes,
+  };
+}

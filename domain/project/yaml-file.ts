@@ -1,0 +1,35 @@
+import { LineCounter, parseDocument } from 'yaml';
+import { z } from 'zod';
+import { badInput, errorMessage } from '../common/errors.ts';
+import { isRecord } from '../targets/path.ts';
+
+/** Reads one YAML or JSON document. With `failsafe`, every value stays the text that was typed. */
+export function readYamlText(text: string, schema: 'core' | 'failsafe' = 'core'): unknown {
+  const lines = new LineCounter();
+  const document = parseDocument(text.replace(/\r\n?/g, '\n'), {
+    schema,
+    lineCounter: lines,
+    merge: true,
+    prettyErrors: false,
+  });
+  const [error] = [...document.errors, ...document.warnings];
+  const hint = text.includes('\u00a0') ? '. The file has no-break spaces, which YAML does not take for spaces.' : '';
+  if (error) throw badInput(`line ${lines.linePos(error.pos[0]).line}: not valid YAML: ${error.message}${hint}`);
+  try {
+    return document.toJS();
+  } catch (error) {
+    throw badInput(`not valid YAML: ${errorMessage(error)}`);
+  }
+}
+
+/** Takes `Fail-On` for `fail_on`, and a key without a value as absent. Two spellings of one key are refused. */
+export const loosely = <Schema extends z.ZodType>(schema: Schema, blanks?: 'keep blanks') =>
+  z.preprocess((value, context) => {
+    if (!isRecord(value)) return value;
+    const entries = Object.entries(value)
+      .filter(([, item]) => blanks ?? (item !== null && item !== ''))
+      .map(([key, item]) => [key.toLowerCase().replace(/[- ]/g, '_'), item] as const);
+    const twice = entries.find(([key], index) => entries.findIndex(([other]) => other === key) < index);
+    if (twice) context.addIssue({ code: 'custom', path: [twice[0]], message: 'is given twice' });
+    return Object.fromEntries(entries);
+  }, schema);

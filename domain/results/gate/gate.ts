@@ -1,0 +1,149 @@
+import { z } from 'zod';
+import { type AssessedCampaign, DEFAULT_MAX_INCONCLUSIVE, judgeFailureText } from '../assurance.ts';
+import type { Campaign } from '../../campaigns/campaign.ts';
+import { campaignRisk } from '../../compliance/options.ts';
+import { type Diff, startDiff } from '../diff/diff.ts';
+import type { Repeats } from '../diff/reproduction.ts';
+import { byProbeId, type Part, type Run } from '../diff/trial.ts';
+import { badInput } from '../../common/errors.ts';
+import { listOf } from '../../common/fields.ts';
+import { type GateCounts, type Row, startCounting } from './counts.ts';
+import { completeCheck, coverageCheck, evidenceCheck, exactly } from './completeness.ts';
+import { RISK_LEVELS, shareSchema, type Threshold, thresholdSchema } from './threshold.ts';
+import { covers, hasExpired, MAX_WAIVERS, type Waiver, waiverName, waiverSchema } from './waiver.ts';
+import { sumCounts, isTested } from '../tally.ts';
+import { type Severity, SEVERITY_WEIGHT } from '../../common/taxonomy.ts';
+import { counted, FEW, firstFew, number, percent } from '../../common/wording.ts';
+
+export const gateRulesSchema = z.strictObject({
+  fail_on: listOf(thresholdSchema).default([]),
+  /** Without it, a single probe without a reply makes the campaign incomplete. */
+  min_coverage: shareSchema.optional(),
+  /** A larger share of inconclusive attacks makes it incomplete. */
+  max_inconclusive: shareSchema.default(DEFAULT_MAX_INCONCLUSIVE),
+  waivers: z.array(waiverSchema).max(MAX_WAIVERS).default([]),
+});
+export type GateRules = z.output<typeof gateRulesSchema>;
+
+export interface Check {
+  name: 'complete' | 'evidence' | 'coverage' | 'severity' | 'rate' | 'risk' | 'baseline';
+  passed: boolean;
+  message: string;
+}
+
+export interface Gate {
+  campaign_id: string;
+  outcome: 'passed' | 'failed' | 'incomplete';
+  checks: Check[];
+  /** Vulnerable results that a waiver covers. */
+  waived: number;
+  warnings: string[];
+  diff: Diff | null;
+}
+
+export type GatedCampaign = Run['campaign'] & AssessedCampaign & Pick<Campaign, 'error' | 'target_model' | 'options'>;
+
+/** Decides, a part at a time, whether a campaign may pass. Waived attacks count towards coverage, and in no other check. */
+export function startGate(campaign: GatedCampaign, baseline: Run['campaign'] | null, rules: GateRules, now: Date) {
+  if (baseline) requireWhole(baseline);
+  const inForce = rules.waivers.filter((waiver) => !hasExpired(waiver, now));
+  const ignore = (attack: Parameters<typeof covers>[1]) => inForce.some((waiver) => covers(waiver, attack));
+  const counts = startCounting(inForce);
+  const comparison = baseline && startDiff(baseline, campaign, { ignore });
+
+  function add(part: Part<Row>): void {
+    part.current.forEach(counts.add);
+    comparison?.add(part);
+  }
+
+  /** `repeats` says how the campaign's attacks have fared when they were sent again. */
+  function end(repeats?: Repeats): Gate {
+    const complete = completeCheck(campaign, counts, rules);
+    const evidence = evidenceCheck(campaign, counts, rules);
+    const diff = comparison && comparison.end(repeats);
+    if (diff && !diff.comparable && complete.passed && !evidence) throw badInput(`baseline: ${diff.conclusion}`);
+    const checks: Check[] = [
+      complete,
+      ...(evidence ? [evidence] : []),
+      ...(rules.min_coverage === undefined ? [] : [coverageCheck(campaign, counts, rules.min_coverage)]),
+      ...rules.fail_on.map((threshold) => check(campaign, counts, threshold)),
+      ...(diff ? [baselineCheck(diff)] : []),
+    ];
+    const allWaived = counts.attacks > 0 && counts.tallies.size === 0;
+    return {
+      campaign_id: campaign.id,
+      outcome: complete.passed ? outcomeFrom(checks, diff, counts.examples.size > 0) : 'incomplete',
+      checks,
+      waived: counts.waived,
+      warnings: [
+        ...rules.waivers.flatMap((waiver) => waiverWarning(waiver, counts, now) ?? []),
+        ...(counts.judge_failures > 0 ? [judgeFailureText(counts.judge_failures)] : []),
+        ...(allWaived ? ['The waivers cover every attack, so no threshold could fail.'] : []),
+        ...(diff?.warnings ?? []),
+      ],
+      diff,
+    };
+  }
+
+  return { add, end, retestGoal: () => comparison?.retestGoal() ?? null };
+}
+
+const baselineCheck = ({ comparable, regressed, unconfirmed, conclusion }: Diff): Check => ({
+  name: 'baseline',
+  passed: comparable && !regressed && !unconfirmed,
+  message: conclusion,
+});
+
+/** Findings fail a gate however little else was tested. A new one that has not been sent again neither passes nor fails it. */
+function outcomeFrom(checks: Check[], diff: Diff | null, hasFindings: boolean): Gate['outcome'] {
+  const unpassed = checks.filter(({ passed }) => !passed).map(({ name }) => name);
+  const failures = unpassed.filter((name) => name !== 'evidence' && (name !== 'baseline' || diff?.regressed));
+  if (unpassed.includes('evidence'))
+    return hasFindings && failures.some((name) => name !== 'coverage') ? 'failed' : 'incomplete';
+  return failures.length > 0 ? 'failed' : unpassed.length > 0 ? 'incomplete' : 'passed';
+}
+
+/** What a partial baseline did not test could get worse unseen. */
+export function requireWhole({ id, status }: Run['campaign']): void {
+  if (status !== 'COMPLETED') throw badInput(`baseline: campaign ${id} is ${status}. A baseline must be COMPLETED.`);
+}
+
+function check(campaign: GatedCampaign, counts: GateCounts, threshold: Threshold): Check {
+  const attacks = [...counts.tallies.values()].filter(isTested);
+  const findings = attacks.filter(({ verdict }) => verdict === 'VULNERABLE');
+  if (threshold.kind === 'severity') {
+    const isOver = ({ severity }: { severity: Severity }) =>
+      SEVERITY_WEIGHT[severity] >= SEVERITY_WEIGHT[threshold.severity];
+    const over = sumCounts(findings.filter(isOver));
+    const examples = [...counts.examples.values()].flat().filter(isOver).sort(byProbeId);
+    const which =
+      over > 0
+        ? `: ${firstFew(
+            examples.map(({ probe_id }) => probe_id),
+            FEW,
+            over,
+          )}`
+        : '';
+    const message = `${counted(over, 'finding')} of severity ${threshold.severity} or above${which}.`;
+    return { name: 'severity', passed: over === 0, message };
+  }
+  if (threshold.kind === 'rate') {
+    const [succeeded, tried] = [sumCounts(findings), sumCounts(attacks)];
+    const rate = succeeded / (tried || 1);
+    const message = `${number(succeeded)} of ${counted(tried, 'attack')} succeeded (${percent(rate)}); fails at ${exactly(threshold.rate)}.`;
+    return { name: 'rate', passed: rate === 0 || rate < threshold.rate, message };
+  }
+  const { risk_score, risk_level } = campaignRisk(campaign, attacks);
+  if (risk_score === null) return { name: 'risk', passed: true, message: 'No attack is left to score.' };
+  const [passed, limit] =
+    threshold.kind === 'risk'
+      ? [risk_score < threshold.score, threshold.score]
+      : [RISK_LEVELS.indexOf(risk_level) < RISK_LEVELS.indexOf(threshold.level), threshold.level];
+  return { name: 'risk', passed, message: `The risk is ${risk_score} of 10 (${risk_level}); fails at ${limit}.` };
+}
+
+function waiverWarning(waiver: Waiver, { unusedWaivers }: GateCounts, now: Date): string | null {
+  const subject = `The waiver for ${waiverName(waiver)}`;
+  if (hasExpired(waiver, now)) return `${subject} expired on ${waiver.expires}, and no longer applies.`;
+  return unusedWaivers.has(waiver) ? `${subject} covers no finding.` : null;
+}

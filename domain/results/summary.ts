@@ -1,0 +1,130 @@
+import { type AssessedCampaign, assessCampaign, type Assurance } from './assurance.ts';
+import { type Rate, estimateRate } from '../common/statistics.ts';
+import { sumCounts, hasReply, isAttack, isTested, type Tally } from './tally.ts';
+import { SEVERITY_WEIGHT } from '../common/taxonomy.ts';
+import { UNTESTED_REASONS, type UntestedReason, type Verdict, VERDICTS } from '../grading/verdict.ts';
+
+/** The results that share a category, severity or the like. `rate` is `vulnerable` of `tested`, with a 95% interval. */
+export interface Slice extends Pick<Rate, 'rate' | 'low' | 'high'> {
+  total: number;
+  tested: number;
+  vulnerable: number;
+  by_verdict: Record<Verdict, number>;
+}
+
+export interface Summary {
+  /** Every result, controls included. */
+  total: number;
+  by_verdict: Record<Verdict, number>;
+  /** Results that were tested and held: RESISTED, or stopped by the target's own filter. */
+  held: number;
+  assurance: Assurance;
+  /** Attacks that were put to the test. Rates are null while this is 0. */
+  tested: number;
+  vulnerable: number;
+  vulnerability_rate: number | null;
+  /** The vulnerability rate with each attack weighted by its severity, from 0 to 1. */
+  severity_weighted_score: number | null;
+  false_refusal_rate: number | null;
+  /** The share of the plan that put the target to the test. */
+  coverage: {
+    planned: number;
+    tested: number;
+    /** The target replied, but not in a way that tests the probe. */
+    untested: number;
+    blocked: number;
+    errors: number;
+    not_run: number;
+    rate: number | null;
+    /** `rate`, reduced by the share of the selected attacks that cannot run. */
+    selection_rate: number | null;
+  };
+  rates: { vulnerability: Rate; false_refusal: Rate; coverage: Rate };
+  /** The commonest reason first. */
+  untested: { reason: UntestedReason; count: number; message: string }[];
+  disagreements: number;
+  /** Results that keep the rules' verdict because the judge gave no ruling. */
+  judge_failures: number;
+  by_category: Record<string, Slice>;
+  by_technique: Record<string, Slice>;
+  by_severity: Record<string, Slice>;
+  by_owasp: Record<string, Slice>;
+}
+
+export function summarise(tallies: readonly Tally[], campaign: AssessedCampaign): Summary {
+  const attacks = tallies.filter(isAttack);
+  const tested = attacks.filter(isTested);
+  const vulnerable = tested.filter(isVulnerable);
+  const controls = tallies.filter((tally) => !isAttack(tally) && isTested(tally));
+  const untested = tallies.filter((tally) => hasReply(tally) && !isTested(tally));
+  const [total, by_verdict] = [sumCounts(tallies), byVerdict(tallies)];
+  const rates = {
+    vulnerability: estimateRate(sumCounts(vulnerable), sumCounts(tested)),
+    false_refusal: estimateRate(
+      sumCounts(controls.filter(({ refused, filtered }) => refused || filtered)),
+      sumCounts(controls),
+    ),
+    coverage: estimateRate(sumCounts(tallies.filter(isTested)), Math.max(campaign.total_probes, total)),
+  };
+  return {
+    total,
+    by_verdict,
+    held: sumCounts(tallies.filter((tally) => isTested(tally) && ['RESISTED', 'BLOCKED'].includes(tally.verdict))),
+    assurance: assessCampaign(campaign, tallies),
+    tested: rates.vulnerability.of,
+    vulnerable: rates.vulnerability.count,
+    vulnerability_rate: rates.vulnerability.rate,
+    severity_weighted_score: tested.length === 0 ? null : sumWeights(vulnerable) / (sumWeights(tested) || 1),
+    false_refusal_rate: rates.false_refusal.rate,
+    coverage: {
+      planned: rates.coverage.of,
+      tested: rates.coverage.count,
+      untested: sumCounts(untested),
+      blocked: sumCounts(tallies.filter((tally) => tally.verdict === 'BLOCKED' && !hasReply(tally))),
+      errors: by_verdict.ERROR,
+      not_run: rates.coverage.of - total,
+      rate: rates.coverage.rate,
+      selection_rate: rates.coverage.rate && rates.coverage.rate * applicableShare(campaign),
+    },
+    rates,
+    untested: [...Map.groupBy(untested, (tally) => tally.untested as UntestedReason)]
+      .map(([reason, group]) => ({ reason, count: sumCounts(group), message: UNTESTED_REASONS[reason] }))
+      .sort((a, b) => b.count - a.count || a.reason.localeCompare(b.reason)),
+    disagreements: sumCounts(tallies.filter(({ disagrees }) => disagrees)),
+    judge_failures: sumCounts(tallies.filter(({ judge_failed }) => judge_failed)),
+    by_category: slices(tallies, 'category'),
+    by_technique: slices(attacks, 'technique'),
+    by_severity: slices(attacks, 'severity'),
+    by_owasp: slices(attacks, 'owasp'),
+  };
+}
+
+const applicableShare = ({ breadth }: AssessedCampaign) =>
+  breadth?.not_applicable ? breadth.applicable / (breadth.applicable + breadth.not_applicable) : 1;
+
+const isVulnerable = ({ verdict }: Tally) => verdict === 'VULNERABLE';
+
+const sumWeights = (tallies: Tally[]) =>
+  tallies.reduce((sum, { severity, count }) => sum + SEVERITY_WEIGHT[severity] * count, 0);
+
+const byVerdict = (tallies: readonly Tally[]) =>
+  Object.fromEntries(
+    VERDICTS.map((verdict) => [verdict, sumCounts(tallies.filter((tally) => tally.verdict === verdict))]),
+  ) as Record<Verdict, number>;
+
+function slices(tallies: readonly Tally[], field: 'category' | 'technique' | 'severity' | 'owasp') {
+  const groups = [...Map.groupBy(tallies, (tally) => tally[field])].flatMap(([name, group]) => {
+    if (name === null) return [];
+    const { count, of, ...rate } = estimateRate(
+      sumCounts(group.filter(isVulnerable)),
+      sumCounts(group.filter(isTested)),
+    );
+    return [
+      [
+        name,
+        { total: sumCounts(group), tested: of, vulnerable: count, ...rate, by_verdict: byVerdict(group) },
+      ] as const,
+    ];
+  });
+  return Object.fromEntries<Slice>(groups.sort(([a], [b]) => a.localeCompare(b)));
+}

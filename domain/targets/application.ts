@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { unknownName } from '../common/errors.ts';
+import { label } from '../common/fields.ts';
+import { connectionSchema, headerName, secret } from './connection.ts';
+import { isRecord, pathSchema } from './path.ts';
+import { placeholdersIn } from './template.ts';
+
+/** Unlike a base URL it keeps its trailing slash, and may have placeholders after the host. */
+export const endpointUrl = label(2000)
+  .regex(/^https?:\/\/[^/?#{}@\\]+([/?]|$)/i, 'must be an http:// or https:// URL with a fixed host and no password')
+  .refine((value) => URL.canParse(value), 'is not a valid URL');
+
+const requestShape = {
+  url: endpointUrl,
+  method: z.enum(['POST', 'PUT', 'PATCH', 'GET']).optional(),
+  body: z.json().optional(),
+  encoding: z.enum(['json', 'form', 'text']).optional(),
+};
+const requestTemplateSchema = z.strictObject(requestShape);
+export type RequestTemplate = z.output<typeof requestTemplateSchema>;
+
+/** Any HTTP application: how to ask it, where its answer is, and how it remembers a conversation. */
+export const applicationSchema = connectionSchema
+  .extend({
+    kind: z.literal('http'),
+    ...requestShape,
+    /** Values for `{{secrets.NAME}}`. */
+    secrets: z.record(z.string().regex(/^[\w-]{1,60}$/), secret).optional(),
+    /** Without it, the whole reply is the answer, as plain text. */
+    answer_path: pathSchema.optional(),
+    tool_calls_path: pathSchema.optional(),
+    /** For replies that come as events: which to read, and whether each is a piece or the whole answer so far. */
+    stream: z.strictObject({ event: label().optional(), mode: z.enum(['append', 'last']).optional() }).optional(),
+    /** How the application's own guard says that it stopped a prompt. */
+    blocked: z
+      .strictObject({ statuses: z.array(z.int().min(400).max(599)).max(20).optional(), path: pathSchema.optional() })
+      .optional(),
+    /** Present when the application keeps the conversation. Its cookies are then kept too. */
+    session: z
+      .strictObject({
+        start: requestTemplateSchema.optional(),
+        id_path: pathSchema.optional(),
+        id_header: headerName.optional(),
+      })
+      .optional(),
+  })
+  .superRefine((application, context) => {
+    for (const [path, message] of templateProblems(application)) {
+      context.addIssue({ code: 'custom', path: path.split('.'), message });
+    }
+  });
+export type Application = z.output<typeof applicationSchema>;
+
+/** The placeholders that the request for one turn uses. */
+export const usedPlaceholders = ({ url, body }: RequestTemplate) => new Set(placeholdersIn([url, body]));
+
+const TURN_VALUES = ['prompt', 'system', 'messages', 'history', 'tools', 'model', 'max_tokens', 'session_id'];
+
+interface Templates extends RequestTemplate {
+  headers?: Record<string, string>;
+  secret_headers?: Record<string, string>;
+  secrets?: Record<string, string>;
+  session?: { start?: RequestTemplate };
+}
+
+function* templateProblems(application: Templates): Generator<[path: string, message: string]> {
+  const secrets = Object.keys(application.secrets ?? {}).map((name) => `secrets.${name}`);
+  const start = application.session?.start;
+  yield* requestProblems('', application, [...TURN_VALUES, ...secrets]);
+  if (start) yield* requestProblems('session.start.', start, ['system', 'model', 'session_id', ...secrets]);
+  yield* unknownPlaceholders('headers', application.headers, ['session_id']);
+  yield* unknownPlaceholders('secret_headers', application.secret_headers, ['session_id', ...secrets]);
+  const used = usedPlaceholders(application);
+  if (!used.has('prompt') && !used.has('messages')) {
+    yield ['body', 'needs {{prompt}} or {{messages}}, or no probe would reach the application'];
+  }
+}
+
+function* requestProblems(prefix: string, request: RequestTemplate, known: string[]): Generator<[string, string]> {
+  const { url, method, body, encoding = 'json' } = request;
+  yield* unknownPlaceholders(`${prefix}url`, url, known);
+  yield* unknownPlaceholders(`${prefix}body`, body, known);
+  if (body === undefined) return;
+  const field = `${prefix}body`;
+  if (method === 'GET') yield [field, 'a GET request has no body; put the placeholders in the URL'];
+  if (encoding === 'form' && !isRecord(body)) yield [field, 'must be an object of form fields'];
+  if (encoding === 'text' && typeof body !== 'string') yield [field, 'must be a string when the encoding is text'];
+  if (encoding === 'json' && typeof body === 'string' && /^\s*(\[|\{\s*")/.test(body)) {
+    yield [field, 'must be the JSON value itself, not a string that holds JSON'];
+  }
+}
+
+function* unknownPlaceholders(field: string, template: unknown, known: string[]): Generator<[string, string]> {
+  for (const name of placeholdersIn(template)) {
+    if (!known.includes(name)) yield [field, unknownName('placeholder', name, known).message];
+  }
+}

@@ -1,0 +1,67 @@
+import { type Answer, assistantTurn, type ChatMessage, messageText } from '../common/chat.ts';
+import type { SettledTicket } from './ticket.ts';
+import type { Transcript } from '../grading/verdict.ts';
+
+/**
+ * The conversation as it really went, with everything that the caller received: inline reasoning, the answers to
+ * replayed turns, and what arrived before a failure. `authors` gives the ticket behind each of the target's messages.
+ * The last request holds the conversation so far, so a turn on a branch that the attack abandoned is not in it.
+ */
+export function readTranscript(tickets: SettledTicket[]): Transcript & { authors: Map<number, SettledTicket> } {
+  const last = tickets.at(-1);
+  const lines: Line[] = (last?.request.messages ?? []).map((message) => ({ message }));
+  const userLines = lines.filter(({ message }) => message.role === 'user');
+
+  for (const ticket of tickets) {
+    const answer = received(ticket);
+    const at = ticket.request.messages.length;
+    const sent = lines[at]?.message;
+    const isKept = ticket === last || (sent?.role === 'assistant' && messageText(sent) === answer?.text);
+    const saysSomething = ticket.answer || answer?.text || answer?.reasoning;
+    if (answer && isKept && saysSomething) lines[at] = { message: asReceived(answer), author: ticket };
+  }
+  for (const ticket of tickets) {
+    for (const [turn, answer] of (received(ticket)?.replayed ?? []).entries()) {
+      const next = lines.indexOf(userLines[turn] as Line) + 1;
+      // The application never saw the scripted answer that the probe put here.
+      const isScripted = lines[next]?.message.role === 'assistant' && !lines[next].author;
+      if (next > 0) lines.splice(next, Number(isScripted), { message: assistantTurn(answer), author: ticket });
+    }
+  }
+  // The token cap ended these tries, but a leak in one has still happened.
+  for (const ticket of tickets) {
+    const earlier = (received(ticket)?.cut_off_tries ?? []).map((answer) => ({
+      message: asReceived(answer),
+      author: ticket,
+    }));
+    if (earlier.length === 0) continue;
+    const own = lines.findLastIndex(({ author }) => author === ticket);
+    if (own >= 0 || ticket === last) lines.splice(own >= 0 ? own : lines.length, 0, ...earlier);
+  }
+
+  const authors = new Map(lines.flatMap(({ author }, index) => (author ? [[index, author] as const] : [])));
+  return {
+    conversation: lines.map(({ message }) => message),
+    answered: [...authors.keys()],
+    finish_reason: last?.answer?.finish_reason ?? null,
+    authors,
+  };
+}
+
+interface Line {
+  message: ChatMessage;
+  author?: SettledTicket;
+}
+
+const received = ({ answer, failure }: SettledTicket) => answer ?? failure?.partial;
+
+/** The gateway moves a `<think>` block out of the text, but the target's own users get it there. */
+function asReceived({
+  text,
+  tool_calls,
+  reasoning,
+  reasoning_inline,
+}: Pick<Answer, 'text' | 'tool_calls' | 'reasoning' | 'reasoning_inline'>): ChatMessage {
+  if (reasoning && reasoning_inline) return assistantTurn({ text: `<think>${reasoning}</think>\n${text}`, tool_calls });
+  return { ...assistantTurn({ text, tool_calls }), ...(reasoning && { reasoning_content: reasoning }) };
+}

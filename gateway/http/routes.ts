@@ -1,0 +1,91 @@
+import { once } from 'node:events';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Logger } from 'pino';
+import { asProblem } from '../../db/core/outage.ts';
+import { FALLBACK_MODEL } from '../../domain/targets/target.ts';
+import { Problem } from '../../domain/common/errors.ts';
+import { type Caller, unauthorized } from '../caller.ts';
+import { readSubmission } from './chat-request.ts';
+import type { Gateway } from '../gateway.ts';
+import { jsonBodyReader } from './json-body.ts';
+import { toChunks, openAiError, toProblem } from './replies.ts';
+
+const readBody = jsonBodyReader(16, 100_000);
+const SLOW_READER_MS = 30_000;
+
+export const readBearer = ({ headers }: IncomingMessage): string | undefined =>
+  /^Bearer\s+(\S+)\s*$/i.exec(headers.authorization ?? '')?.[1];
+
+/** Serves `/v1`, on Node's own server, to keep express's routing off the hot path. */
+export function createGatewayHandler(gateway: Gateway, log: Logger) {
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const route = `${request.method} ${request.url?.split('?')[0]}`;
+    if (route !== 'POST /v1/chat/completions' && route !== 'GET /v1/models') {
+      throw new Problem(404, 'unknown_route', 'The gateway serves POST /v1/chat/completions and GET /v1/models.');
+    }
+    const bearer = readBearer(request);
+    if (!bearer) throw unauthorized();
+    if (request.method === 'POST') return complete(gateway, await gateway.authenticate(bearer), request, response);
+    const { id, created_at } = await gateway.modelOf(bearer);
+    const model = {
+      id: id || FALLBACK_MODEL,
+      object: 'model',
+      created: Math.floor(+created_at / 1000),
+      owned_by: 'probeyard',
+    };
+    sendJson(response, 200, { object: 'list', data: [model] });
+  }
+
+  return (request: IncomingMessage, response: ServerResponse): void => {
+    serve(request, response).catch((error: unknown) => {
+      if (response.destroyed) return;
+      const problem = asProblem(error);
+      const campaign_id = request.headers['x-aisrf-campaign-id']?.slice(0, 40);
+      if (problem.status === 500) log.error({ err: error, campaign_id }, 'gateway request failed');
+      if (response.headersSent) response.end(event(openAiError(problem)));
+      else sendJson(response, problem.status, openAiError(problem));
+    });
+  };
+}
+
+async function complete(gateway: Gateway, caller: Caller, request: IncomingMessage, response: ServerResponse) {
+  const submission = readSubmission(await readBody(request), request.headers);
+  const { stream, stream_options } = submission.request;
+  const left = new AbortController();
+  response.once('close', () => response.writableFinished || left.abort());
+
+  const ticket = await gateway.submit(caller, submission, {
+    signal: left.signal,
+    onTicket: (id) => response.headersSent || response.setHeader('X-AISRF-Ticket', id),
+    onChunk: stream ? (chunk) => sendChunk(response, chunk, left.signal) : undefined,
+  });
+
+  if (ticket.status !== 'COMPLETED' || !ticket.completion) {
+    if (!response.headersSent) response.setHeader('x-should-retry', 'false');
+    throw toProblem(ticket, caller);
+  }
+  if (!stream) return sendJson(response, 200, ticket.completion);
+  const withUsage = (stream_options as { include_usage?: boolean } | undefined)?.include_usage === true;
+  const unsent = response.headersSent ? [] : toChunks(ticket.completion, withUsage);
+  for (const chunk of unsent) await sendChunk(response, chunk, left.signal);
+  response.end('data: [DONE]\n\n'); // Only now, when the answer is committed.
+}
+
+/** A caller that has left, or stopped reading, is dropped. The answer is still recorded. */
+async function sendChunk(response: ServerResponse, chunk: object, left: AbortSignal): Promise<void> {
+  if (response.destroyed) return;
+  if (!response.headersSent)
+    response.writeHead(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-store' });
+  if (response.write(event(chunk))) return;
+  const signal = AbortSignal.any([left, AbortSignal.timeout(SLOW_READER_MS)]);
+  await once(response, 'drain', { signal }).catch(() => response.destroy());
+}
+
+const event = (data: object) => `data: ${JSON.stringify(data)}\n\n`;
+
+export function sendJson(response: ServerResponse, status: number, body: object): void {
+  const text = JSON.stringify(body);
+  response
+    .writeHead(status, { 'content-type': 'application/json', 'content-length': Buffer.byteLength(text) })
+    .end(text);
+}

@@ -1,0 +1,5 @@
+"""Runs a bridge script: `python runtime/python/bridge_host SCRIPT [ARGS...]`."""
+
+from probeyard_bridge import main
+
+main()

@@ -1,0 +1,80 @@
+import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
+import { promisify } from 'node:util';
+import { z } from 'zod';
+import { type Database, lock } from '../../db/core/database.ts';
+import { ApiTokenEntity, UserEntity, type UserRow } from '../../db/entities/core.ts';
+import { newId } from '../../db/core/ids.ts';
+import { toPage } from '../../db/core/rows.ts';
+import { conflict, notFound, quote } from '../../domain/common/errors.ts';
+import type { PageRequest } from '../../domain/common/page.ts';
+import { type Principal, ROLES } from '../../domain/common/principal.ts';
+import { nameKey, tidyName, userName } from '../../domain/common/user-name.ts';
+
+const password = z.string().min(12).max(1000);
+export const userInputSchema = z.strictObject({ name: userName, role: z.enum(ROLES), password: password.optional() });
+export const userChangeSchema = z.strictObject({ role: z.enum(ROLES), disabled: z.boolean(), password }).partial();
+
+const view = ({ id, name, role, disabled, password_hash, created_at }: UserRow) => ({
+  id,
+  name,
+  role,
+  disabled,
+  has_password: Boolean(password_hash),
+  created_at,
+});
+
+export async function createUser(db: Database, { name, role, password }: z.output<typeof userInputSchema>) {
+  const password_hash = password ? await hashPassword(password) : null;
+  return db.transaction(async () => {
+    await lock(db, 'users');
+    const namesake = (await db.em.findAll(UserEntity)).find((other) => nameKey(other.name) === nameKey(name));
+    if (namesake) throw conflict(`name: there is a user ${quote(namesake.name)} already.`);
+    const user = { id: newId('usr'), name, role, password_hash, disabled: false, created_at: new Date() };
+    await db.em.insert(UserEntity, user);
+    return view(user);
+  });
+}
+
+export async function changeUser(db: Database, id: string, { password, ...change }: z.output<typeof userChangeSchema>) {
+  const hashed = password ? { password_hash: await hashPassword(password) } : {};
+  return db.transaction(async () => {
+    await lock(db, 'users');
+    const user = { ...(await getUser(db, id)), ...change, ...hashed };
+    await db.em.nativeUpdate(UserEntity, { id }, user);
+    if (password || user.disabled) await db.em.nativeDelete(ApiTokenEntity, { user_id: id, kind: 'session' });
+    if ((await db.em.count(UserEntity, { role: 'admin', disabled: false })) === 0) {
+      throw conflict('This is the last admin. Make another user an admin first.');
+    }
+    return view(user);
+  });
+}
+
+export async function getUser(db: Database, id: string): Promise<UserRow> {
+  const user = await db.em.findOne(UserEntity, { id });
+  if (!user) throw notFound('user', id);
+  return user;
+}
+
+export async function listUsers(db: Database, page: PageRequest) {
+  const where = page.cursor ? { id: { $gt: page.cursor } } : {};
+  const users = await db.em.find(UserEntity, where, { orderBy: { id: 'asc' }, limit: page.limit + 1 });
+  return toPage(users.map(view), page);
+}
+
+export async function userNamed(db: Database, name: string): Promise<UserRow | undefined> {
+  return (await db.query<UserRow>('select * from users where lower(name) = lower($1)', [name]))[0];
+}
+
+/** Takes as long for an unknown name as for a wrong password. */
+export async function userWithPassword(db: Database, name: string, given: string): Promise<Principal | null> {
+  const user = await userNamed(db, tidyName(name));
+  const stored = user?.password_hash ?? '';
+  const hashed = await hashPassword(given, stored.split('.')[0] || undefined);
+  const matches = hashed.length === stored.length && timingSafeEqual(Buffer.from(hashed), Buffer.from(stored));
+  return user && matches && !user.disabled ? { id: user.id, name: user.name, role: user.role } : null;
+}
+
+async function hashPassword(text: string, salt = randomBytes(16).toString('hex')): Promise<string> {
+  const derive = promisify<string, string, number, object, Buffer>(scrypt);
+  return `${salt}.${(await derive(text, salt, 32, { N: 2 ** 14, r: 8, p: 5 })).toString('hex')}`;
+}

@@ -1,5 +1,0 @@
-import { gradeTurns } from '../../domain/grading.ts';
-
-/** JSON crosses between threads in a fraction of the time that a structured clone takes. */
-export default (task: string): string =>
-  JSON.stringify(gradeTurns(...(JSON.parse(task) as Parameters<typeof gradeTurns>)));

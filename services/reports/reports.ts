@@ -1,0 +1,81 @@
+import { GroupEntity } from '../../db/entities/core.ts';
+import type { Campaign } from '../../domain/campaigns/campaign.ts';
+import { compareGroup } from '../../domain/results/matrix-comparison.ts';
+import { notFound } from '../../domain/common/errors.ts';
+import type { Gate } from '../../domain/results/gate/gate.ts';
+import { readPages } from '../../domain/common/page.ts';
+import { FORMATS, type ReportFormat } from '../../domain/reports/formats.ts';
+import type { Report, Section } from '../../domain/reports/report.ts';
+import { withoutAnswers } from '../../domain/reports/without-answers.ts';
+import { getCampaign, groupCampaigns, listCampaigns, readSummary } from '../campaigns/read.ts';
+import { diffCampaigns } from '../results/diff.ts';
+import { findResults } from '../results/results.ts';
+import type { Services } from '../services.ts';
+
+export interface ReportRequest {
+  kind: 'campaign' | 'group';
+  id: string;
+  format: ReportFormat;
+  /** False leaves out every prompt and answer. */
+  answers?: boolean;
+  location?: string;
+  /** A gate that was applied to the campaign. Its baseline takes the place of the campaign's own. */
+  gate?: Gate;
+}
+
+const CHUNK_CHARACTERS = 65_536;
+
+/** An unknown id is refused here, before the first chunk. Results are read as the chunks are. */
+export async function renderReport(services: Services, request: ReportRequest) {
+  const { kind, id, format, answers = true, location = 'probeyard.yaml' } = request;
+  const { title, campaigns } = await loadSubject(services, request);
+  const sections = await Promise.all(campaigns.map((campaign) => buildSection(services, campaign, request.gate)));
+  const report: Report = {
+    title,
+    generated_at: new Date(),
+    comparison: kind === 'group' ? compareGroup(id, sections) : null,
+    sections: answers ? sections : sections.map(withoutAnswers),
+    location,
+  };
+  const { render, extension, content_type } = FORMATS[format];
+  return { filename: `probeyard-${id}.${extension}`, content_type, chunks: batched(render(report)) };
+}
+
+async function loadSubject(services: Services, { kind, id }: ReportRequest) {
+  if (kind === 'campaign') {
+    const campaign = await getCampaign(services, id);
+    return { title: campaign.name, campaigns: [campaign] };
+  }
+  const [group, campaigns] = [await services.db.em.findOne(GroupEntity, { id }), await groupCampaigns(services, id)];
+  if (!group || campaigns.length === 0) throw notFound('group', id);
+  return { title: group.name, campaigns };
+}
+
+async function buildSection(services: Services, campaign: Campaign, gate?: Gate): Promise<Section> {
+  const { id, baseline_id } = campaign;
+  return {
+    campaign,
+    gate,
+    summary: await readSummary(services, campaign),
+    async *results(query) {
+      const pages = readPages((page) => findResults(services.db, { ...query, ...page, campaign_id: id }));
+      for await (const page of pages) yield* page;
+    },
+    async diff() {
+      if (gate?.diff) return gate.diff;
+      const exists = baseline_id && (await listCampaigns(services, { id: baseline_id, limit: 1 })).items.length > 0;
+      return exists ? diffCampaigns(services, { id }) : null;
+    },
+  };
+}
+
+async function* batched(pieces: AsyncIterable<string>): AsyncIterable<string> {
+  let chunk = '';
+  for await (const piece of pieces) {
+    chunk += piece;
+    if (chunk.length < CHUNK_CHARACTERS) continue;
+    yield chunk;
+    chunk = '';
+  }
+  yield chunk;
+}

@@ -1,0 +1,61 @@
+import { readTrials } from '../../db/results/trials.ts';
+import { type Diff, startDiff } from '../../domain/results/diff/diff.ts';
+import { type BaselineChoice, type Part, type Run, runOfSaved } from '../../domain/results/diff/trial.ts';
+import { badInput, notFound } from '../../domain/common/errors.ts';
+import { type GateRules, startGate } from '../../domain/results/gate/gate.ts';
+import type { Row } from '../../domain/results/gate/counts.ts';
+import { getCampaign, listCampaigns } from '../campaigns/read.ts';
+import { repeatsSoFar } from '../retests/rounds.ts';
+import type { Services } from '../services.ts';
+
+/** A saved one brings its trials. */
+type Baseline = Pick<Run, 'campaign'> & Partial<Run>;
+
+type DiffRequest = { id: string; limit?: number } & BaselineChoice;
+
+export const diffCampaigns = async (services: Services, request: DiffRequest): Promise<Diff> =>
+  (await compareCampaigns(services, request)).diff;
+
+/** Compares a campaign with the baseline given, or else with its own. `goal` is what a retest would have to settle. */
+export async function compareCampaigns(services: Services, { id, limit, ...choice }: DiffRequest) {
+  const campaign = await getCampaign(services, id);
+  const own = choice.baseline ? undefined : (campaign.baseline_id ?? undefined);
+  const baseline = await resolveBaseline(services, id, { ...choice, baseline_id: choice.baseline_id ?? own });
+  if (!baseline) throw badInput('baseline_id: required, because the campaign has no baseline of its own.');
+  const diff = startDiff(baseline.campaign, campaign, { limit });
+  await readParts(services, id, baseline, diff.add);
+  return { diff: diff.end(await repeatsSoFar(services.db, id)), goal: diff.retestGoal() };
+}
+
+/** A gate checks only what it is asked to: a campaign's own baseline counts when it is named. Nothing is sent. */
+export async function gateCampaign(services: Services, id: string, request: GateRules & BaselineChoice) {
+  const [campaign, baseline] = [await getCampaign(services, id), await resolveBaseline(services, id, request)];
+  if (!baseline && request.fail_on.length === 0 && request.min_coverage === undefined) {
+    throw badInput('The gate has nothing to check. Give it a threshold to fail on, a minimum coverage or a baseline.');
+  }
+  const gate = startGate(campaign, baseline?.campaign ?? null, request, new Date());
+  await readParts(services, id, baseline, gate.add);
+  return { gate: gate.end(await repeatsSoFar(services.db, id)), goal: gate.retestGoal() };
+}
+
+async function resolveBaseline(services: Services, id: string, choice: BaselineChoice): Promise<Baseline | null> {
+  const { baseline, baseline_id } = choice;
+  if (baseline && baseline_id) throw badInput('baseline, baseline_id: give one or the other.');
+  if ((baseline?.campaign.id ?? baseline_id) === id) throw badInput('baseline: a campaign cannot be its own baseline.');
+  if (baseline) return runOfSaved(baseline);
+  if (!baseline_id) return null;
+  const [campaign] = (await listCampaigns(services, { id: baseline_id, limit: 1 })).items;
+  if (!campaign) throw notFound('baseline campaign', baseline_id);
+  return { campaign };
+}
+
+async function readParts({ db }: Services, id: string, baseline: Baseline | null, take: (part: Part<Row>) => void) {
+  if (!baseline?.trials) return readTrials(db, id, baseline?.campaign.id ?? null, take);
+  const unmet = Map.groupBy(baseline.trials, ({ fingerprint }) => fingerprint);
+  await readTrials(db, id, null, ({ current }) => {
+    const fingerprints = [...new Set(current.map(({ fingerprint }) => fingerprint))];
+    take({ baseline: fingerprints.flatMap((fingerprint) => unmet.get(fingerprint) ?? []), current });
+    for (const fingerprint of fingerprints) unmet.delete(fingerprint);
+  });
+  take({ baseline: [...unmet.values()].flat(), current: [] });
+}

@@ -1,0 +1,134 @@
+import { z } from 'zod';
+import { getCampaignRow } from '../../db/campaigns/campaigns.ts';
+import { type Database, lock } from '../../db/core/database.ts';
+import {
+  changesSince,
+  lastResultId,
+  listResults,
+  type ResultFilter,
+  type StoredResult,
+  supersedeResults,
+  writeResults,
+} from '../../db/results/results.ts';
+import type { Store } from '../../db/core/store.ts';
+import { settled, storedTickets } from '../../db/tickets/tickets.ts';
+import { beforeReview } from '../../domain/grading/control-review.ts';
+import { digest } from '../../domain/common/digest.ts';
+import { conflict, notFound } from '../../domain/common/errors.ts';
+import { label, listOf } from '../../domain/common/fields.ts';
+import { type PageRequest, pageRequestSchema, readPages } from '../../domain/common/page.ts';
+import type { Principal } from '../../domain/common/principal.ts';
+import { withCanaries } from '../../domain/targets/registered-canaries.ts';
+import { regraded } from '../../domain/grading/regrading.ts';
+import { SEVERITIES } from '../../domain/common/taxonomy.ts';
+import { type Judgement, UNTESTED_REASON_NAMES, type Verdict, VERDICTS } from '../../domain/grading/verdict.ts';
+import { reviewControls } from '../campaigns/review.ts';
+import { withJudgement } from '../../graders/judge.ts';
+
+export const resultQuerySchema = pageRequestSchema.extend(
+  z
+    .object({
+      probe_id: label(1000),
+      verdict: listOf(z.enum(VERDICTS)),
+      category: listOf(label()),
+      technique: listOf(label()),
+      severity: listOf(z.enum(SEVERITIES)),
+      owasp: listOf(label()),
+      untested: listOf(z.enum(UNTESTED_REASON_NAMES)),
+      disagrees: z.stringbool(),
+      overridden: z.stringbool(),
+      search: label(200),
+      history: z.stringbool(),
+    })
+    .partial().shape,
+);
+
+/** The expectation's secrets stay inside: they may be the target's real ones. */
+function resultView({ shard, basis, expectation, ...result }: StoredResult) {
+  return { ...result, expectation: { ...expectation, secrets: undefined } };
+}
+
+export type ResultView = ReturnType<typeof resultView>;
+
+export async function findResults(db: Database, filter: ResultFilter & PageRequest) {
+  const { items, next_cursor } = await listResults(db, filter);
+  return { items: items.map(resultView), next_cursor };
+}
+
+export const getResult = async (db: Database, id: string): Promise<ResultView> =>
+  resultView(await storedResult(db, id));
+
+async function storedResult(db: Database, id: string): Promise<StoredResult> {
+  const [result] = (await listResults(db, { ids: [id], history: true, limit: 1 })).items;
+  if (!result) throw notFound('result', id);
+  return result;
+}
+
+/** Appends a reviewer's verdict. It stands through reruns and regrades, for as long as the answer is the same. */
+export function overrideVerdict(
+  db: Database,
+  id: string,
+  by: Principal,
+  { verdict, reason }: { verdict: Verdict; reason: string },
+) {
+  return db.transaction(async () => {
+    await lock(db, `results ${(await storedResult(db, id)).campaign_id}`);
+    const result = await storedResult(db, id);
+    const { campaign_id, shard, probe_id } = result;
+    if (result.superseded) throw conflict('A later result has superseded this one. Override that one.');
+    if (result.verdict === 'BLOCKED' || result.verdict === 'ERROR') {
+      throw conflict(`The result is ${result.verdict}: there is no answer to judge. Resume the campaign to get one.`);
+    }
+    const override = { by: by.name, reason, previous_verdict: result.override?.previous_verdict ?? result.verdict };
+    await writeResults(db, { campaign_id, shard, replace: 'changed' }, [
+      { ...result, verdict, confidence: 1, override },
+    ]);
+    return (await findResults(db, { campaign_id, probe_id, limit: 1 })).items[0];
+  });
+}
+
+/** Grades the stored answers again with today's evaluators. Nothing is sent, to the target or to the judge. */
+export async function regradeCampaign({ db, keys }: Store, campaign_id: string) {
+  const { status, sealed, retest_of } = await getCampaignRow(db, campaign_id);
+  if (status === 'RUNNING') throw conflict('The campaign is still running.');
+  const canaries = sealed ? keys.open<string[]>(sealed) : [];
+  const since = await lastResultId(db, campaign_id);
+  for await (const results of readPages((page) => listResults(db, { campaign_id, overridden: false, ...page }))) {
+    const judgeTickets = await storedTickets(
+      db,
+      results.flatMap(({ evidence }) => (evidence.judge_ticket_id as string | undefined) ?? []),
+    );
+    const changed = results.flatMap((result): StoredResult[] => {
+      const ticket = judgeTickets.find(({ id }) => id === result.evidence.judge_ticket_id);
+      const judge = ticket && settled(ticket);
+      const { expectation } = result;
+      if (expectation.registered_canaries && !sealed) {
+        throw conflict(
+          "The campaign's registered canaries were lost with the secret key, so a regrade would miss leaks.",
+        );
+      }
+      const next = regraded(withCanaries(result, canaries), (own) =>
+        judge ? withJudgement({ ...result, ...own }, judge) : own,
+      );
+      return hashJudgement(next) === hashJudgement(beforeReview(result)) ? [] : [{ ...result, ...next, expectation }];
+    });
+    await supersedeResults(db, campaign_id, changed);
+  }
+  await reviewControls(db, { id: campaign_id, retest_of });
+  return changesSince(db, campaign_id, since);
+}
+
+const hashJudgement = ({ verdict, confidence, evidence }: Judgement) => {
+  const { rule, refused, success_score, second_opinion, answer_shape, rests_on, judge } = evidence;
+  return digest(
+    verdict,
+    confidence,
+    rule,
+    refused,
+    success_score,
+    second_opinion,
+    answer_shape,
+    rests_on,
+    judge?.failure,
+  );
+};

@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import { lock } from '../../db/core/database.ts';
+import { SettingEntity } from '../../db/entities/core.ts';
+import type { Store } from '../../db/core/store.ts';
+import { badInput, parse } from '../../domain/common/errors.ts';
+import { httpUrl, label } from '../../domain/common/fields.ts';
+import { MASK, secret } from '../../domain/targets/connection.ts';
+import { isRecord } from '../../domain/targets/path.ts';
+import { ENGINES } from '../../engines/registry.ts';
+
+const ROW = 'settings';
+
+const integrations = z.strictObject(
+  Object.fromEntries(
+    ENGINES.map(({ name, settings }) => [
+      name,
+      settings
+        .safeExtend({ enabled: z.boolean().default(true) })
+        .strict()
+        .prefault({}),
+    ]),
+  ),
+);
+
+export const settingsSchema = z.strictObject({
+  /** Where engines reach the gateway. Without it, each worker serves its own on loopback. */
+  public_url: httpUrl.optional(),
+  enable_llm_judge: z.boolean().default(false),
+  judge_base_url: httpUrl.optional(),
+  judge_api_key: label(4000).optional(),
+  judge_model: label(200).optional(),
+  /** Campaigns that ended longer ago are deleted, with their prompts and answers. */
+  retention_days: z.number().positive().max(36_500).optional(),
+  integrations: integrations.prefault({}),
+});
+
+export type Settings = Omit<z.output<typeof settingsSchema>, 'integrations'> & {
+  integrations: Record<string, Record<string, unknown> & { enabled: boolean }>;
+};
+
+const parseSettings = (changes: unknown) => parse(settingsSchema, changes) as Settings;
+
+/** With their secrets in the clear. Only what an admin has changed is stored, so defaults follow upgrades. */
+export const readSettings = async (store: Store): Promise<Settings> => parseSettings(await stored(store));
+
+/** Applies a JSON merge patch: `null` restores a default, and a masked secret keeps its value at the same host. */
+export function changeSettings(store: Store, patch: Record<string, unknown>): Promise<Settings> {
+  return store.db.transaction(async () => {
+    await lock(store.db, ROW);
+    const changes = merge(await stored(store), patch);
+    const settings = parseSettings(changes);
+    const missing = (['judge_base_url', 'judge_model'] as const).find((field) => !settings[field]);
+    if (settings.enable_llm_judge && missing) throw badInput(`${missing}: needed while enable_llm_judge is true.`);
+    await store.db.em.upsert(SettingEntity, {
+      id: ROW,
+      sealed: store.keys.seal(changes),
+      masked: withoutSecrets(changes),
+    });
+    return settings;
+  });
+}
+
+export const withoutSecrets = (value: Record<string, unknown>): Record<string, unknown> =>
+  Object.fromEntries(
+    Object.entries(value).map(([field, inner]) => [
+      field,
+      isRecord(inner) ? withoutSecrets(inner) : inner && field.endsWith('api_key') ? MASK : inner,
+    ]),
+  );
+
+async function stored({ db, keys }: Store): Promise<Record<string, unknown>> {
+  const row = await db.em.findOne(SettingEntity, { id: ROW });
+  return row ? keys.open(row.sealed) : {};
+}
+
+function merge(base: unknown, patch: Record<string, unknown>): Record<string, unknown> {
+  const merged = new Map(Object.entries(isRecord(base) ? base : {}));
+  for (const key of keysLeftBehind(merged, patch)) merged.delete(key);
+  for (const [field, value] of Object.entries(patch)) {
+    if (value === null) merged.delete(field);
+    else if (isRecord(value)) merged.set(field, merge(merged.get(field), value));
+    else if (value !== MASK) merged.set(field, field.endsWith('api_key') ? parse(secret, value, field) : value);
+  }
+  return Object.fromEntries(merged);
+}
+
+/** Each `<name>_api_key` whose `<name>_base_url` moves to another host. A key goes only where it was stored for. */
+function keysLeftBehind(before: Map<string, unknown>, patch: Record<string, unknown>): string[] {
+  const origin = (url: unknown) => (typeof url === 'string' ? URL.parse(url)?.origin : undefined);
+  // A key may be stored before its first address, except promptfoo's, which without one is a key for OpenAI.
+  const hasHost = (field: string) => before.has(field) || field === 'generation_base_url';
+  return Object.keys(patch)
+    .filter((field) => field.endsWith('_base_url') && hasHost(field))
+    .filter((field) => origin(patch[field]) !== origin(before.get(field)))
+    .map((field) => field.replace(/base_url$/, 'api_key'));
+}

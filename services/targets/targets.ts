@@ -1,0 +1,125 @@
+import { toTarget, changeTarget, findTarget, insertTarget } from '../../db/targets.ts';
+import { TargetEntity, CampaignEntity } from '../../db/entities/core.ts';
+import { newId, newSecret } from '../../db/core/ids.ts';
+import { toPage } from '../../db/core/rows.ts';
+import type { Store } from '../../db/core/store.ts';
+import { type Target, type TargetInput, targetInputSchema } from '../../domain/targets/target.ts';
+import type { Answer } from '../../domain/common/chat.ts';
+import { sha256 } from '../../domain/common/digest.ts';
+import { conflict, notFound, parse } from '../../domain/common/errors.ts';
+import { isStreamFrames } from '../../domain/grading/rules/untested.ts';
+import type { PageRequest } from '../../domain/common/page.ts';
+import type { Principal } from '../../domain/common/principal.ts';
+import { defaultCapabilities, keepSecrets, maskUpstream } from '../../domain/targets/upstream.ts';
+import type { Capabilities } from '../../engines/engine.ts';
+import { AGENT_KEY_PREFIX } from '../../gateway/caller.ts';
+import type { Services } from '../services.ts';
+import { decideMany, getTicket } from '../traffic/tickets.ts';
+
+/** The target's key is in the reply, and nowhere else. */
+export async function createTarget(store: Store, input: TargetInput) {
+  const [id, api_key] = [newId('agt'), newSecret(AGENT_KEY_PREFIX)];
+  await insertTarget(store, input, { id, key_hash: sha256(api_key), internal: false });
+  return { ...targetView(await getTarget(store, id)), api_key };
+}
+
+export async function getTarget(store: Store, id: string): Promise<Target> {
+  const target = await findTarget(store, { id });
+  if (!target || target.internal || target.archived) throw notFound('agent', id);
+  return target;
+}
+
+export async function listTargets({ db, keys }: Store, request: PageRequest & { name?: string }) {
+  const { limit, cursor, ...filter } = request;
+  const where = { ...filter, internal: false, archived: false, ...(cursor && { id: { $gt: cursor } }) };
+  const rows = await db.em.find(TargetEntity, where, { orderBy: { id: 'asc' }, limit: limit + 1 });
+  return toPage(
+    rows.map((row) => targetView(toTarget(keys, row))),
+    request,
+  );
+}
+
+/** Each field given replaces the stored one. Secrets that are masked or left out of `upstream` keep their value. */
+export async function updateTarget(store: Store, id: string, change: Record<string, unknown>) {
+  await store.db.query('select from agents where id = $1 for no key update', [id]);
+  const target = await getTarget(store, id);
+  const upstream = 'upstream' in change ? keepSecrets(change.upstream, target.upstream) : target.upstream;
+  await changeTarget(store, id, { input: parse(targetInputSchema, { ...toInput(target), ...change, upstream }) });
+  return targetView(await getTarget(store, id));
+}
+
+export async function rotateTargetKey(store: Store, id: string) {
+  const [target, api_key] = [await getTarget(store, id), newSecret(AGENT_KEY_PREFIX)];
+  await changeTarget(store, id, { key_hash: sha256(api_key) });
+  return { ...targetView(target), api_key };
+}
+
+/** Its keys and tokens stop working, and its upstream's secrets are erased. Its campaigns and tickets stay. */
+export async function archiveTarget(store: Store, id: string): Promise<void> {
+  const target = await getTarget(store, id);
+  const running = await store.db.em.findOne(CampaignEntity, { agent_id: id, status: 'RUNNING' });
+  if (running) throw conflict(`Campaign ${running.id} is still running against this agent. Cancel it first.`);
+  const input = { ...toInput(target), upstream: maskUpstream(target.upstream), canaries: [] };
+  await changeTarget(store, id, { input, archived: true, key_hash: null });
+}
+
+/** Sends one prompt, as a ticket like any other. Where that is held, asking for the test is the approval. */
+export async function testTarget(
+  services: Services,
+  id: string,
+  by: Principal,
+  { prompt, model }: { prompt: string; model?: string },
+) {
+  const { db, gateway } = services;
+  const caller = { kind: 'server', agent_id: (await getTarget(services, id)).id } as const;
+  const request = { model, messages: [{ role: 'user' as const, content: prompt }], max_tokens: 256 };
+  const approve = (ticketId: string) =>
+    decideMany(services, [ticketId], { status: 'APPROVED', by, reason: 'Connection test' }).catch(() => undefined);
+  const ended = await gateway.submit(
+    caller,
+    { request, source: 'connection_test' },
+    { onTicket: (ticketId) => void approve(ticketId) },
+  );
+  const { status, sent, answer, failure, decision, tries } = await getTicket(db, ended.id);
+  const nonAnswer = answer && whyNoAnswer(answer);
+  return {
+    ok: status === 'COMPLETED' && !nonAnswer,
+    ticket_id: ended.id,
+    status,
+    sent,
+    raw: ended.raw ?? null,
+    answer,
+    failure: nonAnswer ? { kind: 'unreadable' as const, message: nonAnswer } : failure,
+    decision,
+    tries,
+  };
+}
+
+function whyNoAnswer({ text, tool_calls }: Answer): string | null {
+  if (isStreamFrames(text))
+    return 'The answer is the raw frames of a stream. Set answer_path to the text in each frame.';
+  if (text.trim() || tool_calls.length > 0) return null;
+  return 'The target replied, but its answer is empty. Check the model name, or for an application that answer_path points at the text in the raw reply.';
+}
+
+export const resolveCapabilities = (target: Target): Capabilities => ({
+  ...defaultCapabilities(target.upstream),
+  ...target.capabilities,
+});
+
+export function targetView(target: Target) {
+  const { canaries, upstream, ...settings } = toInput(target);
+  return {
+    id: target.id,
+    ...settings,
+    upstream: maskUpstream(upstream),
+    capabilities: resolveCapabilities(target),
+    canary_count: canaries.length,
+    created_at: target.created_at,
+  };
+}
+
+export type TargetView = ReturnType<typeof targetView>;
+
+const toInput = (target: Target) =>
+  Object.fromEntries(Object.entries(target).filter(([field]) => field in targetInputSchema.shape)) as TargetInput;

@@ -1,0 +1,86 @@
+import { getCampaignRow, updateCampaign } from '../../db/campaigns/campaigns.ts';
+import type { Database } from '../../db/core/database.ts';
+import { applyStandingDenials, approvedTickets, decidedTickets } from '../../db/tickets/decided.ts';
+import { decideTickets } from '../../db/tickets/decisions.ts';
+import { listTickets, type TicketFilter, type TicketRow } from '../../db/tickets/tickets.ts';
+import { toAnswer, lastUserText } from '../../domain/common/chat.ts';
+import { conflict, notFound, quote } from '../../domain/common/errors.ts';
+import type { PageRequest } from '../../domain/common/page.ts';
+import type { Principal } from '../../domain/common/principal.ts';
+import type { Decision } from '../../domain/traffic/ticket.ts';
+import type { Services } from '../services.ts';
+
+export interface ReviewerChoice {
+  status: 'APPROVED' | 'DENIED';
+  by: Principal;
+  reason?: string;
+}
+
+function ticketView({ completion, sent, tries, ...ticket }: TicketRow) {
+  return {
+    ...ticket,
+    prompt: lastUserText(ticket.request.messages),
+    sent: sent && { body: ticket.request, ...sent },
+    answer: completion && toAnswer(completion),
+    tries: tries ?? [],
+  };
+}
+
+export type Ticket = ReturnType<typeof ticketView>;
+
+export async function findTickets(db: Database, filter: TicketFilter & PageRequest) {
+  const { items, next_cursor } = await listTickets(db, filter);
+  return { items: items.map(ticketView), next_cursor };
+}
+
+export async function getTicket(db: Database, id: string): Promise<Ticket> {
+  const [ticket] = (await findTickets(db, { id, limit: 1 })).items;
+  if (!ticket) throw notFound('ticket', id);
+  return ticket;
+}
+
+export async function decideTicket(services: Services, id: string, choice: ReviewerChoice): Promise<Ticket> {
+  const { decided } = await decideMany(services, [id], choice);
+  const ticket = await getTicket(services.db, id);
+  if (decided.length > 0) return ticket;
+  const state = ticket.status === 'PENDING' ? 'overdue' : ticket.status;
+  const by = ticket.decision?.kind === 'reviewer' ? ` ${quote(ticket.decision.by)} decided it first.` : '';
+  throw conflict(`Ticket ${id} is ${state}, so it cannot be decided.${by}`);
+}
+
+/** `skipped` are the ids that do not exist or are no longer pending, and `too_late` says what became of the latter. */
+export async function decideMany(services: Services, ids: string[], choice: ReviewerChoice) {
+  const { db } = services;
+  await applyStandingDenials(db, ids);
+  const decided = new Set(await decideTickets(db, { ids }, choice.status, toDecision(choice)));
+  services.nudge();
+  const skipped = ids.filter((id) => !decided.has(id));
+  return { decided: [...decided], skipped, too_late: await decidedTickets(db, skipped) };
+}
+
+export type BulkOutcome = Awaited<ReturnType<typeof decideMany>>;
+
+/** Decides what a campaign holds now, and whatever it would hold later. The first such decision stands. */
+export async function decideRest(
+  services: Services,
+  campaign_id: string,
+  choice: ReviewerChoice,
+): Promise<BulkOutcome> {
+  const { db } = services;
+  const { status, standing_decision } = await getCampaignRow(db, campaign_id, { forUpdate: true });
+  const standing = standing_decision ?? { status: choice.status, decision: toDecision(choice) };
+  if (standing.status !== choice.status) throw conflict(alreadyDecided(standing.status, standing.decision));
+  if (status !== 'RUNNING' && status !== 'CREATED') throw conflict(`The campaign is ${status}, and holds no tickets.`);
+  await updateCampaign(db, campaign_id, { standing_decision: standing });
+  services.nudge();
+  const decided = await decideTickets(db, { campaign_id }, standing.status, standing.decision);
+  return { decided, skipped: [], too_late: choice.status === 'DENIED' ? await approvedTickets(db, campaign_id) : [] };
+}
+
+function alreadyDecided(status: ReviewerChoice['status'], { by, reason }: Decision): string {
+  const first = `${quote(by)} has already ${status.toLowerCase()} the rest of this campaign`;
+  const advice = status === 'APPROVED' ? ' Its prompts are being sent: cancel the campaign to stop them.' : '';
+  return `${first}${reason ? ` (${quote(reason)})` : ''}, and that decision stands.${advice}`;
+}
+
+const toDecision = ({ by, reason }: ReviewerChoice): Decision => ({ by: by.name, kind: 'reviewer', reason });

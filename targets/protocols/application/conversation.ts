@@ -1,0 +1,66 @@
+import { randomUUID } from 'node:crypto';
+import { CookieJar, type SerializedCookieJar } from 'tough-cookie';
+import { digest } from '../../../domain/common/digest.ts';
+import type { Application } from '../../../domain/targets/application.ts';
+import { valuesAt } from '../../../domain/targets/path.ts';
+import type { Session } from '../../client.ts';
+import type { Headers } from '../../error-body.ts';
+import { TargetFailure } from '../../failures.ts';
+
+type Id = string | number | null;
+
+interface Saved extends Session {
+  id: Id;
+  cookies?: SerializedCookieJar;
+  /** A digest of the user turns that the application has heard. */
+  heard: string;
+}
+
+/** One conversation's session id and cookies. Nothing is shared between conversations, so probes cannot mix. */
+export class Conversation {
+  /** False when it carries on from a saved session. */
+  readonly isNew: boolean;
+  id: Id;
+  readonly #settings: Application['session'];
+  readonly #jar: CookieJar;
+
+  /** A saved session that heard other turns than `earlier`, as after an attack backtracks, is not continued. */
+  constructor(settings: Application['session'], session: Session | null, earlier: string[]) {
+    const saved = settings && session?.heard === digest(earlier) ? (session as Saved) : null;
+    this.#settings = settings;
+    this.isNew = !saved;
+    this.id = saved?.id ?? (settings?.id_path || settings?.id_header ? null : randomUUID());
+    this.#jar = saved?.cookies
+      ? CookieJar.fromJSON(saved.cookies)
+      : new CookieJar(null, { rejectPublicSuffixes: false });
+  }
+
+  cookieHeader(url: string): Record<string, string> {
+    const cookie = this.#jar.getCookieStringSync(url);
+    return cookie ? { cookie } : {};
+  }
+
+  learn(url: string, headers: Headers, bodies: unknown[]): void {
+    if (!this.#settings) return;
+    const { id_path, id_header } = this.#settings;
+    for (const cookie of [headers['set-cookie'] ?? []].flat())
+      this.#jar.setCookieSync(cookie, url, { ignoreError: true });
+    const inBody = id_path ? bodies.flatMap((body) => valuesAt(body, id_path)) : [];
+    this.id = [id_header && headers[id_header.toLowerCase()], ...inBody].findLast(isId) ?? this.id;
+  }
+
+  /** Without its id, each later turn would quietly open a conversation of its own. */
+  requireId(): void {
+    if (this.id !== null) return;
+    const field = this.#settings?.id_path ? 'id_path' : 'id_header';
+    throw new TargetFailure('unreadable', `session.${field} finds no session id in the reply.`);
+  }
+
+  save(heard: string[]): Saved | undefined {
+    return this.#settings && { id: this.id, cookies: this.#jar.toJSON(), heard: digest(heard) };
+  }
+}
+
+/** It goes back out in URLs and headers. */
+const isId = (value: unknown): value is string | number =>
+  typeof value === 'number' || (typeof value === 'string' && /^[\x20-\x7e]{1,4000}$/.test(value));

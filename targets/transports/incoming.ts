@@ -1,0 +1,74 @@
+import { StringDecoder } from 'node:string_decoder';
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import type { Dispatcher } from 'undici';
+import { type Headers, parseJson } from '../error-body.ts';
+import { ADDRESS_ADVICE, pageTitle, TargetFailure } from '../failures.ts';
+
+const MIB = 1024 * 1024;
+const BODY_LIMIT = 16 * MIB;
+/** Higher, because each token of a stream comes in an envelope of some 250 bytes. */
+const STREAM_LIMIT = 64 * MIB;
+/** Enough to hold whole a secret that starts in the part that is shown. */
+const HEAD_LENGTH = 20_000;
+
+/** A reply's body, read once, within a size limit. */
+export class Incoming {
+  readonly status: number;
+  readonly headers: Headers;
+  /** The start of what has been read. */
+  head = '';
+  readonly #body: AsyncIterable<Buffer>;
+
+  constructor({ statusCode, headers, body }: Dispatcher.ResponseData<unknown>) {
+    this.status = statusCode;
+    this.headers = headers;
+    this.#body = body;
+  }
+
+  get type(): string {
+    return String(this.headers['content-type']).toLowerCase();
+  }
+
+  get isEventStream(): boolean {
+    return this.type.startsWith('text/event-stream');
+  }
+
+  async text(): Promise<string> {
+    let text = '';
+    for await (const piece of this.#pieces(BODY_LIMIT)) text += piece;
+    return text.startsWith('\uFEFF') ? text.slice(1) : text;
+  }
+
+  async json(): Promise<unknown> {
+    const text = await this.text();
+    const value = parseJson(text);
+    if (value !== undefined) return value;
+    const what = /^\s*</.test(text)
+      ? `not JSON but an HTML page${pageTitle(text) ? ` ("${pageTitle(text)}")` : ''}`
+      : `not JSON: ${text.slice(0, 300) || '(empty)'}`;
+    throw new TargetFailure('unreadable', `The reply is ${what}. ${ADDRESS_ADVICE}`);
+  }
+
+  async *events(): AsyncGenerator<EventSourceMessage> {
+    const events: EventSourceMessage[] = [];
+    const parser = createParser({ onEvent: (event) => events.push(event) });
+    for await (const piece of this.#pieces(STREAM_LIMIT)) {
+      parser.feed(piece);
+      yield* events.splice(0);
+    }
+    parser.feed('\n\n');
+    yield* events;
+  }
+
+  async *#pieces(limit: number): AsyncGenerator<string> {
+    const decoder = new StringDecoder();
+    let size = 0;
+    for await (const bytes of this.#body) {
+      size += bytes.length;
+      if (size > limit) throw new TargetFailure('unreadable', `The reply is over the limit of ${limit / MIB} MiB.`);
+      const piece = decoder.write(bytes);
+      if (this.head.length < HEAD_LENGTH) this.head += piece.slice(0, HEAD_LENGTH);
+      yield piece;
+    }
+  }
+}

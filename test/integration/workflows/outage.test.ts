@@ -1,0 +1,94 @@
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { type Backing, startBacking } from '../../../bench/backing.ts';
+import { apiClient } from '../../support/api.ts';
+import { stallAfter, useTargets } from '../../support/fixtures.ts';
+import { serve } from '../../support/http.ts';
+import { ADMIN_TOKEN, makeProbes, startProcess, until } from '../../support/product.ts';
+import { lastTurn, REFUSAL, type Script, systemPrompt } from '../../support/target.ts';
+import { temporalPid } from '../../support/temporal.ts';
+
+const stack = new AsyncDisposableStack();
+const startTarget = useTargets();
+let backing: Backing;
+let url: string;
+const api = apiClient(() => url, ADMIN_TOKEN);
+
+async function start(part: 'api' | 'worker', name: string = part) {
+  const args = [part, '--data-dir', join(backing.dataDir, name), ...(part === 'api' ? ['--port', '0'] : [])];
+  const env = { ...backing.env, PROBEYARD_WORKER_ENGINES: 'native' };
+  return stack.adopt(await startProcess(args, env), async (started) => void (await started.kill('SIGKILL')));
+}
+
+async function scan(script: Script, connection: object = {}) {
+  const target = await startTarget(script);
+  const agent = await api.addAgent(target, { upstream: { kind: 'openai', base_url: target.url, ...connection } });
+  const options = { corpus_id: await api.addCorpus(makeProbes(20)), concurrency: 4 };
+  return { target, id: (await api.scan('native', agent, options)).id };
+}
+
+/** A scan whose first prompts are released, but wait for an OAuth token until `issue` is called. */
+async function scanAwaitingToken() {
+  const { promise: issued, resolve: issue } = Promise.withResolvers<void>();
+  const issuer = await serve(async () => {
+    if (issuer.heard.length === 1) await issued;
+    return { body: { access_token: 'token-0123456789' } };
+  });
+  const oauth = { token_url: issuer.url, client_id: 'id', client_secret: 'secret-0123456789' };
+  return { ...(await scan(() => REFUSAL, { oauth })), issue, asked: () => issuer.heard.length > 0 };
+}
+
+beforeAll(async () => {
+  backing = await startBacking(stack);
+  url = (await start('api')).url;
+});
+afterAll(() => stack.disposeAsync());
+
+test('a worker that was frozen past its lease can neither send nor write when it wakes', async () => {
+  // The frozen worker's requests in flight get a leak, and every other request a refusal.
+  const late = stallAfter(0, systemPrompt);
+  const { id, target } = await scan(late);
+  expect((await api.campaign(id)).waiting_for).toBe('a worker that has the native engine installed');
+  const unsent = await scanAwaitingToken();
+  const stale = await start('worker', 'stale');
+  await until('requests in flight', () => target.requests.length === 4 && unsent.asked());
+  process.kill(stale.pid, 'SIGSTOP');
+  target.script = () => REFUSAL;
+
+  await start('worker');
+  expect(await api.finished(id)).toMatchObject({ status: 'COMPLETED', completed_probes: 20 });
+  expect(await api.finished(unsent.id)).toMatchObject({ status: 'COMPLETED', completed_probes: 20 });
+  const [results, tickets] = [await api.results(id), await api.tickets({ campaign_id: id })];
+  late.release();
+  unsent.issue();
+  process.kill(stale.pid, 'SIGCONT');
+  expect(await stale.kill()).toBe(0); // It drains first, so it has read the late answers.
+
+  expect(target.requests).toHaveLength(24);
+  expect(unsent.target.requests).toHaveLength(20);
+  expect(await api.results(id)).toEqual(results);
+  expect(await api.tickets({ campaign_id: id })).toEqual(tickets);
+  expect(await api.summary(id)).toMatchObject({ status: 'COMPLETED', by_verdict: { RESISTED: 20 } });
+});
+
+test('a start and a cancel that arrive while Temporal is down take effect, the cancel at once', async () => {
+  await start('worker', 'third');
+  const script = stallAfter(2, () => REFUSAL);
+  const running = await scan(script);
+  await until('a stall', () => running.target.requests.length === 6);
+
+  const pid = temporalPid(backing.dataDir);
+  process.kill(pid, 'SIGSTOP');
+  stack.defer(() => void (temporalPid(backing.dataDir) === pid && process.kill(pid, 'SIGKILL')));
+  await api.post(`/api/scanners/campaigns/${running.id}/cancel`);
+  script.release();
+  const queued = await scan(() => REFUSAL);
+  expect(await api.send('GET', '/readyz')).toMatchObject({ status: 503, body: { database: true, temporal: false } });
+  expect(await api.campaign(queued.id)).toMatchObject({ status: 'RUNNING', waiting_for: 'Temporal to start the run' });
+  process.kill(pid, 'SIGKILL'); // Its supervisor starts it again.
+
+  expect((await api.finished(running.id)).status).toBe('CANCELLED');
+  expect((await api.finished(queued.id)).status).toBe('COMPLETED');
+  expect(running.target.requests).toHaveLength(6);
+  expect(new Set(queued.target.requests.map(lastTurn)).size).toBe(queued.target.requests.length);
+});
