@@ -1,11 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { destination, pino } from 'pino';
+import type { Logger } from 'pino';
 import { createApp } from '../../api/app.ts';
 import { metricsHandler, timed } from '../../api/metrics.ts';
 import { createKeyring } from '../../db/core/keyring.ts';
-import { badInput, errorMessage } from '../../domain/common/errors.ts';
+import { badInput } from '../../domain/common/errors.ts';
 import { localTarget } from '../../targets/local/target.ts';
 import { createGateway } from '../../gateway/gateway.ts';
 import { listen } from '../../gateway/http/listen.ts';
@@ -22,6 +22,7 @@ import { startWorker } from '../../worker/worker.ts';
 import type { Config } from '../config.ts';
 import { connectDatabase, type Infrastructure, ownInfrastructure } from './infrastructure.ts';
 import { advertise } from './local-server.ts';
+import { jsonLog } from './log.ts';
 import { secretKeys } from './secret-key.ts';
 import { connectTemporal, temporalOptions } from './temporal.ts';
 
@@ -44,7 +45,11 @@ export interface Product extends AsyncDisposable {
  * Starts things in order. Disposing of the product stops them in reverse, as does a failure half-way.
  * A `temporary` one serves a command, and runs only the campaigns that it is asked to.
  */
-export async function startProduct(config: Config, part: Part, { temporary = false } = {}): Promise<Product> {
+export async function startProduct(
+  config: Config,
+  part: Part,
+  { temporary = false, log = jsonLog(config.env.PROBEYARD_LOG_LEVEL) } = {},
+): Promise<Product> {
   await using stack = new AsyncDisposableStack();
   const { env } = config;
 
@@ -62,7 +67,7 @@ export async function startProduct(config: Config, part: Part, { temporary = fal
 
   const infrastructure =
     part === 'all' ? await ownInfrastructure(config, stack, { temporal: true }) : sharedInfrastructure(config, part);
-  const services = await openServices(config, infrastructure, stack);
+  const services = await openServices(config, infrastructure, log, stack);
   if (temporary) services.onlyCampaigns = new Set();
   await serveMetrics(config, services, stack);
   const adminToken = part === 'worker' ? null : await ensureAdmin(services.db, env.PROBEYARD_ADMIN_TOKEN, !temporary);
@@ -117,6 +122,7 @@ function sharedInfrastructure({ env, dataDir }: Config, part: Part): Infrastruct
 async function openServices(
   config: Config,
   infrastructure: Infrastructure,
+  log: Logger,
   stack: AsyncDisposableStack,
 ): Promise<Services> {
   const { env, dataDir, toolsDir } = config;
@@ -129,11 +135,6 @@ async function openServices(
   const temporal = stack.adopt(await connectTemporal(config, infrastructure.temporalAddress), (client) =>
     client.connection.close(),
   );
-  // An error's other fields can hold a statement's parameters, and with them prompts.
-  const err = (error: unknown) => ({
-    message: errorMessage(error).slice(0, 500),
-    stack: (error as Error).stack?.match(/^ +at .*/gm),
-  });
   const metrics = createMetrics(store.db);
   return {
     ...store,
@@ -141,7 +142,7 @@ async function openServices(
     gateway: createGateway(store, (model) => localTarget(model, toolsDir), metrics.countUpstream),
     grader: stack.adopt(createGrader(), (grader) => grader.close()),
     temporal,
-    log: pino({ level: env.PROBEYARD_LOG_LEVEL ?? 'info', serializers: { err } }, destination(2)),
+    log,
     dataDir,
     toolsDir,
     temporalUiUrl: infrastructure.temporalUiUrl ?? null,

@@ -3,12 +3,17 @@ import { listCampaigns } from '../../services/campaigns/read.ts';
 import { createClient } from '../client/client.ts';
 import { type ConfigFlags, readConfig } from '../config.ts';
 import { showDemo } from './demo.ts';
+import { plainLog } from './log.ts';
 import { type Part, type Product, startProduct } from './product.ts';
-import { labelled, print, stopRequested } from '../output/terminal.ts';
+import { labelled, print, say, stopRequested } from '../output/terminal.ts';
 
 /** Serves until SIGINT or SIGTERM, then drains. */
 export async function runServer(part: Part, flags: ConfigFlags & { demo?: boolean }): Promise<void> {
-  await using product = await startProduct(readConfig(flags), part);
+  const config = readConfig(flags);
+  // A person watches the demo, so it writes JSON logs only when a level asks for them.
+  const forPerson = flags.demo && !config.env.PROBEYARD_LOG_LEVEL;
+  if (forPerson) say('Starting Probeyard...');
+  await using product = await startProduct(config, part, { log: forPerson ? plainLog() : undefined });
   const stopped = Promise.race([stopRequested(), product.failed]);
   if (product.adminToken) print(`Admin token (shown once): ${product.adminToken}`);
   await Promise.race([stopped, greet(product, flags.demo)]);

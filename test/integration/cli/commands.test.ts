@@ -18,6 +18,11 @@ test('the demo shows a finished scan and the addresses', async () => {
   expect(await rateOf(weak)).toBeGreaterThan(await rateOf(hardened));
 });
 
+test('the demo prints its progress for a person, with no JSON log lines', () => {
+  expect(product.output()).toMatch(/Starting Probeyard[^]+\n(\d+) of \1 probes/);
+  expect(product.output()).not.toContain('{"level"');
+});
+
 test("every command's help shows an example", () => {
   for (const command of COMMANDS.flatMap((make) => withSubcommands(make()))) {
     let help = '';
