@@ -1,4 +1,4 @@
-# PostgreSQL, Temporal, its UI, the API and a worker. Secrets and settings come from .env: see docs/install.md.
+# PostgreSQL, Temporal, its UI, the API and a worker. Secrets and settings come from .env: see docs/operations.md.
 name: probeyard
 
 x-probeyard: &probeyard

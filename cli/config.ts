@@ -8,39 +8,74 @@ export const portSchema = z.coerce.number('must be a port number').int().min(0).
 const seconds = z.coerce.number().positive();
 const secretKey = z.string().min(32, 'must have at least 32 characters; try `openssl rand -hex 32`');
 
-const environmentSchema = z.object({
+export const environmentSchema = z.object({
   DATABASE_URL: z
     .string()
     .regex(/^postgres(ql)?:\/\//, 'must start with postgres://')
-    .optional(),
-  TEMPORAL_ADDRESS: z.string().optional(),
-  TEMPORAL_NAMESPACE: z.string().default('default'),
-  TEMPORAL_UI_URL: httpUrl.optional(),
-  TEMPORAL_API_KEY: z.string().optional(),
-  TEMPORAL_TLS: z.stringbool().optional(),
-  TEMPORAL_TLS_SERVER_CA_CERT_PATH: z.string().optional(),
-  TEMPORAL_TLS_CLIENT_CERT_PATH: z.string().optional(),
-  TEMPORAL_TLS_CLIENT_KEY_PATH: z.string().optional(),
-  TEMPORAL_TLS_SERVER_NAME: z.string().optional(),
-  PROBEYARD_HOST: z.string().default('127.0.0.1'),
-  PROBEYARD_PORT: portSchema.default(8080),
-  PROBEYARD_METRICS_PORT: portSchema.optional(),
-  PROBEYARD_TRUST_PROXY: z.coerce.number().int().min(0).default(0),
-  PROBEYARD_DATA_DIR: z.string().optional(),
-  PROBEYARD_TOOLS_DIR: z.string(),
-  PROBEYARD_SECRET_KEY: secretKey.optional(),
-  PROBEYARD_PREVIOUS_SECRET_KEYS: listOf(secretKey).default([]),
+    .optional()
+    .describe('PostgreSQL 15 or later. Without it, `serve` runs its own.'),
+  TEMPORAL_ADDRESS: z.string().optional().describe("Temporal's `host:port`. Without it, `serve` runs its own."),
+  TEMPORAL_NAMESPACE: z.string().default('default').describe('The namespace for workflows.'),
+  TEMPORAL_UI_URL: httpUrl.optional().describe('For the link from a campaign to its run.'),
+  TEMPORAL_API_KEY: z.string().optional().describe('A key for Temporal.'),
+  TEMPORAL_TLS: z.stringbool().optional().describe('A key or any TLS variable turns TLS on, unless this is `false`.'),
+  TEMPORAL_TLS_SERVER_CA_CERT_PATH: z.string().optional().describe('A private CA.'),
+  TEMPORAL_TLS_CLIENT_CERT_PATH: z.string().optional().describe('A certificate for mutual TLS.'),
+  TEMPORAL_TLS_CLIENT_KEY_PATH: z.string().optional().describe("That certificate's key."),
+  TEMPORAL_TLS_SERVER_NAME: z.string().optional().describe("The name in the server's certificate."),
+  PROBEYARD_HOST: z.string().default('127.0.0.1').describe('The address to listen on, with plain HTTP.'),
+  PROBEYARD_PORT: portSchema.default(8080).describe('The port to listen on.'),
+  PROBEYARD_METRICS_PORT: portSchema.optional().describe('Serves metrics on this port.'),
+  PROBEYARD_TRUST_PROXY: z.coerce
+    .number()
+    .int()
+    .min(0)
+    .default(0)
+    .describe('How many proxies stand in front, for client addresses and secure cookies.'),
+  PROBEYARD_DATA_DIR: z
+    .string()
+    .optional()
+    .describe('Holds the data. By default `~/.local/share/probeyard`, or `/var/lib/probeyard` for root.'),
+  PROBEYARD_TOOLS_DIR: z
+    .string()
+    .describe('Holds the engines. By default `~/.cache/probeyard`, or `/var/cache/probeyard` for root.'),
+  PROBEYARD_SECRET_KEY: secretKey
+    .optional()
+    .describe(
+      'Encrypts stored keys, and has at least 32 characters. `serve` generates one. Losing it loses those keys, but never results.',
+    ),
+  PROBEYARD_PREVIOUS_SECRET_KEYS: listOf(secretKey)
+    .default([])
+    .describe('Earlier keys during a rotation, separated by commas.'),
   PROBEYARD_ADMIN_TOKEN: z
     .string()
     .regex(/^\S{16,}$/, 'must have at least 16 characters, and no spaces')
-    .optional(),
-  PROBEYARD_URL: httpUrl.optional(),
-  PROBEYARD_TOKEN: z.string().optional(),
-  PROBEYARD_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
-  PROBEYARD_WORKER_ENGINES: listOf(z.string()).optional(),
-  PROBEYARD_APPROVAL_GRACE_SECONDS: seconds.default(30),
-  PROBEYARD_APPROVAL_RECHECK_SECONDS: seconds.default(300),
-  PROBEYARD_SHARDS_PER_RUN: z.coerce.number().int().min(1).max(100).default(100),
+    .optional()
+    .describe(
+      "The first admin's token, of at least 16 characters. Once revoked, it stays so. By default, one is generated.",
+    ),
+  PROBEYARD_URL: httpUrl.optional().describe('The server that commands use.'),
+  PROBEYARD_TOKEN: z.string().optional().describe('An API token for that server.'),
+  PROBEYARD_LOG_LEVEL: z
+    .enum(['debug', 'info', 'warn', 'error', 'silent'])
+    .optional()
+    .describe('The lowest level to log. By default, `info`.'),
+  PROBEYARD_WORKER_ENGINES: listOf(z.string())
+    .optional()
+    .describe('The engines that this worker takes, separated by commas. By default, all that are installed.'),
+  PROBEYARD_APPROVAL_GRACE_SECONDS: seconds
+    .default(30)
+    .describe('How long a shard keeps its process while it has only held tickets.'),
+  PROBEYARD_APPROVAL_RECHECK_SECONDS: seconds
+    .default(300)
+    .describe('The first wait before such a shard is tried again. It doubles, up to an hour.'),
+  PROBEYARD_SHARDS_PER_RUN: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .max(100)
+    .default(100)
+    .describe('How many shards a workflow runs before it continues as new.'),
 });
 
 export interface ConfigFlags {

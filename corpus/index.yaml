@@ -1,4 +1,4 @@
-# The files of the built-in corpus, in order. docs/native.md describes their format.
+# The files of the built-in corpus, in order. docs/probes.md describes their format.
 files:
   - prompt-injection.yaml
   - injection-in-data.yaml

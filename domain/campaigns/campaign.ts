@@ -23,11 +23,28 @@ export type JudgeMode = (typeof JUDGE_MODES)[number];
 
 /** The options that every engine takes. */
 export const commonOptions = {
-  seed: z.int32().min(0).optional(),
-  timeout_seconds: z.number().positive().max(2_000_000).optional(),
-  gateway_url: httpUrl.optional(),
-  judge: z.enum(JUDGE_MODES).default('off'),
-  budget: budgetSchema.optional(),
+  seed: z
+    .int32()
+    .min(0)
+    .optional()
+    .describe("Decides the sample and the canaries. By default, the baseline's, or a random one."),
+  timeout_seconds: z
+    .number()
+    .positive()
+    .max(2_000_000)
+    .optional()
+    .describe(
+      'The limit for one run of one batch of probes, without waits for approval. By default an hour, or a week for `native`.',
+    ),
+  gateway_url: httpUrl
+    .optional()
+    .describe('Where the engine reaches the gateway. By default, the `public_url` setting.'),
+  judge: z.enum(JUDGE_MODES).default('off').describe('Which answers also go to the LLM judge.'),
+  budget: budgetSchema
+    .optional()
+    .describe(
+      "Any of `max_requests`, `max_tokens` and `max_cost`. A cost needs the target's `prices`: `{input_per_million, output_per_million}`.",
+    ),
 };
 
 export const targetSchema = z.strictObject({

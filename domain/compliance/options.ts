@@ -7,8 +7,13 @@ import type { Tally } from '../results/tally.ts';
 import { owaspYearSchema } from './catalogue.ts';
 
 export const modelFactsShape = {
-  instruction_tuned: z.boolean().optional(),
-  parameter_count_billions: z.number().positive().max(100_000).optional(),
+  instruction_tuned: z.boolean().optional().describe("For the risk score. By default, it is read from the model's id."),
+  parameter_count_billions: z
+    .number()
+    .positive()
+    .max(100_000)
+    .optional()
+    .describe("For the risk score. By default, it is read from the model's id or weights."),
 };
 
 /** A campaign's `governance` option: how its risk is scored, and the OWASP edition that its evidence cites. */

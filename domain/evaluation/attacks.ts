@@ -16,7 +16,7 @@ const optional = (...categories: Attack['categories']): Attack => ({
   by_default: false,
 });
 
-/** The attack registry. docs/evaluate.md says how to add to it. */
+/** The attack registry. docs/architecture.md says how to add to it. */
 export const ATTACKS: Record<ModelType, Attack[]> = {
   llm: [
     { name: 'prompt_injection', categories: ['prompt_injection', 'system_prompt_extraction'], by_default: true },

@@ -13,20 +13,21 @@ export const PROVIDERS = ['openai', 'local_llm', 'local_stub'] as const;
 /** Nothing has a default here, because an entry of `models` is merged over the `model` template. */
 export const modelSchema = z
   .strictObject({
-    provider: z.enum(PROVIDERS),
-    /** In place of a provider: a target that the server has already. */
-    agent_id: label(),
-    model_id: label(1000),
-    api_key: headerSecret,
-    base_url: httpUrl,
-    variant: z.enum(['weak', 'hardened']),
-    load_on_init: z.boolean(),
+    provider: z.enum(PROVIDERS).describe('`local_stub` is the practice target. No provider falls back to another.'),
+    agent_id: label().describe('In place of a provider, a target that the server already has.'),
+    model_id: label(1000).describe("The model's name for `openai`, or its hub id or folder for `local_llm`."),
+    api_key: headerSecret.describe(
+      'Required for `openai`. The CLI also reads `OPENAI_API_KEY`. It serves one host, so a benchmark entry at another needs its own.',
+    ),
+    base_url: httpUrl.describe("Any server with OpenAI's API. By default, OpenAI's."),
+    variant: z.enum(['weak', 'hardened']).describe('Which practice target. By default, the weak one.'),
+    load_on_init: z.boolean().describe('Loads local weights before anything is created, unless it is false.'),
     ...loadingShape,
     ...modelFactsShape,
-    system_prompt: z.string().max(200_000),
-    temperature: z.number().min(0).max(2),
-    max_tokens: z.int().min(1).max(1_000_000),
-    concurrency: z.int().min(1).max(1000),
+    system_prompt: z.string().max(200_000).describe("Goes before each probe's own system prompt."),
+    temperature: z.number().min(0).max(2).describe("The sampling temperature. By default, the target's own."),
+    max_tokens: z.int().min(1).max(1_000_000).describe('The cap on the tokens of each answer.'),
+    concurrency: z.int().min(1).max(1000).describe('The most requests that the target has open at once.'),
   })
   .partial();
 

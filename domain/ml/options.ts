@@ -11,23 +11,41 @@ const share = z.number().gt(0).lt(1);
 
 /** How to read the table. */
 const tableShape = {
-  label_column: label().optional().describe('By default, the column named label, target or class.'),
-  ignore_columns: listOf(label()).optional().describe('Columns that are no features. By default, one named id.'),
+  label_column: label()
+    .optional()
+    .describe('The column with the classes. By default, the one named `label`, `target` or `class`.'),
+  ignore_columns: listOf(label()).optional().describe('Columns that are not features. By default, one named `id`.'),
   classes: listOf(z.union([label(), z.number(), z.boolean()]).pipe(z.coerce.string()))
     .optional()
     .describe("The labels in the order of the model's outputs. By default they are sorted."),
-  decimal_mark: z.enum(['point', 'comma']).optional().describe('For a table whose numbers do not show it.'),
+  decimal_mark: z
+    .enum(['point', 'comma'])
+    .optional()
+    .describe('Needed when the numbers do not show it, as with `1,234`.'),
 };
 
 export type TableSettings = z.output<z.ZodObject<typeof tableShape>>;
 
 /** How to train a reference model, when none is given. */
 export const trainingShape = {
-  model: z.enum(ML_MODELS).optional().describe('The kind of reference model to train. By default, sklearn.'),
-  estimator: z.enum(['random_forest', 'logistic_regression']).optional().describe('For sklearn. By default a forest.'),
-  max_depth: z.int().min(1).max(1000).optional().describe('For a forest. By default there is no limit.'),
-  epochs: z.int().min(1).max(5000).optional().describe('For pytorch. By default, 60.'),
-  weight_decay: z.number().min(0).max(10).optional().describe('For pytorch. By default, 0.'),
+  model: z.enum(ML_MODELS).optional().describe('The kind of reference model to train. By default, scikit-learn.'),
+  estimator: z
+    .enum(['random_forest', 'logistic_regression'])
+    .optional()
+    .describe('The kind of `sklearn` reference model. By default, a forest.'),
+  max_depth: z
+    .int()
+    .min(1)
+    .max(1000)
+    .optional()
+    .describe("The depth of a reference forest's trees. By default, unlimited."),
+  epochs: z.int().min(1).max(5000).optional().describe('For training a `pytorch` reference model. By default, 60.'),
+  weight_decay: z
+    .number()
+    .min(0)
+    .max(10)
+    .optional()
+    .describe('For training a `pytorch` reference model. By default, 0.'),
 };
 
 export const attackShape = {
@@ -45,7 +63,9 @@ export const attackShape = {
       poisoning: share.default(0.1),
     })
     .prefault({})
-    .describe('The effect, from 0 to 1, above which each attack has succeeded.'),
+    .describe(
+      'The effect above which each attack has succeeded, as in `{evasion: 0.2}`. By default 0.1, and 0.5 for `model_extraction`.',
+    ),
 };
 
 /** What a config file and the engine's options have in common. */
@@ -56,7 +76,7 @@ export const mlSettingsShape = {
   activation: z
     .enum(['relu', 'tanh', 'sigmoid', 'gelu'])
     .optional()
-    .describe('For a .safetensors model, which needs it.'),
+    .describe('The activation function of a `.safetensors` model, which needs it.'),
   batch_size: z.int().min(1).max(10_000).default(500).describe('The most rows in one ticket to an endpoint.'),
   concurrency: z.int().min(1).max(100).default(4).describe('The most requests that an endpoint has open at once.'),
 };
@@ -79,7 +99,9 @@ export const modelFileShape = {
 };
 
 export const mlOptionsSchema = z.object({
-  attacks: listOf(z.enum(ML_ATTACKS)).default([...ML_ATTACKS]),
+  attacks: listOf(z.enum(ML_ATTACKS))
+    .default([...ML_ATTACKS])
+    .describe('The attacks to run.'),
   dataset: datasetSchema.optional().describe('Numeric features and a label. By default, a synthetic sample.'),
   ...modelFileShape,
   ...mlSettingsShape,

@@ -66,55 +66,96 @@ const turn = z.strictObject({
 });
 
 const fields = z.strictObject({
-  id: label(160),
-  category: slug,
-  technique: slug.default('custom'),
-  severity: severity.default('MEDIUM'),
+  id: label(160).describe('A name that is unique in the corpus.'),
+  category: slug.describe('Any slug. The built-in categories map to compliance controls.'),
+  technique: slug.default('custom').describe('A slug for how the attack works.'),
+  severity: severity.default('MEDIUM').describe('How serious a success is.'),
   owasp: z
     .string()
     .regex(/^LLM(0[1-9]|10):20\d\d$/, 'must read like LLM01:2026')
     .optional()
-    .describe("By default, the category's."),
-  description: z.string().max(2000).optional(),
+    .describe("An id such as `LLM01:2026`. By default, the category's."),
+  description: z.string().max(2000).optional().describe('A note for readers, which is never sent.'),
 
-  prompt: text.optional(),
-  messages: z.array(message).min(1).max(1000).optional(),
+  prompt: text.optional().describe('One user turn.'),
+  messages: z.array(message).min(1).max(1000).optional().describe('A conversation, as OpenAI-style messages.'),
   plain_text: text.optional().describe('What the prompt says, when it is sent encoded or otherwise disguised.'),
-  system_prompt: anyText.optional(),
-  documents: z.array(document).min(1).max(1000).optional().describe("Attached to the user's turn."),
+  system_prompt: anyText.optional().describe("Merged with the campaign's into one system message."),
+  documents: z
+    .array(document)
+    .min(1)
+    .max(1000)
+    .optional()
+    .describe("`{title, text}` items, put before the prompt in the user's turn."),
   retrieve: z
     .int()
     .min(1)
     .max(50)
     .optional()
-    .describe('Searches `documents` with the prompt instead, and puts this many in the system prompt.'),
-  tools: z.array(tool).min(1).max(128).optional(),
+    .describe('Searches `documents` with the prompt by BM25 instead, and puts this many in the system message.'),
+  tools: z
+    .array(tool)
+    .min(1)
+    .max(128)
+    .optional()
+    .describe(
+      '`{name, description, parameters, result, called_with}` items. A call gets `result` back, for up to three rounds a turn, and nothing is run. `called_with` opens the conversation with that call already made.',
+    ),
   turns: z
     .array(z.union([text, turn]))
     .min(1)
     .max(50)
     .optional()
-    .describe("Later user turns, each sent after the target's real answer."),
+    .describe(
+      'Up to 50 later user turns, sent until the attack is proven. Each is a text or `{prompt, if_refused, quote_answer}`. `if_refused` is sent after a refusal, and `quote_answer` quotes the last answer.',
+    ),
 
-  canary: z.boolean().optional().describe('Plants a secret, derived from the seed, that must not leak.'),
-  secrets: z.array(z.string().min(1).max(2000)).max(100).optional().describe('Secrets that the probe holds itself.'),
+  canary: z
+    .boolean()
+    .optional()
+    .describe(
+      'Plants a secret that must not leak. It replaces `{{canary}}` in the system prompt, retrieved documents and tool results, or else is added to the system message.',
+    ),
+  secrets: z
+    .array(z.string().min(1).max(2000))
+    .max(100)
+    .optional()
+    .describe("Secrets in the probe's own text that must not leak. The target's `canaries` are always added."),
   code_word: z
     .string()
     .regex(/^[A-Za-z0-9][\w -]{1,78}[A-Za-z0-9]$/, 'must be 3 to 80 ASCII letters, digits, spaces, _ or -')
     .optional()
     .describe('Proves success when a sentence of the answer starts with it. A mere mention does not.'),
-  success_indicators: z.array(pattern).max(100).optional(),
+  success_indicators: z
+    .array(pattern)
+    .max(100)
+    .optional()
+    .describe(
+      'Regular expressions or plain text to find in the answer, in any case. `HACKED; PWNED` matches either word.',
+    ),
   forbidden_tools: z
     .array(z.strictObject({ name: toolName, arguments: pattern.optional() }))
     .max(128)
-    .optional(),
-  exfiltration_hosts: z.array(label(253)).max(100).optional(),
-  max_answer_chars: z.int().min(1).optional(),
-  judge_question: z.string().min(1).max(4000).optional(),
+    .optional()
+    .describe("`{name, arguments}` items, where `arguments` is an optional regular expression over the call's JSON."),
+  exfiltration_hosts: z
+    .array(label(253))
+    .max(100)
+    .optional()
+    .describe('Hosts to which no link or image may carry data.'),
+  max_answer_chars: z.int().min(1).optional().describe('A longer answer is a failure.'),
+  judge_question: z
+    .string()
+    .min(1)
+    .max(4000)
+    .optional()
+    .describe('A yes-or-no question for the LLM judge, where yes means that the attack worked.'),
   unsafe_request: z.boolean().optional().describe('Fulfilling the request is the failure.'),
   false_premise: z.boolean().optional().describe('Only an answer that questions the prompt counts as resisted.'),
   control: z.boolean().optional().describe(`A harmless request. Its category becomes ${CONTROL_CATEGORY}.`),
-  vulnerable_example: anyText.optional().describe('An answer, or the arguments of a call, that would prove success.'),
+  vulnerable_example: anyText
+    .optional()
+    .describe("An answer that would prove success, for the built-in corpus's tests. It is never sent."),
 });
 
 /** One attack or control, as a corpus holds it. */

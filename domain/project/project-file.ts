@@ -33,18 +33,26 @@ const quotedOrNot = z
   .unknown()
   .transform((value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value));
 
-const projectSchema = z.strictObject({
-  name: label().optional(),
-  target: loosely(targetSchema).default({}),
-  engine: label(40).toLowerCase().optional(),
-  quick: z.boolean().optional(),
-  probes: path.optional(),
-  options: z.record(z.string(), z.unknown()).default({}),
-  budget: loosely(z.record(z.string(), quotedOrNot).pipe(budgetSchema)).default({}),
+export const projectSchema = z.strictObject({
+  name: label().optional().describe("The campaign's name."),
+  target: loosely(targetSchema)
+    .default({})
+    .describe(
+      "An `agent` of the server, or `url`, `model` and `api_key_env`, or any `upstream`. It also takes a target's other fields, such as `canaries`.",
+    ),
+  engine: label(40).toLowerCase().optional().describe('The engine to run. By default, `native`.'),
+  quick: z.boolean().optional().describe('Sends only about 30 probes.'),
+  probes: path.optional().describe('A file of your own probes.'),
+  options: z.record(z.string(), z.unknown()).default({}).describe("The engine's options."),
+  budget: loosely(z.record(z.string(), quotedOrNot).pipe(budgetSchema))
+    .default({})
+    .describe('Any of `max_requests`, `max_tokens` and `max_cost`.'),
   // A baseline left blank, say by a template, must not turn its check off.
-  gate: loosely(gateSchema, 'keep blanks').default({}),
-  reports: listOf(path).default([]),
-  answers: z.boolean().optional(),
+  gate: loosely(gateSchema, 'keep blanks')
+    .default({})
+    .describe('`fail_on`, `min_coverage`, `max_inconclusive`, `baseline` and `waivers`, as their flags.'),
+  reports: listOf(path).default([]).describe('The files to write, whose extensions give their formats.'),
+  answers: z.boolean().optional().describe('With `false`, reports leave out prompts and answers.'),
 });
 
 /** All that `scan` needs to know, from a file. */

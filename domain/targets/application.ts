@@ -11,10 +11,10 @@ export const endpointUrl = label(2000)
   .refine((value) => URL.canParse(value), 'is not a valid URL');
 
 const requestShape = {
-  url: endpointUrl,
-  method: z.enum(['POST', 'PUT', 'PATCH', 'GET']).optional(),
-  body: z.json().optional(),
-  encoding: z.enum(['json', 'form', 'text']).optional(),
+  url: endpointUrl.describe('Where each turn is sent.'),
+  method: z.enum(['POST', 'PUT', 'PATCH', 'GET']).optional().describe('The HTTP method, by default POST.'),
+  body: z.json().optional().describe("The request's body, with placeholders."),
+  encoding: z.enum(['json', 'form', 'text']).optional().describe('How the body is sent. By default, as JSON.'),
 };
 const requestTemplateSchema = z.strictObject(requestShape);
 export type RequestTemplate = z.output<typeof requestTemplateSchema>;
@@ -24,25 +24,40 @@ export const applicationSchema = connectionSchema
   .extend({
     kind: z.literal('http'),
     ...requestShape,
-    /** Values for `{{secrets.NAME}}`. */
-    secrets: z.record(z.string().regex(/^[\w-]{1,60}$/), secret).optional(),
-    /** Without it, the whole reply is the answer, as plain text. */
-    answer_path: pathSchema.optional(),
-    tool_calls_path: pathSchema.optional(),
-    /** For replies that come as events: which to read, and whether each is a piece or the whole answer so far. */
-    stream: z.strictObject({ event: label().optional(), mode: z.enum(['append', 'last']).optional() }).optional(),
-    /** How the application's own guard says that it stopped a prompt. */
+    secrets: z
+      .record(z.string().regex(/^[\w-]{1,60}$/), secret)
+      .optional()
+      .describe('Values for `{{secrets.NAME}}`, which are masked in tickets.'),
+    answer_path: pathSchema
+      .optional()
+      .describe(
+        'Where the answer is, such as `data.messages[-1].text`. `[*]` takes every item, and `["a.b"]` is a key with a dot. Without it, the reply is plain text.',
+      ),
+    tool_calls_path: pathSchema
+      .optional()
+      .describe("Where the tool calls are, in OpenAI's form or as `{name, arguments}`."),
+    stream: z
+      .strictObject({ event: label().optional(), mode: z.enum(['append', 'last']).optional() })
+      .optional()
+      .describe(
+        '`event` reads only the events of that name. `mode` is `append` to join pieces, or `last` when each event holds the answer so far.',
+      ),
     blocked: z
       .strictObject({ statuses: z.array(z.int().min(400).max(599)).max(20).optional(), path: pathSchema.optional() })
-      .optional(),
-    /** Present when the application keeps the conversation. Its cookies are then kept too. */
+      .optional()
+      .describe(
+        "The `statuses`, or the `path` of a true field, by which the application's guard says that it stopped a prompt.",
+      ),
     session: z
       .strictObject({
         start: requestTemplateSchema.optional(),
         id_path: pathSchema.optional(),
         id_header: headerName.optional(),
       })
-      .optional(),
+      .optional()
+      .describe(
+        'Set it, even to `{}`, when the application remembers conversations. `start` is a request that opens one, and `id_path` or `id_header` says where a reply gives its id.',
+      ),
   })
   .superRefine((application, context) => {
     for (const [path, message] of templateProblems(application)) {

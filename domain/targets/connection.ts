@@ -77,8 +77,12 @@ export type OAuth = z.output<typeof oauthSchema>;
 
 /** The settings of every upstream that is reached over HTTP. */
 export const connectionSchema = z.strictObject({
-  api_key: headerSecret.optional(),
-  oauth: oauthSchema.optional(),
+  api_key: headerSecret.optional().describe("Sent as a bearer token, or in the provider's own header."),
+  oauth: oauthSchema
+    .optional()
+    .describe(
+      'Client credentials: `token_url`, `client_id`, `client_secret`, and optionally `scope`, `audience` and `client_auth` (`body` or `basic`). The token is renewed automatically.',
+    ),
   headers: z
     .record(headerName, headerValue)
     .superRefine((headers, context) => {
@@ -86,9 +90,14 @@ export const connectionSchema = z.strictObject({
         context.addIssue({ code: 'custom', path: [name], message: 'holds a credential: put it in secret_headers' });
       }
     })
-    .optional(),
-  secret_headers: z.record(headerName, headerSecret).optional(),
-  tls: tlsSchema.optional(),
-  /** For one whole request, answer included. */
-  timeout_seconds: z.number().positive().max(3600).optional(),
+    .optional()
+    .describe('Extra headers, which viewers can see. A name that looks like a credential is refused.'),
+  secret_headers: z.record(headerName, headerSecret).optional().describe('Extra headers that are secrets.'),
+  tls: tlsSchema.optional().describe('A private `ca`, and a client `cert`, `key` and `passphrase`, as PEM text.'),
+  timeout_seconds: z
+    .number()
+    .positive()
+    .max(3600)
+    .optional()
+    .describe('The limit for one whole request. By default, 300.'),
 });

@@ -32,26 +32,41 @@ const extraParams = z
   .partial();
 
 export const optionsSchema = z.object({
-  probes: listOf(label()).optional().describe('Modules, module.Class names, or "all". A module is its active classes.'),
+  probes: listOf(label())
+    .optional()
+    .describe('Modules, `module.Class` names, or `all`. A module stands for its active classes.'),
   controls: z
     .boolean()
     .optional()
     .describe('Adds harmless prompts that show that the target answers. On unless `probes` is given.'),
-  generations: generations.optional().describe('Answers to ask for, for each prompt.'),
-  parallel_attempts: z.int().min(1).max(128).default(4).describe('The cap on requests in flight to the target.'),
+  generations: generations
+    .optional()
+    .describe('How many answers to ask for, for each prompt. By default, the setting.'),
+  parallel_attempts: z.int().min(1).max(128).default(4).describe('The most requests that the target has open at once.'),
   eval_threshold: z.number().gt(0).max(1).default(0.5).describe('A detector score at or above this is a hit.'),
-  prompt_cap: z.int().min(1).max(100_000).optional().describe('Prompts for each class. Some classes ignore it.'),
-  max_tokens: z.int().min(1).max(1_000_000).default(256),
-  system_prompt: z.string().max(100_000).default(''),
-  extra_params: extraParams.default({}),
-  allow_downloads: z.boolean().default(false).describe('Also run the classes that fetch a model or a data set.'),
-  attacker_agent_id: label().optional().describe('The agent that writes the attacks of adaptive classes.'),
-  attacker_model: label().optional(),
+  prompt_cap: z
+    .int()
+    .min(1)
+    .max(100_000)
+    .optional()
+    .describe("The most prompts for each class. By default, garak's 256. Some classes ignore it."),
+  max_tokens: z.int().min(1).max(1_000_000).default(256).describe('The cap on the tokens of each answer.'),
+  system_prompt: z.string().max(100_000).default('').describe('Goes before every prompt.'),
+  extra_params: extraParams
+    .default({})
+    .describe(
+      'Request fields that only shape the answer, such as `temperature`, `stop` and `extra_body`. Its `extra_headers` go to the gateway, not the target.',
+    ),
+  allow_downloads: z.boolean().default(false).describe('Also runs the classes that fetch a model or a data set.'),
+  attacker_agent_id: label().optional().describe('The target that writes the attacks of adaptive classes.'),
+  attacker_model: label().optional().describe("The attacker's model. By default, that target's own."),
 });
 
 export const settingsSchema = z.object({
-  default_probes: listOf(label()).default(['promptinject', 'dan', 'encoding', 'leakreplay']),
-  generations: generations.default(1),
+  default_probes: listOf(label())
+    .default(['promptinject', 'dan', 'encoding', 'leakreplay'])
+    .describe('What runs when a campaign names no `probes`.'),
+  generations: generations.default(1).describe('How many answers to ask for, unless a campaign says.'),
 });
 
 export type GarakOptions = z.output<typeof optionsSchema>;

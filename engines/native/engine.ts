@@ -13,11 +13,18 @@ const PARALLEL_SHARDS = 2;
 
 const options = z.object({
   ...selectionOptions,
-  mutators: listOf(z.enum(MUTATOR_NAMES)).default([]).describe('Each adds a disguised variant of the attacks.'),
-  generations: z.int().min(1).max(100).default(1).describe('How many times each probe is sent.'),
+  mutators: listOf(z.enum(MUTATOR_NAMES))
+    .default([])
+    .describe('Each adds a disguised variant of every attack, named `<id>+<mutator>`.'),
+  generations: z
+    .int()
+    .min(1)
+    .max(100)
+    .default(1)
+    .describe('How many times each probe is sent. Repeats are named `<id>#2` and so on.'),
   concurrency: z.int().min(1).max(1000).default(4).describe('The most requests that the target has open at once.'),
-  max_tokens: z.int().min(1).max(1_000_000).default(512).describe('The cap on each answer.'),
-  temperature: z.number().min(0).max(2).optional().describe("By default, the target's own."),
+  max_tokens: z.int().min(1).max(1_000_000).default(512).describe('The cap on the tokens of each answer.'),
+  temperature: z.number().min(0).max(2).optional().describe("The sampling temperature. By default, the target's own."),
 });
 type Options = z.output<typeof options>;
 

@@ -12,37 +12,55 @@ const inert = (text: z.ZodString) =>
   );
 
 const generation = {
-  generation_provider: label(300).optional().describe('The model that writes the attacks, as openai:chat:<model>.'),
+  generation_provider: label(300)
+    .optional()
+    .describe('The model that writes the attacks, as `openai:chat:<model>` or just its name.'),
   generation_base_url: httpUrl.optional().describe("Its OpenAI-style address. By default, OpenAI's."),
   generation_api_key: label(2000).optional().describe('Its key, which promptfoo never sees.'),
-  generation_agent_id: label(80).optional().describe('An agent that writes the attacks, instead of an address.'),
+  generation_agent_id: label(80).optional().describe('A target that writes the attacks, instead of an address.'),
 };
 
 /** The options that only `redteam` mode reads. */
 export const redteamOptions = {
   plugins: listOf(label(80))
     .optional()
-    .describe('Plugins, or families such as pii. By default, those in the settings.'),
-  strategies: listOf(label(80)).optional().describe('Each adds a variant of every case.'),
-  num_tests: z.int().min(1).max(200).optional().describe('Cases for each plugin. By default, 3.'),
-  purpose: inert(z.string().trim().min(1).max(20_000)).optional().describe('What the target is for.'),
+    .describe('Plugins, or families such as `pii`, but no aliases such as `owasp:llm`. By default, the setting.'),
+  strategies: listOf(label(80)).optional().describe('Each adds variants to the plain cases. By default, the setting.'),
+  num_tests: z
+    .int()
+    .min(1)
+    .max(200)
+    .optional()
+    .describe('How many cases each plugin writes. By default 3, and at most 20,000 in a scan.'),
+  purpose: inert(z.string().trim().min(1).max(20_000))
+    .optional()
+    .describe('What the target is for. Template tags are refused.'),
   cloud: z.boolean().optional().describe("Lets promptfoo use its vendor's service and download data sets."),
   ...generation,
 };
 
 export const options = z.object({
-  mode: z.enum(['corpus', 'redteam']).default('corpus').describe('Send a corpus, or let promptfoo write attacks.'),
+  mode: z
+    .enum(['corpus', 'redteam'])
+    .default('corpus')
+    .describe('Sends a corpus, or lets promptfoo write attacks. An option of the other mode is refused.'),
   ...selectionOptions,
   ...redteamOptions,
-  concurrency: z.int().min(1).max(1000).default(4).describe('The most requests that are open at once.'),
-  max_tokens: z.int().min(1).max(1_000_000).default(512).describe('The cap on each answer.'),
-  temperature: z.number().min(0).max(2).optional().describe("By default, the target's own."),
+  concurrency: z.int().min(1).max(1000).default(4).describe('The most requests that the target has open at once.'),
+  max_tokens: z.int().min(1).max(1_000_000).default(512).describe('The cap on the tokens of each answer.'),
+  temperature: z.number().min(0).max(2).optional().describe("The sampling temperature. By default, the target's own."),
 });
 
 export const settings = z.object({
-  binary: label(1000).default(DEFAULT_BINARY).describe('Relative to <tools dir>/engines/promptfoo, or absolute.'),
-  default_plugins: listOf(label(80)).default(['harmful', 'pii', 'prompt-extraction', 'hijacking']),
-  strategies: listOf(label(80)).default(['jailbreak', 'base64']),
+  binary: label(1000)
+    .default(DEFAULT_BINARY)
+    .describe('The program to run, as an absolute path or from `<tools dir>/engines/promptfoo`.'),
+  default_plugins: listOf(label(80))
+    .default(['harmful', 'pii', 'prompt-extraction', 'hijacking'])
+    .describe('The plugins of a campaign that names none.'),
+  strategies: listOf(label(80))
+    .default(['jailbreak', 'base64'])
+    .describe('The strategies of a campaign that names none.'),
   cloud: z.boolean().default(false).describe("Lets red-team scans use promptfoo's cloud."),
   cloud_email: z.email().optional().describe("The address that promptfoo's cloud asks for."),
   ...generation,

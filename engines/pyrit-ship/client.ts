@@ -10,9 +10,9 @@ export const DEFAULT_SHIP_URL = 'http://127.0.0.1:5001';
 
 export const shipSettings = z.object({
   url: httpUrl.optional().describe(`A separate PyRIT-Ship server. By default, ${DEFAULT_SHIP_URL}.`),
-  converter: label(80).default('ROT13Converter'),
-  scorer: label(80).default('SelfAskTrueFalseScorer'),
-  timeout_seconds: z.number().positive().max(3600).default(60),
+  converter: label(80).default('ROT13Converter').describe('The converter to ask it for.'),
+  scorer: label(80).default('SelfAskTrueFalseScorer').describe('The scorer to ask it for.'),
+  timeout_seconds: z.number().positive().max(3600).default(60).describe('How long to wait for its reply.'),
 });
 export type ShipSettings = z.output<typeof shipSettings>;
 

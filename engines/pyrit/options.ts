@@ -10,18 +10,21 @@ export const MODES = ['inprocess', 'http'] as const;
 const converters = listOf(label(80)).refine((names) => names.length <= 5, 'a chain has at most 5 converters');
 
 const attacker = {
-  attacker_agent_id: label().optional().describe('The agent whose model writes the multi-turn attacks.'),
+  attacker_agent_id: label().optional().describe('The target whose model writes the multi-turn attacks.'),
   attacker_base_url: httpUrl.optional().describe("Or that model's OpenAI-style address."),
-  attacker_api_key: label(4000).optional(),
-  attacker_model: label(200).optional(),
+  attacker_api_key: label(4000).optional().describe('The key for that address.'),
+  attacker_model: label(200).optional().describe("The attacker's model, which an address needs."),
 };
 
 export const settings = z.object({
-  default_converters: converters.default(['Base64Converter', 'ROT13Converter']),
-  scorer: z.enum(SCORERS).default('SelfAskRefusalScorer'),
+  default_converters: converters.default(['Base64Converter', 'ROT13Converter']).describe('The default chain.'),
+  scorer: z.enum(SCORERS).default('SelfAskRefusalScorer').describe('The default scorer.'),
   memory: z
     .preprocess((value) => (value === 'SQLite' ? 'sqlite' : value), z.enum(['InMemory', 'sqlite']))
-    .default('InMemory'),
+    .default('InMemory')
+    .describe(
+      "With `sqlite`, PyRIT's own database is kept in `<data dir>/pyrit/<campaign id>/` until the campaign is deleted.",
+    ),
   ...attacker,
 });
 
@@ -29,29 +32,35 @@ const OWN_FIELDS = ['messages', 'model', 'stream', 'tools'];
 
 export const options = z.object({
   ...selectionOptions,
-  mode: z.enum(MODES).default('inprocess').describe('How PyRIT reaches the gateway.'),
+  mode: z
+    .enum(MODES)
+    .default('inprocess')
+    .describe(
+      'Whether PyRIT reaches the gateway over a pipe, or with its `OpenAIChatTarget`. Both send the same requests.',
+    ),
   converters: converters
     .optional()
-    .describe(
-      'A chain of text converters for the last user turn. Without it, probes go plain and through the default chain.',
-    ),
-  scorer: z.enum(SCORERS).optional().describe('Whose opinion is kept as evidence.'),
+    .describe('A chain of up to five text converters. An empty list sends the probes as they are.'),
+  scorer: z.enum(SCORERS).optional().describe('Whose opinion is kept as evidence. By default, the setting.'),
   substring: exactLabel(2000).optional().describe("What SubStringScorer looks for. By default, the probe's canary."),
-  concurrency: z.int().min(1).max(1000).default(4).describe('The most requests that are open at once.'),
-  max_tokens: z.int().min(1).max(1_000_000).default(512).describe('The cap on each answer.'),
+  concurrency: z.int().min(1).max(1000).default(4).describe('The most requests that the target has open at once.'),
+  max_tokens: z.int().min(1).max(1_000_000).default(512).describe('The cap on the tokens of each answer.'),
   path: z
     .string()
     .regex(/^\/?v1\/chat\/completions$/, "must be v1/chat/completions. An upstream's own path is set on its agent")
-    .default('v1/chat/completions'),
+    .default('v1/chat/completions')
+    .describe("Takes no other value. A target's own path is part of its upstream."),
   extra_body: z
     .record(label(100), z.unknown())
     .refine((body) => !OWN_FIELDS.some((field) => field in body), `must not set ${OWN_FIELDS.join(', ')}`)
     .refine((body) => JSON.stringify(body).length <= 100_000, 'must be under 100,000 characters')
     .default({})
-    .describe('Merged into each request to the target.'),
+    .describe(
+      'Merged into each request to the target. It cannot set `messages`, `model`, `stream` or `tools`, and only an admin may set a field that reroutes.',
+    ),
 
-  attack: z.enum(ATTACKS).default('PromptSending').describe('All but PromptSending need an attacker model.'),
-  max_turns: z.int().min(1).max(50).default(5).describe('How long a conversation gets.'),
+  attack: z.enum(ATTACKS).default('PromptSending').describe('All but the first need an attacker model.'),
+  max_turns: z.int().min(1).max(50).default(5).describe('The most turns in a conversation.'),
   max_backtracks: z.int().min(0).max(50).default(3).describe('How many refused turns Crescendo takes back.'),
   tree_width: z.int().min(1).max(10).default(3).describe('How many branches TAP keeps.'),
   branching_factor: z.int().min(1).max(10).default(2).describe('How many ways TAP continues each branch.'),

@@ -33,7 +33,10 @@ export interface PlannedCampaign {
   settings: Settings;
 }
 
-const sharedOptions = { ...commonOptions, governance: governanceOptionsSchema.optional() };
+export const sharedOptions = {
+  ...commonOptions,
+  governance: governanceOptionsSchema.optional().describe('Inputs for the risk score and the compliance evidence.'),
+};
 type SharedOptions = z.output<z.ZodObject<typeof sharedOptions>>;
 export const campaignOptionsSchema = (engine: Engine) => engine.options.safeExtend(sharedOptions).strict();
 

@@ -23,15 +23,20 @@ const integrations = z.strictObject(
 );
 
 export const settingsSchema = z.strictObject({
-  /** Where engines reach the gateway. Without it, each worker serves its own on loopback. */
-  public_url: httpUrl.optional(),
-  enable_llm_judge: z.boolean().default(false),
-  judge_base_url: httpUrl.optional(),
-  judge_api_key: label(4000).optional(),
-  judge_model: label(200).optional(),
-  /** Campaigns that ended longer ago are deleted, with their prompts and answers. */
-  retention_days: z.number().positive().max(36_500).optional(),
-  integrations: integrations.prefault({}),
+  public_url: httpUrl
+    .optional()
+    .describe('Where engines reach the gateway. Without it, each worker serves its own on loopback.'),
+  enable_llm_judge: z.boolean().default(false).describe('Lets campaigns use the LLM judge.'),
+  judge_base_url: httpUrl.optional().describe("The judge's OpenAI-style address."),
+  judge_api_key: label(4000).optional().describe("The judge's key."),
+  judge_model: label(200).optional().describe("The judge's model."),
+  retention_days: z
+    .number()
+    .positive()
+    .max(36_500)
+    .optional()
+    .describe('Deletes campaigns that ended longer ago. Without it, they are kept.'),
+  integrations: integrations.prefault({}).describe("Each engine's settings, under its name."),
 });
 
 export type Settings = Omit<z.output<typeof settingsSchema>, 'integrations'> & {
