@@ -51,6 +51,9 @@ export async function getCorpus(db: Database, id: string): Promise<Corpus | null
   return corpus ?? null;
 }
 
+export const corporaNamed = (db: Database, name: string) =>
+  db.query<Corpus>('select * from corpora where name = $1', [name]);
+
 /** Newest first. */
 export async function listCorpora(
   db: Database,

@@ -1,4 +1,4 @@
-import { corpusProbes, getCorpus, storeCorpus } from '../../db/probes/corpora.ts';
+import { corporaNamed, corpusProbes, getCorpus, storeCorpus } from '../../db/probes/corpora.ts';
 import type { Database } from '../../db/core/database.ts';
 import { digest } from '../../domain/common/digest.ts';
 import { badInput, quote } from '../../domain/common/errors.ts';
@@ -20,7 +20,7 @@ export async function corpusFor(db: Database, attacks: Attack[], given: Evaluati
   const { probes, ...rest } = selectSamples(attacks, datasets, builtInCorpus().probes);
   const name = `Evaluation ${digest(probes).slice(0, 12)}`;
   // Anyone who can upload a corpus can choose its name, so the content is compared too.
-  for (const { id } of await db.query<{ id: string }>('select id from corpora where name = $1', [name])) {
+  for (const { id } of await corporaNamed(db, name)) {
     if (digest(await storedProbes(db, id, name)) === digest(probes)) return { ...rest, corpus_id: id };
   }
   return { ...rest, corpus_id: (await storeCorpus(db, { name, probes })).id };
