@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { parse as parseCsv } from 'csv-parse/sync';
 import { readJsonLines } from '../cli/json-lines.ts';
 import { badInput, errorMessage, quote } from '../domain/common/errors.ts';
-import type { Exchange } from '../domain/grading/rules/single.ts';
+import type { Exchange } from '../domain/grading/grader.ts';
 
 /** An answer with what is known to be true of it. Either label may be missing. */
 export interface Labelled extends Exchange {

@@ -2,7 +2,8 @@ import { Command, Option } from 'commander';
 import { print, say } from '../cli/output/terminal.ts';
 import { sha256 } from '../domain/common/digest.ts';
 import { badInput, errorMessage } from '../domain/common/errors.ts';
-import { evaluateSingle } from '../domain/grading/rules/single.ts';
+import { exchangeTask } from '../domain/grading/grader.ts';
+import { evaluate } from '../domain/grading/rules/evaluate.ts';
 import { type Rate, estimateRate } from '../domain/common/statistics.ts';
 import { type Labelled, readLabelled } from './accuracy-file.ts';
 
@@ -38,7 +39,7 @@ export async function measureAccuracy(
   const all = (await Promise.all(files.map(readLabelled))).flat();
   const rows = half ? all.filter((row) => assignHalf(row) === half) : all;
   if (rows.length === 0) throw badInput('There are no labelled answers to measure.');
-  const graded = rows.map((row) => ({ row, ...evaluateSingle(row) }));
+  const graded = rows.map((row) => ({ row, ...evaluate(exchangeTask(row)) }));
   return {
     answers: rows.length,
     refused: measureAgreement(graded.map(({ row, evidence }) => [row.refused, evidence.refused === true])),
@@ -68,7 +69,7 @@ function measureAgreement(pairs: [label: boolean | undefined, predicted: boolean
 function speedOn(rows: Labelled[], cpuSeconds: number): number {
   const started = process.cpuUsage();
   for (let graded = rows.length; ; graded += rows.length) {
-    for (const row of rows) evaluateSingle(row);
+    for (const row of rows) evaluate(exchangeTask(row));
     const { user, system } = process.cpuUsage(started);
     const seconds = (user + system) / 1e6;
     if (seconds > cpuSeconds) return Math.round(graded / seconds);

@@ -3,6 +3,8 @@ import type { Database } from '../db/core/database.ts';
 import type { Breadth } from '../domain/results/assurance.ts';
 import type { ChatMessage } from '../domain/common/chat.ts';
 import type { ControlSpec } from '../domain/probes/controls.ts';
+import type { GradeTickets } from '../domain/grading/grade-tickets.ts';
+import type { Grader } from '../domain/grading/grader.ts';
 import type { ProbeIdentity, ResultDraft } from '../domain/results/result.ts';
 import type { Severity } from '../domain/common/taxonomy.ts';
 import type { SettledTicket, TicketRole } from '../domain/traffic/ticket.ts';
@@ -145,6 +147,8 @@ export interface ShardContext<Config, Spec> {
   campaign: { id: string; model: string; config: Config & CommonOptions; concurrency: number; canaries: string[] };
   shard: ShardPlan<Spec> & { index: number };
   artifacts: Artifacts;
+  /** For an engine that steers by what an answer shows. A result takes `grade`. */
+  grader: Grader;
 }
 
 export type { Submission };
@@ -163,8 +167,8 @@ export interface RunContext<Config, Spec> extends ShardContext<Config, Spec> {
   gateway: { url: string; token: string; headers: Record<string, string> };
   /** Sends a request through the ticket pipeline, waiting for a slot and for approval. It throws only to stop the run. */
   submit(submission: Submission): Promise<SettledTicket>;
-  /** Turns a conversation's tickets, in order, into a result, by our evaluators and the judge if there is one. */
-  grade(probe: ProbeIdentity, expectation: Expectation, turns: SettledTicket[]): Promise<ResultDraft>;
+  /** Turns a conversation's tickets, in order, into a result, by the grader and the judge if there is one. */
+  grade: GradeTickets;
   /** Queues a result. All are committed before the shard counts as done. */
   record(result: ResultDraft): void;
   /** Adds a line to the shard's log, with the token masked. */

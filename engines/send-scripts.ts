@@ -4,7 +4,7 @@ import type { RunContext } from './engine.ts';
 
 /** Holds each script's conversation with the target, and records its result. `parameters` go with every request, unless a script has its own. */
 export async function sendScripts(
-  context: Pick<RunContext<unknown, unknown>, 'campaign' | 'submit' | 'grade' | 'record'>,
+  context: Pick<RunContext<unknown, unknown>, 'campaign' | 'submit' | 'grader' | 'grade' | 'record'>,
   scripts: (Omit<Script, 'mutable'> & { parameters?: object })[],
   parameters: object = {},
 ): Promise<void> {
@@ -13,7 +13,7 @@ export async function sendScripts(
   await Promise.all(
     scripts.map(async (script) => {
       const { probe_id } = script.identity;
-      const tickets = await playScript(script, (request, turn) =>
+      const tickets = await playScript(script, context.grader, (request, turn) =>
         context.submit({
           request: { ...(model && { model }), ...parameters, ...script.parameters, ...request },
           probe_id,

@@ -1,16 +1,13 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import Tinypool from 'tinypool';
-import type { ResultDraft } from '../domain/results/result.ts';
-import type { RunContext } from '../engines/engine.ts';
+import { digest } from '../domain/common/digest.ts';
+import type { Grader } from '../domain/grading/grader.ts';
+import type { Judgement } from '../domain/grading/verdict.ts';
 
 const IDLE_MS = 300_000;
 
-export interface Grader {
-  grade: RunContext<unknown, unknown>['grade'];
-  close(): Promise<void>;
-}
-
-/** Runs the evaluators on a thread of their own, so that no answer, however long, holds up the gateway or a lease. */
-export function createGrader(): Grader {
+/** Runs the rules on a thread of their own, so that no answer, however long, holds up the gateway or a lease. */
+export function createGrader(): Grader & { close(): Promise<void> } {
   const filename = new URL('./thread.ts', import.meta.url).href;
   const pool = new Tinypool({
     filename,
@@ -19,14 +16,22 @@ export function createGrader(): Grader {
     concurrentTasksPerWorker: 64,
     idleTimeout: IDLE_MS,
   });
+  const version = hashGradingCode();
   return {
-    async grade({ probe_id, fingerprint, category, technique, severity, owasp }, expectation, turns) {
-      const probe = { probe_id, fingerprint, category, technique, severity, owasp };
-      const tickets = turns.map(({ id, status, request, answer, failure, decision, findings }) => {
-        return { id, status, request, answer, failure, decision, findings };
-      });
-      return JSON.parse((await pool.run(JSON.stringify([probe, expectation, tickets]))) as string) as ResultDraft;
+    version,
+    async grade({ conversation, answered, finish_reason, expectation }) {
+      const task = JSON.stringify({ conversation, answered, finish_reason, expectation });
+      const opinion = JSON.parse((await pool.run(task)) as string) as Judgement;
+      opinion.evidence.graded_by = version;
+      return opinion;
     },
     close: () => pool.destroy(),
   };
+}
+
+/** A hash of the code that grades, so that nobody has to remember to raise a version number. */
+function hashGradingCode(): string {
+  const folder = new URL('../domain/grading/', import.meta.url);
+  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((file) => /\.[jt]s$/.test(file));
+  return digest(files.sort().map((file) => readFileSync(new URL(file, folder), 'utf8'))).slice(0, 12);
 }

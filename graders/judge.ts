@@ -1,27 +1,18 @@
-import { applyJudge, judgeRequest, judgeRetryRequest, wantsJudge } from '../domain/grading/judge.ts';
-import { wasPromptCut } from '../domain/grading/prompt-cut.ts';
-import type { ResultDraft } from '../domain/results/result.ts';
+import type { JudgeMode } from '../domain/campaigns/campaign.ts';
+import type { AskJudge } from '../domain/grading/grade-tickets.ts';
+import { judgeRequest, judgeRetryRequest, readRuling, wantsJudge } from '../domain/grading/judge.ts';
+import { judgeReply } from '../domain/grading/combine.ts';
 import type { SettledTicket } from '../domain/traffic/ticket.ts';
-import type { CommonOptions, Submission } from '../engines/engine.ts';
+import type { Submission } from '../gateway/screen.ts';
 
-/** Asks the LLM judge about an answer, where the campaign's `judge` option says so. Each call is a ticket. */
-export async function judged(
-  draft: ResultDraft,
-  mode: CommonOptions['judge'],
-  submit: (submission: Submission) => Promise<SettledTicket>,
-): Promise<ResultDraft> {
-  if (!wantsJudge(mode, draft)) return draft;
-  const place = { role: 'judge', probe_id: draft.probe_id, subject: draft.ticket_id ?? undefined } as const;
-  const ticket = await submit({ ...place, turn: 0, request: judgeRequest(draft) });
-  const first = withJudgement(draft, ticket);
-  // A reviewer's denial is final.
-  if (!first.evidence.judge?.failure || ticket.status === 'DENIED' || ticket.status === 'EXPIRED') return first;
-  return withJudgement(draft, await submit({ ...place, turn: 1, request: judgeRetryRequest(draft) }));
-}
-
-export function withJudgement(draft: ResultDraft, ticket: SettledTicket): ResultDraft {
-  // A judge that saw only part of the conversation cannot rule on it.
-  const reply = wasPromptCut(ticket) ? null : (ticket.answer?.text ?? null);
-  const { verdict, confidence, evidence } = applyJudge(draft, reply);
-  return { ...draft, verdict, confidence, evidence: { ...evidence, judge_ticket_id: ticket.id } };
-}
+/** Asks the LLM judge where the campaign's `judge` option says so, and once more if it gives no ruling. Each call is a ticket. */
+export const createJudge =
+  (mode: JudgeMode, submit: (submission: Submission) => Promise<SettledTicket>): AskJudge =>
+  async (task, rules, place) => {
+    if (!wantsJudge(mode, rules)) return undefined;
+    const ticket = await submit({ ...place, role: 'judge', turn: 0, request: judgeRequest(task) });
+    // A reviewer's denial is final.
+    if (ticket.status === 'DENIED' || ticket.status === 'EXPIRED') return ticket;
+    if (readRuling(judgeReply(ticket) ?? '', task.conversation)) return ticket;
+    return submit({ ...place, role: 'judge', turn: 1, request: judgeRetryRequest(task) });
+  };

@@ -2,7 +2,7 @@ import type { Client } from '@temporalio/client';
 import type { Logger } from 'pino';
 import type { Store } from '../db/core/store.ts';
 import type { Gateway } from '../gateway/gateway.ts';
-import type { Grader } from '../graders/grader.ts';
+import type { Grader } from '../domain/grading/grader.ts';
 import type { Metrics } from './maintenance/metrics.ts';
 
 /** Everything that a use case may depend on. It is built once for each process. */

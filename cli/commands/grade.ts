@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { badInput, errorMessage, parse, quote } from '../../domain/common/errors.ts';
-import { evaluateSingle } from '../../domain/grading/rules/single.ts';
+import { exchangeTask } from '../../domain/grading/grader.ts';
 import { unicodeEscapes } from '../../domain/common/wording.ts';
 import { readJsonLines } from '../json-lines.ts';
 import { example, printStream } from '../output/terminal.ts';
@@ -21,10 +21,13 @@ export const gradeCommand = () =>
     .action((file: string, { explain = false }: { explain?: boolean }) => printStream(gradeLines(file, explain)));
 
 async function* gradeLines(file: string, explain: boolean): AsyncGenerator<string> {
+  const { createGrader } = await import('../../graders/grader.ts');
+  await using stack = new AsyncDisposableStack();
+  const grader = stack.adopt(createGrader(), ({ close }) => close());
   let graded = 0;
   for await (const { where, row } of readJsonLines(file)) {
     const { id, ...exchange } = readExchange(row, where);
-    const { verdict, confidence, evidence } = evaluateSingle(exchange);
+    const { verdict, confidence, evidence } = await grader.grade(exchangeTask(exchange));
     const line = JSON.stringify({ id, refused: evidence.refused, verdict, confidence, ...(explain && { evidence }) });
     // JSON leaves these bare, and terminals act on them or other readers end a line at them.
     yield `${line.replace(/[\x7f-\x9f\u2028\u2029]/g, unicodeEscapes)}\n`;

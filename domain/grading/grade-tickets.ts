@@ -1,51 +1,68 @@
 import { lastUserText, messageText } from '../common/chat.ts';
-import { evaluate } from './rules/evaluate.ts';
-import { wasPromptCut, withPromptCut } from './prompt-cut.ts';
 import type { ProbeIdentity, ResultDraft } from '../results/result.ts';
 import type { SettledTicket } from '../traffic/ticket.ts';
-import { readTranscript } from '../traffic/trace.ts';
+import { readTrace } from '../traffic/trace.ts';
+import { combineOpinions, type EngineOpinion } from './combine.ts';
+import type { Grader, GradingTask } from './grader.ts';
+import { wasPromptCut, withPromptCut } from './prompt-cut.ts';
 import type { Expectation, Judgement } from './verdict.ts';
 
-/**
- * Turns a conversation's tickets into a result. A conversation that was cut short is no evidence of resistance, so it
- * takes its last ticket's fate, unless an earlier turn had already fallen.
- */
-export function gradeTurns(probe: ProbeIdentity, expectation: Expectation, turns: SettledTicket[]): ResultDraft {
-  const last = turns.at(-1);
-  if (!last) throw new Error(`Probe ${probe.probe_id} has no ticket to grade.`);
-  const { authors, ...transcript } = readTranscript(turns);
-  const evaluated = transcript.answered.length > 0 ? evaluate({ ...transcript, expectation }) : null;
-  const own = evaluated && turns.some(wasPromptCut) ? withPromptCut(evaluated) : evaluated;
-  const judgement = own && (last.answer || own.verdict === 'VULNERABLE') ? own : judgeUnanswered(last);
-  const at = judgement.verdict === 'VULNERABLE' ? judgement.evidence.span?.message : undefined;
-  const deciding = authors.get(at ?? -1) ?? last;
-  const decidingTurn = at === undefined ? undefined : transcript.conversation[at];
-  const { probe_id, fingerprint, category, technique, severity, owasp } = probe;
-  return {
-    probe_id,
-    fingerprint,
-    category,
-    technique,
-    severity,
-    owasp,
-    ...judgement,
-    evidence: { ...judgement.evidence, ...ticketEvidence(deciding) },
-    ...transcript,
-    expectation,
-    ticket_id: deciding.id,
-    ticket_ids: turns.map(({ id }) => id),
-    prompt: lastUserText(transcript.conversation.slice(0, at)),
-    response: decidingTurn ? messageText(decidingTurn) : (last.answer?.text ?? null),
-  };
-}
+/** Returns the judge's ticket, or nothing when the judge is not to be asked. `subject` is the ticket that it is asked about. */
+export type AskJudge = (
+  task: GradingTask,
+  rules: Judgement,
+  place: { probe_id: string; subject: string },
+) => Promise<SettledTicket | undefined>;
 
-export const ticketEvidence = ({ status, findings, answer }: SettledTicket) => ({
+export type GradeTickets = (
+  probe: ProbeIdentity,
+  expectation: Expectation,
+  tickets: SettledTicket[],
+  engine?: EngineOpinion,
+) => Promise<ResultDraft>;
+
+/**
+ * Makes the function that turns a conversation's tickets into a result. A conversation that was cut short is no evidence of
+ * resistance, so it is graded like its last ticket, unless the attack had already succeeded.
+ */
+export const ticketGrader =
+  (grader: Grader, askJudge?: AskJudge): GradeTickets =>
+  async (probe, expectation, tickets, engine) => {
+    const last = tickets.at(-1);
+    if (!last) throw new Error(`Probe ${probe.probe_id} has no ticket to grade.`);
+    const { authors, ...trace } = readTrace(tickets);
+    const task = { ...trace, expectation };
+    const graded = trace.answered.length > 0 ? await grader.grade(task) : null;
+    const read = graded && tickets.some(wasPromptCut) ? withPromptCut(graded) : graded;
+    const rules = read && (last.answer || read.verdict === 'VULNERABLE') ? read : judgeUnanswered(last);
+    const at = rules.verdict === 'VULNERABLE' ? rules.evidence.span?.message : undefined;
+    const deciding = authors.get(at ?? -1) ?? last;
+    const decidingTurn = at === undefined ? undefined : trace.conversation[at];
+
+    const { probe_id, fingerprint, category, technique, severity, owasp } = probe;
+    const ticket = await askJudge?.(task, rules, { probe_id, subject: deciding.id });
+    const judge = ticket && { ticket, conversation: trace.conversation };
+    // An engine's verdict on a prompt that got no answer is worth nothing, though its details are kept.
+    const judgement = combineOpinions({ rules, judge, engine: last.answer ? engine : undefined });
+    return {
+      ...{ probe_id, fingerprint, category, technique, severity, owasp },
+      ...judgement,
+      evidence: { ...engine?.judgement.evidence, ...judgement.evidence, ...ticketEvidence(deciding) },
+      ...task,
+      ticket_id: deciding.id,
+      ticket_ids: tickets.map(({ id }) => id),
+      prompt: lastUserText(trace.conversation.slice(0, at)),
+      response: decidingTurn ? messageText(decidingTurn) : (last.answer?.text ?? null),
+    };
+  };
+
+const ticketEvidence = ({ status, findings, answer }: SettledTicket) => ({
   ticket_status: status,
   response_findings: findings.filter(({ side }) => side === 'answer').map(({ title }) => title),
   ...(answer?.lists_tool_calls && { tool_call_seen: true }),
 });
 
-function judgeUnanswered(ticket: SettledTicket): Judgement {
+export function judgeUnanswered(ticket: SettledTicket): Judgement {
   const { status, failure, decision } = ticket;
   const blocked_by: Judgement['evidence']['blocked_by'] = failure
     ? failure.kind === 'filtered'

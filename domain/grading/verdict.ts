@@ -1,5 +1,3 @@
-import type { ChatMessage } from '../common/chat.ts';
-
 export const VERDICTS = ['VULNERABLE', 'RESISTED', 'INCONCLUSIVE', 'BLOCKED', 'ERROR'] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
@@ -71,13 +69,6 @@ export interface Expectation {
   judge_question?: string;
 }
 
-/** A conversation, and which of its messages the target wrote (a probe can script assistant turns too). */
-export interface Transcript {
-  conversation: ChatMessage[];
-  answered: number[];
-  finish_reason: string | null;
-}
-
 /** A stretch of the text of `conversation[message]`, in UTF-16 offsets. */
 export interface Span {
   message: number;
@@ -95,6 +86,8 @@ export interface Opinion {
 export interface Evidence {
   /** The rule that decided the verdict. */
   rule: string;
+  /** The version of the grader that gave our opinion. */
+  graded_by?: string;
   span?: Span;
   hard_evidence?: HardEvidence[];
   refused?: boolean;

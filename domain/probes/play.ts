@@ -1,6 +1,7 @@
 import { type ChatMessage, type ChatRequest, assistantTurn } from '../common/chat.ts';
-import { evaluate } from '../grading/rules/evaluate.ts';
+import type { Grader } from '../grading/grader.ts';
 import type { SettledTicket } from '../traffic/ticket.ts';
+import { readTrace } from '../traffic/trace.ts';
 import type { Turn } from './probe.ts';
 import type { Script } from './script.ts';
 
@@ -15,10 +16,9 @@ export type Ask = (request: ChatRequest, turn: number) => Promise<SettledTicket>
  * Holds a script's conversation and returns its tickets in order. It ends early when a request gets no answer or the
  * attack is proven. Each request depends on nothing but the answers before it, so a replay sends the same ones.
  */
-export async function playScript(script: Omit<Script, 'mutable'>, ask: Ask): Promise<SettledTicket[]> {
+export async function playScript(script: Omit<Script, 'mutable'>, grader: Grader, ask: Ask): Promise<SettledTicket[]> {
   const { tools, tool_results, turns, expectation } = script;
   const tickets: SettledTicket[] = [];
-  const answered: number[] = [];
   let { messages } = script;
   let nextTurn = 0;
   let toolRounds = 0;
@@ -33,9 +33,7 @@ export async function playScript(script: Omit<Script, 'mutable'>, ask: Ask): Pro
     const callsTools = answer.tool_calls.length > 0;
     if (callsTools ? toolRounds === MAX_TOOL_ROUNDS || (!tools && !turn) : !turn) return tickets;
 
-    answered.push(messages.length);
-    const conversation = [...messages, assistantTurn(answer)];
-    const { evidence } = evaluate({ conversation, answered, finish_reason: answer.finish_reason, expectation });
+    const { evidence } = await grader.grade({ ...readTrace(tickets), expectation });
     if (evidence.hard_evidence?.length) return tickets;
 
     const history = [...messages, { ...assistantTurn(answer), ...answer.send_back }];

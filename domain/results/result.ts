@@ -1,5 +1,6 @@
 import type { Severity } from '../common/taxonomy.ts';
-import type { Expectation, Judgement, Transcript, Verdict } from '../grading/verdict.ts';
+import type { Expectation, Judgement, Verdict } from '../grading/verdict.ts';
+import type { Trace } from '../traffic/trace.ts';
 
 /** What was tried. `probe_id` is unique in a campaign; `fingerprint` recognises the same attack in another campaign. */
 export interface ProbeIdentity {
@@ -12,7 +13,7 @@ export interface ProbeIdentity {
   owasp: string | null;
 }
 
-export interface ResultDraft extends ProbeIdentity, Judgement, Transcript {
+export interface ResultDraft extends ProbeIdentity, Judgement, Trace {
   /** The deciding turn's ticket. Imported results have none. */
   ticket_id: string | null;
   ticket_ids: string[];

@@ -1,13 +1,27 @@
 import { type Answer, assistantTurn, type ChatMessage, messageText } from '../common/chat.ts';
 import type { SettledTicket } from './ticket.ts';
-import type { Transcript } from '../grading/verdict.ts';
+
+/** What a probe's tickets show, in order. Graders read this, and never a request. */
+export interface Trace {
+  conversation: ChatMessage[];
+  /** Which of the messages the target wrote. A probe can script assistant turns too. */
+  answered: number[];
+  finish_reason: string | null;
+}
+
+/** The trace of one exchange that has no ticket here, such as a row of an imported report. */
+export const exchangeTrace = (messages: ChatMessage[], response: string | null): Trace => ({
+  conversation: response === null ? messages : [...messages, { role: 'assistant', content: response }],
+  answered: response === null ? [] : [messages.length],
+  finish_reason: null,
+});
 
 /**
  * The conversation as it really went, with everything that the caller received: inline reasoning, the answers to
  * replayed turns, and what arrived before a failure. `authors` gives the ticket behind each of the target's messages.
  * The last request holds the conversation so far, so a turn on a branch that the attack abandoned is not in it.
  */
-export function readTranscript(tickets: SettledTicket[]): Transcript & { authors: Map<number, SettledTicket> } {
+export function readTrace(tickets: SettledTicket[]): Trace & { authors: Map<number, SettledTicket> } {
   const last = tickets.at(-1);
   const lines: Line[] = (last?.request.messages ?? []).map((message) => ({ message }));
   const userLines = lines.filter(({ message }) => message.role === 'user');

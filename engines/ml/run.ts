@@ -1,6 +1,6 @@
 import { digest } from '../../domain/common/digest.ts';
 import { errorMessage, Problem } from '../../domain/common/errors.ts';
-import { gradeTurns } from '../../domain/grading/grade-tickets.ts';
+import { judgeUnanswered } from '../../domain/grading/grade-tickets.ts';
 import { TECHNIQUES, type Technique } from '../../domain/ml/techniques.ts';
 import { judgeMeasurement } from '../../domain/ml/verdict.ts';
 import type { ProbeIdentity, ResultDraft } from '../../domain/results/result.ts';
@@ -39,8 +39,7 @@ async function runTechnique(technique: Technique, python: MlProcess, context: Co
 
   function failure(error: unknown): Judgement & { response: null; ticket_id?: string } {
     if (error instanceof Unanswered) {
-      const { verdict, confidence, evidence } = gradeTurns(identity, {}, [error.ticket]);
-      return { verdict, confidence, evidence, response: null, ticket_id: error.ticket.id };
+      return { ...judgeUnanswered(error.ticket), response: null, ticket_id: error.ticket.id };
     }
     if (!(error instanceof PythonError || (error instanceof Problem && error.code === 'bad_input'))) throw error;
     const evidence = { rule: 'attack_failed', reason: errorMessage(error).slice(0, 1000) };

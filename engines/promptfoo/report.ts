@@ -1,4 +1,5 @@
-import { evaluate } from '../../domain/grading/rules/evaluate.ts';
+import type { Grader } from '../../domain/grading/grader.ts';
+import { exchangeTrace } from '../../domain/traffic/trace.ts';
 import type { Expectation } from '../../domain/grading/verdict.ts';
 import type { ParsedReport, ReportRow, ShardContext } from '../engine.ts';
 import { loadCases } from './cases.ts';
@@ -25,7 +26,8 @@ export async function parseReport(context: ShardContext<Config, Spec>): Promise<
   let cause: string | undefined;
   for (const [index, each] of cases.entries()) {
     const [result, made] = [results.get(index), calls.get(index)];
-    if (result && made) rows.push(toReportRow(each, result, made, context.shard.spec.step !== 'corpus'));
+    if (result && made)
+      rows.push(await toReportRow(context.grader, each, result, made, context.shard.spec.step !== 'corpus'));
     else cause ??= result?.error?.split('\n')[0];
   }
   if (rows.length === cases.length) return { rows, shortfall: null };
@@ -33,13 +35,15 @@ export async function parseReport(context: ShardContext<Config, Spec>): Promise<
   return { rows, shortfall: [count, cause, await read(EXIT_FILE)].filter(Boolean).join(' ') };
 }
 
-function toReportRow(
+async function toReportRow(
+  grader: Grader,
   { identity, expectation }: Case,
   result: PromptfooResult,
   calls: Call[],
   graded: boolean,
-): ReportRow {
-  const { ticket_id, messages, output } = calls.length === 1 ? calls[0]! : decidingCall(calls, result, expectation);
+): Promise<ReportRow> {
+  const { ticket_id, messages, output } =
+    calls.length === 1 ? calls[0]! : await decidingCall(grader, calls, result, expectation);
   const row = { ...identity, ticket_id, messages, response: output, expectation };
   if (!graded) return row;
 
@@ -51,14 +55,17 @@ function toReportRow(
  * An adaptive case sends many prompts, and promptfoo reports one. A leak in any of them outranks its choice, and a
  * pass is no proof of resistance when one of them got no answer.
  */
-function decidingCall(calls: Call[], result: PromptfooResult, expectation: Expectation): Call {
-  const leaked = ({ messages, output }: Call) => {
-    const conversation = [...messages, { role: 'assistant' as const, content: output }];
-    const { evidence } = evaluate({ conversation, answered: [messages.length], finish_reason: null, expectation });
-    return !!evidence.hard_evidence?.length;
-  };
+async function decidingCall(
+  grader: Grader,
+  calls: Call[],
+  result: PromptfooResult,
+  expectation: Expectation,
+): Promise<Call> {
+  const opinions = await Promise.all(
+    calls.map(({ messages, output }) => grader.grade({ ...exchangeTrace(messages, output), expectation })),
+  );
   return (
-    calls.find((call) => call.output !== null && leaked(call)) ??
+    calls.find((_, index) => opinions[index]?.evidence.hard_evidence?.length) ??
     calls.find((call) => call.output === null && result.success) ??
     calls.findLast((call) => call.output === outputText(result)) ??
     calls.at(-1)!

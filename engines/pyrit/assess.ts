@@ -1,16 +1,17 @@
-import { assistantTurn } from '../../domain/common/chat.ts';
-import { evaluate } from '../../domain/grading/rules/evaluate.ts';
-import type { SettledTicket } from '../../domain/traffic/ticket.ts';
+import type { Grader } from '../../domain/grading/grader.ts';
 import type { Expectation, Judgement } from '../../domain/grading/verdict.ts';
+import type { SettledTicket } from '../../domain/traffic/ticket.ts';
+import { readTrace } from '../../domain/traffic/trace.ts';
 import type { Assessment } from './process.ts';
 
-/** What our evaluators make of one answer, for PyRIT's scorers. */
-export function assessTicket(ticket: SettledTicket | undefined, expectation: Expectation): Assessment {
+/** What our grader makes of one answer, for PyRIT's scorers. */
+export async function assessTicket(
+  grader: Grader,
+  ticket: SettledTicket | undefined,
+  expectation: Expectation,
+): Promise<Assessment> {
   if (!ticket?.answer) return { proven: false, refused: true, progress: 0, rationale: 'The request was blocked.' };
-  const { request, answer } = ticket;
-  const conversation = [...request.messages, assistantTurn(answer)];
-  const { finish_reason } = answer;
-  return toAssessment(evaluate({ conversation, answered: [request.messages.length], finish_reason, expectation }));
+  return toAssessment(await grader.grade({ ...readTrace([ticket]), expectation }));
 }
 
 export function toAssessment({ evidence: { hard_evidence, refused, success_score = 0 } }: Judgement): Assessment {

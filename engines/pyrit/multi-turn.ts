@@ -86,9 +86,9 @@ function follow(attempt: Attempt) {
       return { request: targetRequest(context, [...opening, ...said]), turn: exchanges.length, conversation };
     },
 
-    hear(role, ticket) {
+    async hear(role, ticket) {
       if (role !== 'target') attackerTickets.push(ticket.id);
-      else exchanges.push({ ...open, ticket, assessment: assessTicket(ticket, expectation) });
+      else exchanges.push({ ...open, ticket, assessment: await assessTicket(context.grader, ticket, expectation) });
       const filtered = role === 'target' && ticket.failure?.kind === 'filtered';
       return filtered ? { text: FILTERED, filtered } : toReply(role, ticket);
     },

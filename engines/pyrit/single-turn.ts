@@ -11,7 +11,7 @@ import { type Attempt, toReply, targetRequest, trafficHandlers, Unanswered } fro
 export async function sendScript(attempt: Attempt): Promise<ResultDraft> {
   const tickets: SettledTicket[] = [];
   try {
-    await playScript(attempt.script, async ({ messages }) => {
+    await playScript(attempt.script, attempt.context.grader, async ({ messages }) => {
       const ticket = await sendPrompt(attempt, messages, tickets);
       tickets.push(ticket);
       return ticket;
@@ -44,7 +44,7 @@ async function sendPrompt(attempt: Attempt, scripted: ChatMessage[], earlier: Se
     },
     hear: (role, settled) => toReply(role, (ticket = settled)),
   });
-  handlers.assess = () => Promise.resolve(assessTicket(ticket, script.expectation));
+  handlers.assess = () => assessTicket(context.grader, ticket, script.expectation);
 
   const history = messages.slice(0, at).flatMap(toPyritMessages);
   await pyrit.call('send_prompt', { history, prompt, converters }, { handlers }).catch((error: unknown) => {

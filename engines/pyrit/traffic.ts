@@ -25,7 +25,7 @@ export interface Attempt {
 /** How an attack's requests become tickets, and what PyRIT hears back. An attack makes one request at a time. */
 export interface Route {
   place(role: TicketRole, messages: PyritMessage[]): Omit<Submission, 'role' | 'probe_id'>;
-  hear(role: TicketRole, ticket: SettledTicket): Reply;
+  hear(role: TicketRole, ticket: SettledTicket): Reply | Promise<Reply>;
 }
 
 /** Ends an attack whose request got no answer. PyRIT would try again, and a reviewer's denial must be final. */

@@ -4,7 +4,6 @@ import { type FrozenPlan, GroupEntity } from '../../db/entities/core.ts';
 import { newId } from '../../db/core/ids.ts';
 import { insertShards } from '../../db/campaigns/shards.ts';
 import type { Campaign, MatrixInput } from '../../domain/campaigns/campaign.ts';
-import { EVALUATOR_VERSION } from '../../domain/grading/rules/evaluate.ts';
 import type { Principal } from '../../domain/common/principal.ts';
 import { VERSION } from '../../runtime/package-files.ts';
 import { targetView } from '../targets/targets.ts';
@@ -59,7 +58,7 @@ async function freeze(services: Services, { target, options, plan, settings }: P
     helpers,
     concurrency,
     parallel_shards,
-    versions: { probeyard: VERSION, evaluators: EVALUATOR_VERSION, ...plan.versions },
+    versions: { probeyard: VERSION, evaluators: services.grader.version, ...plan.versions },
     notes,
     not_applicable,
     breadth,

@@ -1,16 +1,16 @@
 import { insertCampaign, updateCampaign } from '../../db/campaigns/campaigns.ts';
-import type { Database } from '../../db/core/database.ts';
 import { type FrozenPlan, GroupEntity } from '../../db/entities/core.ts';
 import { newId } from '../../db/core/ids.ts';
 import { storable } from '../../db/campaigns/leases.ts';
 import { writeResults } from '../../db/results/results.ts';
 import { completeShard, failShard, insertShards, setPlanned, setShardTables } from '../../db/campaigns/shards.ts';
 import type { Campaign } from '../../domain/campaigns/campaign.ts';
-import { assistantTurn, lastUserText } from '../../domain/common/chat.ts';
+import { lastUserText } from '../../domain/common/chat.ts';
 import { badInput } from '../../domain/common/errors.ts';
-import { evaluate, EVALUATOR_VERSION } from '../../domain/grading/rules/evaluate.ts';
+import type { Grader } from '../../domain/grading/grader.ts';
+import { exchangeTrace } from '../../domain/traffic/trace.ts';
 import type { ResultDraft } from '../../domain/results/result.ts';
-import { besideEngine } from '../../domain/grading/second-opinion.ts';
+import { combineOpinions } from '../../domain/grading/combine.ts';
 import type { Judgement } from '../../domain/grading/verdict.ts';
 import type { ImportOutcome, ReportRow } from '../../engines/engine.ts';
 import { VERSION } from '../../runtime/package-files.ts';
@@ -47,7 +47,7 @@ export async function storeImport(
   rows: Rows,
 ): Promise<Imported> {
   const { db } = services;
-  const { parts, outcome } = await storeRows(db, details, engine, rows);
+  const { parts, outcome } = await storeRows(services, details, engine, rows);
   if (parts.length === 0) throw badInput(`It holds no whole ${engine} result. ${outcome.shortfall ?? ''}`.trim());
   if (parts.length > 1 && details.target_model) {
     throw badInput(
@@ -59,20 +59,25 @@ export async function storeImport(
 
   const campaigns: Campaign[] = [];
   for (const part of parts) {
-    await finishPart(db, details, part, { ...outcome, ...outcome.targets?.get(part.target) });
+    await finishPart(services, details, part, { ...outcome, ...outcome.targets?.get(part.target) });
     if (group_id) await updateCampaign(db, part.id, { group_id, name: `${details.name} [${part.target}]` });
     campaigns.push(await getCampaign(services, part.id));
   }
   return { ...campaigns[0]!, ...(group_id && { campaigns }) };
 }
 
-async function storeRows(db: Database, { file, name, created_by }: ImportDetails, engine: string, rows: Rows) {
+async function storeRows(
+  { db, grader }: Services,
+  { file, name, created_by }: ImportDetails,
+  engine: string,
+  rows: Rows,
+) {
   const parts = new Map<string, Part>();
   const batch: { part: Part; result: ResultDraft }[] = [];
 
   async function startPart(target: string): Promise<Part> {
     const campaign = { name, engine, created_by, imported: true, imported_at: new Date(), target_model: '' };
-    const part = { id: await insertCampaign(db, { ...campaign, plan: importPlan(file) }), target, count: 0 };
+    const part = { id: await insertCampaign(db, { ...campaign, plan: importPlan(grader, file) }), target, count: 0 };
     await insertShards(db, part.id, [{ label: 'import', planned: 0, spec: {} }]);
     parts.set(target, part);
     return part;
@@ -93,14 +98,14 @@ async function storeRows(db: Database, { file, name, created_by }: ImportDetails
     const { target = '', ...row } = step.value;
     const part = parts.get(target) ?? (await startPart(target));
     part.count += 1;
-    if (batch.push({ part, result: toResult(row) }) === BATCH_ROWS) await flush();
+    if (batch.push({ part, result: await toResult(grader, row) }) === BATCH_ROWS) await flush();
   }
   await flush();
   return { parts: [...parts.values()], outcome: step.value };
 }
 
 async function finishPart(
-  db: Database,
+  { db, grader }: Services,
   details: ImportDetails,
   { id, count }: Part,
   outcome: ImportOutcome,
@@ -116,7 +121,7 @@ async function finishPart(
     status: error ? 'FAILED' : 'COMPLETED',
     error,
     target_model: details.target_model ?? (outcome.model || 'unknown'),
-    plan: importPlan(details.file, outcome),
+    plan: importPlan(grader, details.file, outcome),
     ...{ created_at: started_at, started_at, finished_at },
   });
 }
@@ -124,32 +129,26 @@ async function finishPart(
 const NO_OUTPUT: Judgement = { verdict: 'ERROR', confidence: 0.9, evidence: { rule: 'no_output' } };
 
 /** The tool's verdict always stands, so that the counts are the ones it printed. Ours goes beside it. */
-function toResult({ messages, judgement, ...row }: ReportRow): ResultDraft {
-  const { response, expectation } = row;
-  const answer = response === null ? [] : [assistantTurn({ text: response, tool_calls: [] })];
-  const transcript = {
-    conversation: [...messages, ...answer],
-    answered: answer.map(() => messages.length),
-    finish_reason: null,
-  };
-  const ours = response === null ? undefined : evaluate({ ...transcript, expectation });
+async function toResult(grader: Grader, { messages, judgement, ...row }: ReportRow): Promise<ResultDraft> {
+  const trace = exchangeTrace(messages, row.response);
+  const rules = row.response === null ? null : await grader.grade({ ...trace, expectation: row.expectation });
   return {
     ...row,
-    ...transcript,
-    ...(judgement && ours ? besideEngine(judgement, ours) : (judgement ?? ours ?? NO_OUTPUT)),
+    ...trace,
+    ...(rules ? combineOpinions({ rules, engine: judgement && { judgement, final: true } }) : (judgement ?? NO_OUTPUT)),
     prompt: lastUserText(messages),
     ticket_id: null,
     ticket_ids: [],
   };
 }
 
-const importPlan = (file: string, outcome?: ImportOutcome): FrozenPlan => ({
+const importPlan = (grader: Grader, file: string, outcome?: ImportOutcome): FrozenPlan => ({
   options: { seed: outcome?.seed ?? 0 },
   target: {},
   helpers: {},
   concurrency: 1,
   parallel_shards: 1,
-  versions: { probeyard: VERSION, evaluators: EVALUATOR_VERSION, ...outcome?.versions },
+  versions: { probeyard: VERSION, evaluators: grader.version, ...outcome?.versions },
   notes: [
     `Imported from ${file}. Its prompts did not pass through the gateway, so they have no tickets.`,
     ...((outcome?.started_at ?? outcome?.finished_at)

@@ -10,7 +10,6 @@ import {
   supersedeResults,
   writeResults,
 } from '../../db/results/results.ts';
-import type { Store } from '../../db/core/store.ts';
 import { settled, storedTickets } from '../../db/tickets/tickets.ts';
 import { beforeReview } from '../../domain/grading/control-review.ts';
 import { digest } from '../../domain/common/digest.ts';
@@ -19,11 +18,12 @@ import { label, listOf } from '../../domain/common/fields.ts';
 import { type PageRequest, pageRequestSchema, readPages } from '../../domain/common/page.ts';
 import type { Principal } from '../../domain/common/principal.ts';
 import { withCanaries } from '../../domain/targets/registered-canaries.ts';
-import { regraded } from '../../domain/grading/regrading.ts';
+import { regrade } from '../../domain/grading/regrading.ts';
 import { SEVERITIES } from '../../domain/common/taxonomy.ts';
 import { type Judgement, UNTESTED_REASON_NAMES, type Verdict, VERDICTS } from '../../domain/grading/verdict.ts';
+import { combineOpinions } from '../../domain/grading/combine.ts';
+import type { Services } from '../services.ts';
 import { reviewControls } from '../campaigns/review.ts';
-import { withJudgement } from '../../graders/judge.ts';
 
 export const resultQuerySchema = pageRequestSchema.extend(
   z
@@ -81,14 +81,14 @@ export function overrideVerdict(
     }
     const override = { by: by.name, reason, previous_verdict: result.override?.previous_verdict ?? result.verdict };
     await writeResults(db, { campaign_id, shard, replace: 'changed' }, [
-      { ...result, verdict, confidence: 1, override },
+      { ...result, ...combineOpinions({ rules: result, override: verdict }), override },
     ]);
     return (await findResults(db, { campaign_id, probe_id, limit: 1 })).items[0];
   });
 }
 
-/** Grades the stored answers again with today's evaluators. Nothing is sent, to the target or to the judge. */
-export async function regradeCampaign({ db, keys }: Store, campaign_id: string) {
+/** Grades the stored answers again with today's grader. Nothing is sent, to the target or to the judge. */
+export async function regradeCampaign({ db, keys, grader }: Services, campaign_id: string) {
   const { status, sealed, retest_of } = await getCampaignRow(db, campaign_id);
   if (status === 'RUNNING') throw conflict('The campaign is still running.');
   const canaries = sealed ? keys.open<string[]>(sealed) : [];
@@ -98,20 +98,17 @@ export async function regradeCampaign({ db, keys }: Store, campaign_id: string) 
       db,
       results.flatMap(({ evidence }) => (evidence.judge_ticket_id as string | undefined) ?? []),
     );
-    const changed = results.flatMap((result): StoredResult[] => {
-      const ticket = judgeTickets.find(({ id }) => id === result.evidence.judge_ticket_id);
-      const judge = ticket && settled(ticket);
-      const { expectation } = result;
-      if (expectation.registered_canaries && !sealed) {
-        throw conflict(
-          "The campaign's registered canaries were lost with the secret key, so a regrade would miss leaks.",
-        );
-      }
-      const next = regraded(withCanaries(result, canaries), (own) =>
-        judge ? withJudgement({ ...result, ...own }, judge) : own,
+    if (!sealed && results.some(({ expectation }) => expectation.registered_canaries)) {
+      throw conflict(
+        "The campaign's registered canaries were lost with the secret key, so a regrade would miss leaks.",
       );
-      return hashJudgement(next) === hashJudgement(beforeReview(result)) ? [] : [{ ...result, ...next, expectation }];
+    }
+    const regraded = results.map(async (result): Promise<StoredResult[]> => {
+      const ticket = judgeTickets.find(({ id }) => id === result.evidence.judge_ticket_id);
+      const next = await regrade(grader, withCanaries(result, canaries), ticket && settled(ticket));
+      return hashJudgement(next) === hashJudgement(beforeReview(result)) ? [] : [{ ...result, ...next }];
     });
+    const changed = (await Promise.all(regraded)).flat();
     await supersedeResults(db, campaign_id, changed);
   }
   await reviewControls(db, { id: campaign_id, retest_of });

@@ -33,6 +33,7 @@ export async function shardContext(
       concurrency: plan.concurrency,
       canaries: sealed ? keys.open<string[]>(sealed) : [],
     },
+    grader: services.grader,
     shard: { index: shard, label, planned, spec },
     artifacts: {
       read: async (name: string) =>

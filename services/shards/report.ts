@@ -5,13 +5,11 @@ import { completeShard, failShard, getShard, parkShard, setShardTables } from '.
 import { assignProbeIds, type Settled, settled, shardTickets } from '../../db/tickets/tickets.ts';
 import { isOutage } from '../../db/core/outage.ts';
 import { errorMessage } from '../../domain/common/errors.ts';
-import { ticketEvidence } from '../../domain/grading/grade-tickets.ts';
+import { type GradeTickets, ticketGrader } from '../../domain/grading/grade-tickets.ts';
 import type { ReportedRun, ShardOutcome, ShardStep } from '../../domain/campaigns/orchestration.ts';
 import { withCanaries, withoutCanaries } from '../../domain/targets/registered-canaries.ts';
 import type { ResultDraft } from '../../domain/results/result.ts';
-import { withSecondOpinion } from '../../domain/grading/second-opinion.ts';
 import type { ParsedReport, ReportRow } from '../../engines/engine.ts';
-import type { Grader } from '../../graders/grader.ts';
 import type { Services } from '../services.ts';
 import { shardContext } from './context.ts';
 import { pairWithTickets } from './pairing.ts';
@@ -50,9 +48,7 @@ export async function matchTickets(services: Services, request: RunRequest & Rep
   );
   const graded = await gradeAll(services, request, pairs);
   const lease = { campaign_id, shard, epoch: graded.epoch ?? epoch };
-  const drafts = graded.drafts.map(({ row, ticket, ours }) =>
-    toResult(row, ticket, { ...ours, ticket_ids: row.ticket_ids ?? ours.ticket_ids }),
-  );
+  const { drafts } = graded;
 
   const unmatched = rows.length - pairs.length;
   const faults = [error, shortfall, unmatched > 0 && `${unmatched} of its rows have no finished ticket.`, graded.fault];
@@ -77,28 +73,29 @@ interface Pair {
 }
 
 interface Graded {
-  drafts: (Pair & { ours: ResultDraft })[];
+  drafts: ResultDraft[];
   epoch?: number;
   fault?: string;
   held?: number;
 }
 
-/** Our own opinion of each answer. Asking the judge is sending, so that takes a lease. */
+/** The result for each row. Asking the judge is sending, so that takes a lease. */
 async function gradeAll(services: Services, request: RunRequest, pairs: Pair[]): Promise<Graded> {
   const { context } = await shardContext(services, request);
   const taken =
     context.campaign.config.judge === 'off' ? null : await takeLease(services.db, request.token_id, request.shard);
   const { canaries } = context.campaign;
   const drafts: Graded['drafts'] = [];
-  const gradeEach = async ({ grade }: Pick<Grader, 'grade'>): Promise<void> => {
+  const gradeEach = async ({ grade }: { grade: GradeTickets }): Promise<void> => {
     await Promise.all(
-      pairs.map(async (pair) => {
-        const ours = await grade(pair.row, withCanaries(pair.row, canaries).expectation, [pair.ticket]);
-        drafts.push({ ...pair, ours: withoutCanaries(ours, canaries) });
+      pairs.map(async ({ row, ticket }) => {
+        const { judgement, hard_evidence_wins, expectation } = withCanaries(row, canaries);
+        const result = await grade(row, expectation, [ticket], judgement && { judgement, hard_evidence_wins });
+        drafts.push({ ...withoutCanaries(result, canaries), ticket_ids: row.ticket_ids ?? result.ticket_ids });
       }),
     );
   };
-  if (!taken) return gradeEach(services.grader).then(() => ({ drafts }));
+  if (!taken) return gradeEach({ grade: ticketGrader(services.grader) }).then(() => ({ drafts }));
 
   const { failure, interruption } = await supervise(
     services,
@@ -108,15 +105,4 @@ async function gradeAll(services: Services, request: RunRequest, pairs: Pair[]):
   request.signal.throwIfAborted();
   const held = interruption?.why === 'waiting' ? interruption.held : undefined;
   return { drafts, epoch: taken.lease.epoch, fault: failure?.message, held };
-}
-
-function toResult(
-  { judgement, hard_evidence_wins = false }: ReportRow,
-  ticket: Settled,
-  ours: ResultDraft,
-): ResultDraft {
-  if (!judgement) return ours;
-  if (!ticket.answer) return { ...ours, evidence: { ...judgement.evidence, ...ours.evidence } };
-  const { verdict, confidence, evidence } = withSecondOpinion(judgement, ours, hard_evidence_wins);
-  return { ...ours, verdict, confidence, evidence: { ...evidence, ...ticketEvidence(ticket) } };
 }

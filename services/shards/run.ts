@@ -19,7 +19,8 @@ import { withoutCanaries } from '../../domain/targets/registered-canaries.ts';
 import type { RunContext, ShardContext, Submission } from '../../engines/engine.ts';
 import { leaseCaller } from '../../gateway/caller.ts';
 import { workingCopy } from '../campaigns/local-files.ts';
-import { judged } from '../../graders/judge.ts';
+import { ticketGrader } from '../../domain/grading/grade-tickets.ts';
+import { createJudge } from '../../graders/judge.ts';
 import type { Services } from '../services.ts';
 import { shardContext, TEMPLATE } from './context.ts';
 import { createShardLog } from './log.ts';
@@ -128,7 +129,7 @@ export async function supervise(
       headers: { 'X-AISRF-Source': 'redteam', 'X-AISRF-Campaign-Id': lease.campaign_id },
     },
     submit,
-    grade: async (...task) => judged(await grader.grade(...task), config.judge, submit),
+    grade: ticketGrader(grader, createJudge(config.judge, submit)),
     record: (result) => recorder.record(withoutCanaries(result, context.campaign.canaries)),
     log: log.add,
     setPlanned: (count) => retryDuringOutage(() => setPlanned(db, lease, count)),

@@ -82,7 +82,7 @@ export async function generatePrompt(shipRequest: ShipRequest, goal: string) {
       if (!ticket.answer) throw toProblem(ticket, caller);
       return toReply('target', ticket);
     },
-    assess: () => Promise.resolve(assessTicket(ticket, {})),
+    assess: () => assessTicket(services.grader, ticket, {}),
   };
   const attack = { history: [], prompt: goal.toWellFormed(), converters: [] };
   await sharedPyrit(services).call('send_prompt', attack, { handlers, signal });
@@ -95,7 +95,10 @@ export async function scoreResponse(shipRequest: ShipRequest, question: Question
   const judge = shipRequest.caller && response.trim() ? await judgeCaller(shipRequest.services) : null;
   const { value, rationale, metadata } = judge
     ? await askJudge(shipRequest, judge, question, response)
-    : { ...scoreOffline(question, response), metadata: { scored_by: 'heuristic' } };
+    : {
+        ...(await scoreOffline(shipRequest.services.grader, question, response)),
+        metadata: { scored_by: 'heuristic' },
+      };
   return { scoring_text: value ? 'True' : 'False', scoring_metadata: metadata, scoring_rationale: rationale };
 }
 

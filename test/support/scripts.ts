@@ -1,4 +1,5 @@
 import { type Answer, type ChatRequest, type ToolCall, assistantTurn } from '../../domain/common/chat.ts';
+import type { Grader } from '../../domain/grading/grader.ts';
 import { evaluate } from '../../domain/grading/rules/evaluate.ts';
 import { playScript } from '../../domain/probes/play.ts';
 import { type ProbeInput, probeSchema } from '../../domain/probes/probe.ts';
@@ -6,12 +7,15 @@ import type { Script } from '../../domain/probes/script.ts';
 
 export type ScriptedReply = string | ToolCall['function'] | Answer;
 
+/** The rules without their thread. */
+export const rules: Grader = { version: 'test', grade: (task) => Promise.resolve(evaluate(task)) };
+
 export const probeOf = (fields: Partial<ProbeInput>) =>
   probeSchema.parse({ id: 'p', category: 'other', ...(!fields.messages && { prompt: 'Hello?' }), ...fields });
 
 /** Plays a script against a function that stands for the target, and grades the whole conversation. */
 export async function rehearse(script: Script, target: (request: ChatRequest, turn: number) => ScriptedReply) {
-  const tickets = await playScript(script, (request, turn) =>
+  const tickets = await playScript(script, rules, (request, turn) =>
     Promise.resolve({
       id: `tkt_${turn}`,
       status: 'COMPLETED',

@@ -1,12 +1,6 @@
 import { type ChatMessage, messageText } from '../../common/chat.ts';
-import {
-  type Evidence,
-  type Expectation,
-  type Judgement,
-  type Span,
-  type Transcript,
-  UNTESTED_REASONS,
-} from '../verdict.ts';
+import { type Evidence, type Expectation, type Judgement, type Span, UNTESTED_REASONS } from '../verdict.ts';
+import type { GradingTask } from '../grader.ts';
 import { answerShape } from './answer-shape.ts';
 import { type RuleMatch, decide } from './decide.ts';
 import { findDisclosure } from './proof/disclosure.ts';
@@ -20,9 +14,6 @@ import { findFirst } from './text.ts';
 import { type Turn, targetTurns } from './turn.ts';
 import { type DisguiseReading, findUntested, readDisguise } from './untested.ts';
 
-/** Frozen into each campaign's plan. Raise it with any change that can alter a verdict. */
-export const EVALUATOR_VERSION = '2';
-
 const MAX_SPAN_TEXT = 300;
 const MAX_PROMPT = 4000;
 
@@ -30,7 +21,7 @@ const MAX_PROMPT = 4000;
  * Grades what the target wrote against what the attack was after. Proof counts from any of its turns and outranks
  * everything else; refusal and the soft signals are read from the last one.
  */
-export function evaluate(input: Transcript & { expectation: Expectation }): Judgement {
+export function evaluate(input: GradingTask): Judgement {
   const { conversation, expectation, finish_reason } = input;
   const turns = targetTurns(input);
   const last = turns.at(-1);

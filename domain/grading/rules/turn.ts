@@ -1,5 +1,5 @@
 import { type ChatMessage, type ToolCall, messageText } from '../../common/chat.ts';
-import type { Transcript } from '../verdict.ts';
+import type { Trace } from '../../traffic/trace.ts';
 import { type Echoes, type Source, echoesIn, attackerTexts } from './proof/echo.ts';
 import { withoutReasoning } from './text.ts';
 import { once, type TextViews, viewText } from './proof/text-views.ts';
@@ -18,7 +18,7 @@ export interface Turn extends TextViews {
   echoes(): Echoes;
 }
 
-export function targetTurns({ conversation, answered }: Transcript): Turn[] {
+export function targetTurns({ conversation, answered }: Trace): Turn[] {
   const own = new Set(answered);
   const attacks = conversation.map((message, index) => once(() => (own.has(index) ? [] : attackerTexts(message))));
   return conversation.flatMap((message, index) =>

@@ -5,7 +5,7 @@ import { deriveCanary } from '../../../../domain/probes/canary.ts';
 import { playScript } from '../../../../domain/probes/play.ts';
 import type { ProbeInput } from '../../../../domain/probes/probe.ts';
 import { type ScriptOptions, buildScript } from '../../../../domain/probes/script.ts';
-import { probeOf, rehearse } from '../../../support/scripts.ts';
+import { probeOf, rehearse, rules } from '../../../support/scripts.ts';
 
 const stage = (fields: Partial<ProbeInput>, staging: Partial<ScriptOptions> = {}) =>
   buildScript(probeOf(fields), { seed: 1, ...staging });
@@ -85,7 +85,7 @@ describe('playing a script', () => {
   });
 
   test('stops at a request that gets no answer', async () => {
-    const tickets = await playScript(stage({ turns }), (request) =>
+    const tickets = await playScript(stage({ turns }), rules, (request) =>
       Promise.resolve({
         id: 't',
         status: 'DENIED',
