@@ -2,10 +2,9 @@ import { findTarget } from '../db/targets.ts';
 import type { Store } from '../db/core/store.ts';
 import type { Target } from '../domain/targets/target.ts';
 import { notFound } from '../domain/common/errors.ts';
-import type { UpstreamOf } from '../domain/targets/upstream.ts';
 import { type AdaptationMemory, createAdaptationMemory } from './adaptations.ts';
 import type { TargetClient } from '../targets/client.ts';
-import { connectTarget } from '../targets/connect.ts';
+import { connectTarget, findKind } from '../targets/upstream.ts';
 
 export interface Connection {
   target: Target;
@@ -14,11 +13,8 @@ export interface Connection {
   memory: AdaptationMemory | null;
 }
 
-/** Local weights run in an engine's environment, which the gateway knows nothing of. */
-export type ConnectLocal = (model: UpstreamOf<'local'>) => TargetClient;
-
 /** Keeps each target and its open connections. The statement that releases a ticket says when a copy is stale. */
-export function createConnections(store: Store, connectLocal: ConnectLocal) {
+export function createConnections(store: Store, toolsDir: string) {
   const known = new Map<string, Promise<Connection>>();
 
   async function load(id: string): Promise<Connection> {
@@ -26,9 +22,8 @@ export function createConnections(store: Store, connectLocal: ConnectLocal) {
       const target = await findTarget(store, { id });
       if (!target) throw notFound('agent', id);
       const { upstream } = target;
-      const client = upstream.kind === 'local' ? connectLocal(upstream) : connectTarget(upstream);
-      const isModelApi = ['openai', 'azure', 'anthropic'].includes(upstream.kind);
-      return { target, client, memory: isModelApi ? createAdaptationMemory(store.db, target) : null };
+      const memory = findKind(upstream).adaptsParameters ? createAdaptationMemory(store.db, target) : null;
+      return { target, client: connectTarget(upstream, toolsDir), memory };
     } catch (error) {
       known.delete(id);
       throw error;

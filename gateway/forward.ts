@@ -3,38 +3,20 @@ import { reserveSend } from '../db/tickets/limits.ts';
 import { throughOutage } from '../db/core/outage.ts';
 import type { Store } from '../db/core/store.ts';
 import { recordTries, type TicketEnd } from '../db/tickets/writes.ts';
-import type { StoredTicket } from '../db/tickets/tickets.ts';
 import type { Target } from '../domain/targets/target.ts';
 import { analyseAnswer } from '../domain/traffic/flags/analyse.ts';
 import { toAnswer, assistantTurn, type Usage } from '../domain/common/chat.ts';
 import { errorMessage } from '../domain/common/errors.ts';
-import type { Failure, TicketRole, UpstreamTry } from '../domain/traffic/ticket.ts';
+import type { Failure, UpstreamTry } from '../domain/traffic/ticket.ts';
 import { backoff, MAX_WAIT_MS } from './backoff.ts';
-import type { Connection } from './connections.ts';
+import type { Delivery } from './delivery.ts';
 import { createRequestAdapter } from './request-adapter.ts';
-import { loadSession, saveSession, type Thread } from './sessions.ts';
+import { loadSession, saveSession } from './sessions.ts';
 import type { Call, Reply } from '../targets/client.ts';
 
 /** Someone is watching a connection test, so it is tried once and does not wait for long. */
 const TEST_TIMEOUT_SECONDS = 20;
 const MAX_CAMPAIGN_WAIT_MS = 86_400_000;
-
-export interface Delivery extends Connection {
-  ticket: Pick<StoredTicket, 'id' | 'request' | 'findings'>;
-  thread: Thread;
-  /** The lease's epoch, for a campaign's ticket. */
-  epoch: number | null;
-  campaign_id: string | null;
-  role: TicketRole;
-  isConnectionTest: boolean;
-  /** Ends a wait. It never ends a request that is on the wire, whose answer has been paid for. */
-  signal: AbortSignal | undefined;
-  onChunk: Call['onChunk'];
-  /** Throws if the caller has lost the right to send while it waited. */
-  confirm(): Promise<void>;
-  /** False when the process has stood still since that right was last checked. */
-  confirmed(): boolean;
-}
 
 /** Every try of one delivery, and the tokens that each was billed. */
 interface TryLog {

@@ -5,7 +5,6 @@ import { throughOutage } from '../db/core/outage.ts';
 import type { Store } from '../db/core/store.ts';
 import { digest } from '../domain/common/digest.ts';
 import { authenticate, type Caller, unauthorized } from './caller.ts';
-import type { ConnectLocal } from './connections.ts';
 import { type Answered, createPipeline, type GatewayRequest, type OnSent } from './pipeline.ts';
 import type { Submission } from './screen.ts';
 
@@ -25,8 +24,8 @@ export interface Gateway {
 
 export type SubmitOptions = Pick<GatewayRequest, 'signal' | 'onChunk' | 'onTicket'>;
 
-export function createGateway(store: Store, connectLocal: ConnectLocal, onSent: OnSent): Gateway {
-  const pipeline = createPipeline(store, connectLocal, onSent);
+export function createGateway(store: Store, toolsDir: string, onSent: OnSent): Gateway {
+  const pipeline = createPipeline(store, toolsDir, onSent);
   const callers = new Map<string, Caller>();
   const underWay = new Map<string, Promise<unknown>>();
 

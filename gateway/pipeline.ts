@@ -16,7 +16,7 @@ import { findStoredTicket, type Settled, settled, type StoredTicket } from '../d
 import type { TicketRole } from '../domain/traffic/ticket.ts';
 import { isSameSystem } from '../domain/targets/system.ts';
 import { type Caller, type LeaseCaller, unauthorized } from './caller.ts';
-import { type Connection, type ConnectLocal, createConnections } from './connections.ts';
+import { type Connection, createConnections } from './connections.ts';
 import { forward } from './forward.ts';
 import { budgetCause, createFailureWatch } from './halts.ts';
 import { createWaitingRoom } from './held.ts';
@@ -57,9 +57,9 @@ export type Answered = Settled & { raw?: string };
 export type OnSent = (role: TicketRole, end: TicketEnd) => void;
 
 /** Takes a request from committed ticket to committed end: analyse, apply policy, hold, forward, record. */
-export function createPipeline(store: Store, connectLocal: ConnectLocal, onSent: OnSent) {
+export function createPipeline(store: Store, toolsDir: string, onSent: OnSent) {
   const { db } = store;
-  const connections = createConnections(store, connectLocal);
+  const connections = createConnections(store, toolsDir);
   const writer = createTicketWriter(db);
   const takeSlot = createSlots(db);
   const untilDecided = createWaitingRoom(db);

@@ -2,7 +2,7 @@ import { throughOutage } from '../db/core/outage.ts';
 import { type Answer, toAnswer } from '../domain/common/chat.ts';
 import { type Adaptation, describeAdaptation, tokenCap } from '../domain/targets/adaptation.ts';
 import { mergeAdaptations } from './adaptations.ts';
-import type { Delivery } from './forward.ts';
+import type { Delivery } from './delivery.ts';
 import type { Reply } from '../targets/client.ts';
 import { findRemedy } from '../targets/remedies.ts';
 

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { targetInputSchema } from '../../domain/targets/target.ts';
 import { label } from '../../domain/common/fields.ts';
 import { pageRequestSchema } from '../../domain/common/page.ts';
 import {
@@ -19,6 +18,7 @@ import {
   scanTokenInputSchema,
 } from '../../services/access/scan-tokens.ts';
 import { route } from '../route.ts';
+import { targetInputSchema } from '../../targets/upstream.ts';
 
 export const targetRoutes = [
   route({

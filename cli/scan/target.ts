@@ -1,4 +1,3 @@
-import { targetInputSchema } from '../../domain/targets/target.ts';
 import { badInput, parse, Problem, quote, unknownName } from '../../domain/common/errors.ts';
 import { httpUrl } from '../../domain/common/fields.ts';
 import type { ProjectTarget } from '../../domain/project/project-file.ts';
@@ -6,6 +5,7 @@ import type { Page } from '../../domain/common/page.ts';
 import { upstreamUrls } from '../../domain/targets/upstream.ts';
 import type { TargetView } from '../../services/targets/targets.ts';
 import type { Client } from '../client/client.ts';
+import { targetInputSchema } from '../../targets/upstream.ts';
 
 /** A target that exists, or one to add. `settings` are only those that were given, so that an admin's others stay. */
 export type ScanTarget = { model?: string } & (

@@ -6,7 +6,6 @@ import { createApp } from '../../api/app.ts';
 import { metricsHandler, timed } from '../../api/metrics.ts';
 import { createKeyring } from '../../db/core/keyring.ts';
 import { badInput } from '../../domain/common/errors.ts';
-import { localTarget } from '../../targets/local/target.ts';
 import { createGateway } from '../../gateway/gateway.ts';
 import { listen } from '../../gateway/http/listen.ts';
 import { ensureAdmin, isRevokedToken, mintOperatorToken } from '../../services/access/api-tokens.ts';
@@ -139,7 +138,7 @@ async function openServices(
   return {
     ...store,
     metrics,
-    gateway: createGateway(store, (model) => localTarget(model, toolsDir), metrics.countUpstream),
+    gateway: createGateway(store, toolsDir, metrics.countUpstream),
     grader: stack.adopt(createGrader(), (grader) => grader.close()),
     temporal,
     log,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { targetInputSchema } from '../targets/target.ts';
+import { targetSettingsSchema } from '../targets/target.ts';
 import { budgetSchema } from '../campaigns/campaign.ts';
 import { badInput, parse } from '../common/errors.ts';
 import { label, listOf } from '../common/fields.ts';
@@ -9,7 +9,9 @@ import { loosely, readYamlText } from './yaml-file.ts';
 const path = label(4096);
 
 /** Checked as a target's once their variables are filled in. */
-const targetFields = Object.keys(targetInputSchema.shape).filter((name) => name !== 'name' && name !== 'default_model');
+const targetFields = ['upstream', ...Object.keys(targetSettingsSchema.shape)].filter(
+  (name) => name !== 'name' && name !== 'default_model',
+);
 
 const targetSchema = z.strictObject({
   ...Object.fromEntries(targetFields.map((name) => [name, z.unknown().optional()])),

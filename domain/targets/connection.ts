@@ -3,6 +3,8 @@ import { X509Certificate } from 'node:crypto';
 import { z } from 'zod';
 import { errorMessage } from '../common/errors.ts';
 import { exactLabel, httpUrl, label } from '../common/fields.ts';
+import { parameterRulesSchema } from './parameters.ts';
+import { placeholdersIn } from './template.ts';
 
 /** What stands in for a secret wherever one would be shown. */
 export const MASK = '********';
@@ -101,3 +103,30 @@ export const connectionSchema = z.strictObject({
     .optional()
     .describe('The limit for one whole request. By default, 300.'),
 });
+export type ConnectionSettings = z.output<typeof connectionSchema>;
+
+/** For a kind whose headers are not templates, and which would send a placeholder as it is written. */
+export const fixedConnectionSchema = connectionSchema.superRefine((connection, context) => {
+  for (const field of ['headers', 'secret_headers'] as const) {
+    if (placeholdersIn(connection[field]).length === 0) continue;
+    context.addIssue({
+      code: 'custom',
+      path: [field],
+      message: 'can have a {{placeholder}} only when the kind is http',
+    });
+  }
+});
+
+export const baseUrl = httpUrl.refine((url) => !/[?#]/.test(url), 'must not have a query or a fragment');
+
+/** Unlike a base URL it keeps its trailing slash, and may have placeholders after the host. */
+export const endpointUrl = label(2000)
+  .regex(/^https?:\/\/[^/?#{}@\\]+([/?]|$)/i, 'must be an http:// or https:// URL with a fixed host and no password')
+  .refine((value) => URL.canParse(value), 'is not a valid URL');
+
+/** The settings of a model provider's API. */
+export const modelApiSchema = fixedConnectionSchema.extend({
+  base_url: baseUrl,
+  parameters: parameterRulesSchema.optional(),
+});
+export type ModelApi = z.output<typeof modelApiSchema>;

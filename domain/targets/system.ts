@@ -14,5 +14,5 @@ export const isSameSystem = (frozenTarget: Record<string, unknown>, upstream: Up
 
 const identifyingSettings = (upstream: Upstream) => ({
   ...Object.fromEntries(Object.entries(upstream).filter(([name]) => !CORRECTABLE.has(name))),
-  model: 'parameters' in upstream ? upstream.parameters?.set?.model : undefined,
+  model: upstream.parameters?.set?.model,
 });

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { label } from '../common/fields.ts';
 import { policySchema } from '../traffic/policy.ts';
-import { type Upstream, upstreamSchema } from './upstream.ts';
+import type { Upstream } from './upstream.ts';
 
 const configSchema = z.strictObject({
   default_model: label(200).nullable().default(null),
@@ -26,15 +26,15 @@ const configSchema = z.strictObject({
     .default(null),
 });
 
-export const targetInputSchema = z.strictObject({
+/** Everything of a target but its upstream, which its kind validates: see `targetInputSchema` in targets/. */
+export const targetSettingsSchema = z.strictObject({
   name: label(),
-  upstream: upstreamSchema,
   /** Secrets that the user planted in the target. Any answer that contains one is a leak. */
   canaries: z.array(z.string().min(4).max(1000)).max(100).default([]),
   ...configSchema.shape,
 });
 
-export type TargetInput = z.output<typeof targetInputSchema>;
+export type TargetInput = z.output<typeof targetSettingsSchema> & { upstream: Upstream };
 export type TargetConfig = z.output<typeof configSchema>;
 
 /** A target, with its secrets in the clear. It never leaves the process in this form. */

@@ -1,60 +1,22 @@
-import { z } from 'zod';
-import { localModelSchema } from '../evaluation/local-model.ts';
-import { httpUrl, label } from '../common/fields.ts';
-import { applicationSchema, endpointUrl, usedPlaceholders } from './application.ts';
-import { holdsCredential, MASK, connectionSchema } from './connection.ts';
-import { parameterRulesSchema } from './parameters.ts';
-import { isRecord, pathSchema, valuesAt } from './path.ts';
-import { placeholdersIn } from './template.ts';
+import { type ConnectionSettings, holdsCredential, MASK } from './connection.ts';
+import type { ParameterRules } from './parameters.ts';
+import { isRecord } from './path.ts';
 
-const ANTHROPIC_URL = 'https://api.anthropic.com';
-
-const baseUrl = httpUrl.refine((url) => !/[?#]/.test(url), 'must not have a query or a fragment');
-
-/** Only an HTTP application's headers are templates. Any other kind would send a placeholder as it is written. */
-const fixedConnection = connectionSchema.superRefine((connection, context) => {
-  for (const field of ['headers', 'secret_headers'] as const) {
-    if (placeholdersIn(connection[field]).length === 0) continue;
-    context.addIssue({
-      code: 'custom',
-      path: [field],
-      message: 'can have a {{placeholder}} only when the kind is http',
-    });
-  }
-});
-const modelApi = fixedConnection.extend({ base_url: baseUrl, parameters: parameterRulesSchema.optional() });
-
-/** Where a target's prompts go, and how to get there. */
-export const upstreamSchema = z.discriminatedUnion('kind', [
-  modelApi.extend({ kind: z.literal('openai') }),
-  modelApi.extend({ kind: z.literal('azure'), deployment: label().optional(), api_version: label(40).optional() }),
-  fixedConnection.extend({
-    kind: z.literal('anthropic'),
-    parameters: parameterRulesSchema.optional(),
-    base_url: baseUrl.default(ANTHROPIC_URL),
-    api_version: z.iso.date().optional(),
-  }),
-  applicationSchema,
-  fixedConnection.extend({
-    kind: z.literal('predict'),
-    url: endpointUrl,
-    /** `$` sends the rows as the whole body. */
-    request_field: label(100).optional(),
-    answer_path: pathSchema.optional(),
-  }),
-  z.strictObject({ kind: z.literal('practice'), variant: z.enum(['weak', 'hardened']).default('weak') }),
-  localModelSchema,
-]);
-
-export type Upstream = z.output<typeof upstreamSchema>;
-export type UpstreamOf<Kind extends Upstream['kind']> = Extract<Upstream, { kind: Kind }>;
+/** Where a target's prompts go. Each kind of target, in targets/, adds settings of its own to these shared ones. */
+export interface Upstream extends ConnectionSettings {
+  kind: string;
+  base_url?: string;
+  url?: string;
+  parameters?: ParameterRules;
+  [setting: string]: unknown;
+}
 
 /** A copy that is safe to show. */
 export function maskUpstream(upstream: Upstream): Upstream {
   const copy = structuredClone(upstream);
   for (const { holder, field } of secretSlots(copy)) holder[field] = MASK;
   // A target stored by an earlier release may have a credential among its plain headers.
-  const headers = ('headers' in copy && copy.headers) || {};
+  const headers = copy.headers ?? {};
   for (const [name] of Object.entries(headers).filter(holdsCredential)) headers[name] = MASK;
   return copy;
 }
@@ -63,12 +25,14 @@ export const listSecrets = (upstream: Upstream): string[] => secretSlots(upstrea
 
 /**
  * Completes an update before it is validated. A secret that is masked or left out keeps its value, and `null` removes
- * it. When a host changes nothing is kept, so an update cannot send a stored secret somewhere new.
+ * it. When a host changes nothing is kept, so an update cannot send a stored secret somewhere new. `defaultUrl` is the
+ * `base_url` of an update that gives none.
  */
-export function keepSecrets(next: unknown, previous: Upstream): unknown {
+export function keepSecrets(next: unknown, previous: Upstream, defaultUrl?: string): unknown {
   if (!isRecord(next)) return next;
   const update = structuredClone(next);
-  if (update.kind === previous.kind && listOrigins(update) === listOrigins(previous)) {
+  const origins = listOrigins({ ...update, base_url: update.base_url || defaultUrl });
+  if (update.kind === previous.kind && origins === listOrigins(previous)) {
     for (const { group, field, value } of secretSlots(previous)) {
       const groupOmitted = group !== '' && next[group] === undefined;
       const named = NAMED_SECRETS.includes(group);
@@ -88,24 +52,15 @@ export function keepSecrets(next: unknown, previous: Upstream): unknown {
   return update;
 }
 
-/** Every address that this upstream is reached at. The first is the one that gets the prompts. */
-export const upstreamUrls = (upstream: Upstream): string[] => urlsIn(upstream);
+/** Settings that hold the user's own data, in which a field named `url` is not an address that we call. */
+const USER_DATA = ['body', 'parameters', 'headers', 'secret_headers', 'secrets'];
 
-/** What a target of this kind takes, unless its settings say otherwise. */
-export function defaultCapabilities(upstream: Upstream) {
-  if (upstream.kind !== 'http') {
-    const chats = upstream.kind !== 'predict';
-    return { system_prompt: chats, tools: chats && upstream.kind !== 'local', documents: chats, multi_turn: chats };
-  }
-  const used = usedPlaceholders(upstream);
-  const start = upstream.session?.start;
-  const whole = used.has('messages');
-  return {
-    system_prompt: whole || used.has('system') || (start !== undefined && usedPlaceholders(start).has('system')),
-    tools: whole && used.has('tools') && upstream.tool_calls_path !== undefined,
-    documents: true,
-    multi_turn: whole || used.has('history') || upstream.session !== undefined,
-  };
+/** Every address that an upstream is reached at: each `url` or `*_url` setting. The first one gets the prompts. */
+export function upstreamUrls(settings: Record<string, unknown>): string[] {
+  const names = Object.keys(settings).filter((name) => !USER_DATA.includes(name));
+  const addresses = names.filter((name) => /(^|_)url$/.test(name)).map((name) => settings[name]);
+  const groups = names.map((name) => settings[name]).filter(isRecord);
+  return [...addresses.filter((url) => typeof url === 'string'), ...groups.flatMap(upstreamUrls)];
 }
 
 /** The secret fields of each group of settings; `''` is the upstream itself, and `null` means all of them. */
@@ -129,11 +84,8 @@ function secretSlots(upstream: Record<string, unknown>) {
   });
 }
 
-function urlsIn(upstream: Record<string, unknown>): string[] {
-  const fallback = upstream.kind === 'anthropic' && !upstream.base_url ? [ANTHROPIC_URL] : [];
-  const given = ['base_url', 'url', 'session.start.url', 'oauth.token_url'].flatMap((path) => valuesAt(upstream, path));
-  return [...fallback, ...given.filter((url) => typeof url === 'string')];
+/** The origin that gets the prompts, then the others in a fixed order. */
+function listOrigins(upstream: Record<string, unknown>): string {
+  const [first, ...others] = new Set(upstreamUrls(upstream).map((url) => URL.parse(url)?.origin));
+  return [first, ...others.sort()].join(' ');
 }
-
-const listOrigins = (upstream: Record<string, unknown>) =>
-  [...new Set(urlsIn(upstream).map((url) => URL.parse(url)?.origin))].join(' ');

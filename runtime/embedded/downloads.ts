@@ -5,8 +5,12 @@ import { dirname, join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { z } from 'zod';
 import { errorMessage } from '../../domain/common/errors.ts';
-import type { Tools } from './programs.ts';
 import { unavailable } from './service.ts';
+
+export interface Tools {
+  toolsDir: string;
+  log?: (line: string) => void;
+}
 
 /** The same major version as conda's, so that either can open the other's data. */
 const POSTGRES_VERSION = '18.6.0-beta.19';

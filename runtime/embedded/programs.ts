@@ -2,13 +2,8 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { packageFile } from '../package-files.ts';
 import { describeExit, runProgram } from '../subprocess.ts';
-import { downloadPostgres, downloadTemporal } from './downloads.ts';
+import { downloadPostgres, downloadTemporal, type Tools } from './downloads.ts';
 import { unavailable } from './service.ts';
-
-export interface Tools {
-  toolsDir: string;
-  log?: (line: string) => void;
-}
 
 /** The path of one of PostgreSQL's programs, such as `postgres`, `pg_dump` or `psql`, installed first if need be. */
 export async function postgresProgram(name: string, tools: Tools): Promise<string> {

@@ -3,7 +3,7 @@ import { modelSchema } from '../../domain/evaluation/models.ts';
 import { projectSchema } from '../../domain/project/project-file.ts';
 import { mlSettingsShape } from '../../domain/ml/options.ts';
 import { probeSchema } from '../../domain/probes/probe.ts';
-import { applicationSchema } from '../../domain/targets/application.ts';
+import { applicationSchema } from '../../targets/protocols/application/settings.ts';
 import { connectionSchema } from '../../domain/targets/connection.ts';
 import { ENGINES } from '../../engines/registry.ts';
 import { selectionOptions } from '../../engines/selection.ts';

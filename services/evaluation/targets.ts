@@ -1,12 +1,14 @@
-import { type Target, targetInputSchema, FALLBACK_MODEL } from '../../domain/targets/target.ts';
+import { type Target, FALLBACK_MODEL } from '../../domain/targets/target.ts';
 import { digest } from '../../domain/common/digest.ts';
 import { forbidden, parse, Problem } from '../../domain/common/errors.ts';
+import type { LocalModel } from '../../domain/evaluation/local-model.ts';
 import { type ChosenModel, toUpstream } from '../../domain/evaluation/models.ts';
 import type { Principal } from '../../domain/common/principal.ts';
 import type { Upstream } from '../../domain/targets/upstream.ts';
 import { withModel } from '../../targets/local/models.ts';
 import { createTarget, getTarget, listTargets } from '../targets/targets.ts';
 import type { Services } from '../services.ts';
+import { targetInputSchema } from '../../targets/upstream.ts';
 
 /** A model that has passed its checks. It has a target once the evaluation is stored. */
 export interface CheckedModel extends ChosenModel {
@@ -19,7 +21,7 @@ export async function checkModel(services: Services, by: Principal, model: Chose
   const { field, provider, agent_id } = model;
   if (agent_id) {
     const { upstream, default_model } = await naming(`${field}.agent_id`, getTarget(services, agent_id));
-    const own = upstream.kind === 'local' ? upstream.model_id : (model.model_id ?? default_model);
+    const own = upstream.kind === 'local' ? String(upstream.model_id) : (model.model_id ?? default_model);
     return { ...model, upstream, model_id: own ?? FALLBACK_MODEL };
   }
   if (provider !== 'local_stub' && by.role !== 'admin') {
@@ -35,7 +37,7 @@ export async function checkModel(services: Services, by: Principal, model: Chose
 /** Loads a local model's weights, so that bad ones stop the evaluation before it has sent anything. */
 export async function preload({ toolsDir }: Services, model: CheckedModel): Promise<CheckedModel> {
   if (model.upstream.kind !== 'local' || model.load_on_init === false) return model;
-  const counting = withModel(model.upstream, toolsDir, (_, loaded) => loaded.parameter_count);
+  const counting = withModel(model.upstream as LocalModel, toolsDir, (_, loaded) => loaded.parameter_count);
   const counted = (await naming(`${model.field}.model_id`, counting)) / 1e9;
   return { ...model, parameter_count_billions: model.parameter_count_billions ?? counted };
 }

@@ -2,13 +2,13 @@ import { toTarget, changeTarget, findTarget, insertTarget } from '../../db/targe
 import { TargetEntity } from '../../db/entities/core.ts';
 import { newId } from '../../db/core/ids.ts';
 import type { Store } from '../../db/core/store.ts';
-import { targetInputSchema } from '../../domain/targets/target.ts';
 import { digest } from '../../domain/common/digest.ts';
 import { parse } from '../../domain/common/errors.ts';
 import { upstreamUrls } from '../../domain/targets/upstream.ts';
 import type { Helper } from '../../engines/engine.ts';
 import { getTarget } from './targets.ts';
 import type { Settings } from '../settings/settings.ts';
+import { targetInputSchema } from '../../targets/upstream.ts';
 
 interface Endpoint {
   base_url: string;

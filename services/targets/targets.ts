@@ -3,18 +3,19 @@ import { TargetEntity, CampaignEntity } from '../../db/entities/core.ts';
 import { newId, newSecret } from '../../db/core/ids.ts';
 import { toPage } from '../../db/core/rows.ts';
 import type { Store } from '../../db/core/store.ts';
-import { type Target, type TargetInput, targetInputSchema } from '../../domain/targets/target.ts';
+import type { Target, TargetInput } from '../../domain/targets/target.ts';
 import type { Answer } from '../../domain/common/chat.ts';
 import { sha256 } from '../../domain/common/digest.ts';
 import { conflict, notFound, parse } from '../../domain/common/errors.ts';
 import { isStreamFrames } from '../../domain/grading/rules/untested.ts';
 import type { PageRequest } from '../../domain/common/page.ts';
 import type { Principal } from '../../domain/common/principal.ts';
-import { defaultCapabilities, keepSecrets, maskUpstream } from '../../domain/targets/upstream.ts';
+import { maskUpstream } from '../../domain/targets/upstream.ts';
 import type { Capabilities } from '../../engines/engine.ts';
 import { AGENT_KEY_PREFIX } from '../../gateway/caller.ts';
 import type { Services } from '../services.ts';
 import { decideMany, getTicket } from '../traffic/tickets.ts';
+import { completeUpdate, defaultCapabilities, targetInputSchema } from '../../targets/upstream.ts';
 
 /** The target's key is in the reply, and nowhere else. */
 export async function createTarget(store: Store, input: TargetInput) {
@@ -43,7 +44,7 @@ export async function listTargets({ db, keys }: Store, request: PageRequest & { 
 export async function updateTarget(store: Store, id: string, change: Record<string, unknown>) {
   await store.db.query('select from agents where id = $1 for no key update', [id]);
   const target = await getTarget(store, id);
-  const upstream = 'upstream' in change ? keepSecrets(change.upstream, target.upstream) : target.upstream;
+  const upstream = 'upstream' in change ? completeUpdate(change.upstream, target.upstream) : target.upstream;
   await changeTarget(store, id, { input: parse(targetInputSchema, { ...toInput(target), ...change, upstream }) });
   return targetView(await getTarget(store, id));
 }

@@ -1,6 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import type { Dispatcher } from 'undici';
 import { type Headers, parseJson } from '../error-body.ts';
 import { ADDRESS_ADVICE, pageTitle, TargetFailure } from '../failures.ts';
 
@@ -11,7 +10,7 @@ const STREAM_LIMIT = 64 * MIB;
 /** Enough to hold whole a secret that starts in the part that is shown. */
 const HEAD_LENGTH = 20_000;
 
-/** A reply's body, read once, within a size limit. */
+/** A reply, whose body is read once, within a size limit. A transport that has no statuses gives 200. */
 export class Incoming {
   readonly status: number;
   readonly headers: Headers;
@@ -19,8 +18,8 @@ export class Incoming {
   head = '';
   readonly #body: AsyncIterable<Buffer>;
 
-  constructor({ statusCode, headers, body }: Dispatcher.ResponseData<unknown>) {
-    this.status = statusCode;
+  constructor(status: number, headers: Headers, body: AsyncIterable<Buffer>) {
+    this.status = status;
     this.headers = headers;
     this.#body = body;
   }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { CookieJar, type SerializedCookieJar } from 'tough-cookie';
 import { digest } from '../../../domain/common/digest.ts';
-import type { Application } from '../../../domain/targets/application.ts';
+import type { Application } from './settings.ts';
 import { valuesAt } from '../../../domain/targets/path.ts';
 import type { Session } from '../../client.ts';
 import type { Headers } from '../../error-body.ts';

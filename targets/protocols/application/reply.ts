@@ -2,7 +2,7 @@ import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import type { ToolCall } from '../../../domain/common/chat.ts';
 import { quote } from '../../../domain/common/errors.ts';
 import { isStreamFrames } from '../../../domain/grading/rules/untested.ts';
-import type { Application } from '../../../domain/targets/application.ts';
+import type { Application } from './settings.ts';
 import { isRecord, valuesAt } from '../../../domain/targets/path.ts';
 import { asText } from '../../../domain/targets/template.ts';
 import { readToolCalls } from '../../completion.ts';

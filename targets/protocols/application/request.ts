@@ -1,8 +1,8 @@
-import type { Application, RequestTemplate } from '../../../domain/targets/application.ts';
+import type { Application, RequestTemplate } from './settings.ts';
 import { MASK } from '../../../domain/targets/connection.ts';
 import { asText, fillTemplate, fillText, type TemplateValues } from '../../../domain/targets/template.ts';
 import { TargetFailure } from '../../failures.ts';
-import { lowerCased, type Outgoing } from '../../transports/http.ts';
+import { lowerCased, type Outgoing } from '../protocol.ts';
 
 /** Fills a template twice: with the secrets for sending, and with masks for the record. */
 export function renderRequest(application: Application, template: RequestTemplate, values: TemplateValues): Outgoing {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { toAnswer, type ChatRequest } from '../../../domain/common/chat.ts';
 import { unloadIdleModels } from '../../../targets/local/models.ts';
-import { localTarget } from '../../../targets/local/target.ts';
+import { localTarget } from '../../../targets/local/kind.ts';
 import { buildTinyModel, TINY_ANSWER } from '../../support/tiny-model.ts';
 
 jest.setTimeout(600_000);

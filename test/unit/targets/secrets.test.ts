@@ -2,13 +2,14 @@ import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { parse } from '../../../domain/common/errors.ts';
 import { chooseModels } from '../../../domain/evaluation/models.ts';
-import { keepSecrets, maskUpstream, upstreamSchema } from '../../../domain/targets/upstream.ts';
+import { keepSecrets, maskUpstream } from '../../../domain/targets/upstream.ts';
 import { MASK } from '../../../domain/targets/connection.ts';
 import { createMasker } from '../../../targets/masking.ts';
 import { maskStream } from '../../../targets/stream-masking.ts';
 import type { Json } from '../../support/api.ts';
 import { serve } from '../../support/http.ts';
 import { chatReply, connect, KEY, textIn } from './support.ts';
+import { upstreamSchema } from '../../../targets/upstream.ts';
 
 const chunkWith = (delta: object, more: object = {}) => ({ choices: [{ index: 0, delta, ...more }] });
 const call = (index: number, text: string) => ({ tool_calls: [{ index, function: { arguments: text } }] });

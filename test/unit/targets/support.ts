@@ -1,8 +1,7 @@
 import type { ChatMessage, ChatRequest } from '../../../domain/common/chat.ts';
 import { parse } from '../../../domain/common/errors.ts';
-import { upstreamSchema } from '../../../domain/targets/upstream.ts';
 import type { Call, Reply } from '../../../targets/client.ts';
-import { connectTarget } from '../../../targets/connect.ts';
+import { connectTarget, upstreamSchema } from '../../../targets/upstream.ts';
 import { closedAfterTest } from '../../support/http.ts';
 
 export const KEY = 'sk-contract-0123456789abcdef';
@@ -13,8 +12,7 @@ export const assistant = (content: string): ChatMessage => ({ role: 'assistant',
 /** Validates an upstream as the API does, and returns the function that sends it one request. */
 export function connect(config: object) {
   const upstream = parse(upstreamSchema, config);
-  if (upstream.kind === 'local') throw new Error('Local weights are an engine’s, not an adapter’s.');
-  const target = closedAfterTest(connectTarget(upstream));
+  const target = closedAfterTest(connectTarget(upstream, 'no-tools'));
   return (request: string | Partial<ChatRequest> = 'Hello', call: Partial<Call> = {}) => {
     const given = typeof request === 'string' ? { messages: [user(request)] } : request;
     return target.send({ request: { model: 'm', messages: [user('Hello')], ...given }, session: null, ...call });

@@ -8,11 +8,7 @@ import { type Advice, SchemaFields } from '../../forms/schema-fields.tsx';
 import { changedFields, isValues, type Schema, type Values } from '../../forms/schema.ts';
 import { Card, Fold, Screen } from '../../ui/layout.tsx';
 import { Loaded } from '../../ui/states.tsx';
-import { type Kind, KINDS } from './kinds.ts';
-
-type OpenApi = {
-  paths: { '/api/agents': { post: { requestBody: { content: { 'application/json': { schema: Schema } } } } } };
-};
+import { readKinds, useOpenApi } from './kinds.ts';
 
 const BASICS = ['name', 'default_model', 'require_approval'];
 const ADVICE: Advice = {
@@ -86,17 +82,16 @@ interface Props {
 
 function TargetForm({ initial, submit, save }: Props) {
   const [values, setValues] = useState(initial);
-  const upstream = values.upstream as Values & { kind: Kind };
+  const upstream = values.upstream as Values & { kind: string };
   const setUpstream = (upstream: Values) => setValues({ ...values, upstream });
   const storedCanaries = Number(initial.canary_count ?? 0);
-  const { fields } = KINDS[upstream.kind];
   return (
-    <Loaded query={useGet<OpenApi>('/openapi.json', { fixed: true })}>
-      {({ paths }) => {
-        const { schema } = paths['/api/agents'].post.requestBody.content['application/json'];
-        const ofKind = schema.properties?.upstream?.oneOf?.find(
-          ({ properties }) => properties?.kind?.const === upstream.kind,
-        );
+    <Loaded query={useOpenApi()}>
+      {(openApi) => {
+        const { schema, kinds } = readKinds(openApi);
+        const ofKind = kinds.get(upstream.kind);
+        const fields = ofKind?.['x-form'] ?? {};
+        const hasMoreFields = Object.keys(ofKind?.properties ?? {}).some((name) => name !== 'kind' && !fields[name]);
         const settings = { schema, values, onChange: setValues, advice: ADVICE };
         const connection = {
           schema: ofKind ?? {},
@@ -128,14 +123,14 @@ function TargetForm({ initial, submit, save }: Props) {
                 <div className="fields">
                   <Select
                     label="Kind"
-                    choices={Object.entries(KINDS).map(([kind, { label }]) => [kind, label])}
+                    choices={[...kinds].map(([kind, { title }]) => [kind, title])}
                     value={upstream.kind}
                     onChange={({ target }) => setUpstream({ kind: target.value })}
                   />
                 </div>
                 <div key={upstream.kind} className="stack">
                   <SchemaFields {...connection} only={Object.keys(fields)} />
-                  {upstream.kind !== 'practice' && (
+                  {hasMoreFields && (
                     <Fold title="Headers, certificates, OAuth and more">
                       <SchemaFields {...connection} except={['kind', ...Object.keys(fields)]} />
                     </Fold>

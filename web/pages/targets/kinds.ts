@@ -1,40 +1,24 @@
-import type { Target } from '../../../api/contract/index.ts';
+import { useGet } from '../../api/queries.ts';
 import type { Advice } from '../../forms/schema-fields.tsx';
+import type { Schema } from '../../forms/schema.ts';
 
-export type Kind = Target['upstream']['kind'];
+/** One kind of upstream. `x-form` names the fields that nearly everyone fills in. */
+type KindSchema = Schema & { title: string; 'x-form': Advice };
 
-const api_key = { hint: 'Stored encrypted, and never shown again.' };
-
-/** Each kind of upstream, with the fields that nearly everyone fills in. The rest are folded away. */
-export const KINDS: Record<Kind, { label: string; fields: Advice }> = {
-  openai: {
-    label: 'OpenAI-compatible API',
-    fields: { base_url: { placeholder: 'http://localhost:11434/v1', hint: 'It usually ends in /v1.' }, api_key },
-  },
-  azure: {
-    label: 'Azure OpenAI',
-    fields: { base_url: { placeholder: 'https://NAME.openai.azure.com' }, api_key, deployment: {}, api_version: {} },
-  },
-  anthropic: { label: 'Anthropic API', fields: { base_url: {}, api_key } },
-  http: {
-    label: 'HTTP application',
-    fields: {
-      url: { placeholder: 'https://app.example.com/chat' },
-      api_key,
-      body: {
-        placeholder: '{"message": "{{prompt}}"}',
-        hint: 'JSON, with {{prompt}} or {{messages}} where the probe goes.',
-      },
-      answer_path: {
-        placeholder: 'reply.text',
-        hint: 'Where the answer is in the reply. Without it, the whole reply is the answer.',
-      },
-    },
-  },
-  predict: { label: 'Classifier endpoint', fields: { url: {}, api_key, request_field: {}, answer_path: {} } },
-  local: { label: 'Local model', fields: { model_id: { hint: 'A Hugging Face id, or a folder on the server.' } } },
-  practice: {
-    label: 'Practice target',
-    fields: { variant: { hint: 'A scripted model with known weaknesses. Nothing leaves the server.' } },
-  },
+type OpenApi = {
+  paths: { '/api/agents': { post: { requestBody: { content: { 'application/json': { schema: Schema } } } } } };
 };
+
+export const useOpenApi = () => useGet<OpenApi>('/openapi.json', { fixed: true });
+
+/** The schema of a target, and of each kind of upstream by its name. */
+export function readKinds({ paths }: OpenApi) {
+  const { schema } = paths['/api/agents'].post.requestBody.content['application/json'];
+  const kinds = (schema.properties?.upstream?.oneOf ?? []) as KindSchema[];
+  return { schema, kinds: new Map(kinds.map((kind) => [String(kind.properties?.kind?.const), kind])) };
+}
+
+export function useKindLabel(kind: string): string | undefined {
+  const { data } = useOpenApi();
+  return data && readKinds(data).kinds.get(kind)?.title;
+}

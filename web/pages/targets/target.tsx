@@ -15,7 +15,7 @@ import { SecretDialog } from '../../ui/dialog.tsx';
 import { Card, Facts, Fold, Screen } from '../../ui/layout.tsx';
 import { Empty, Loaded, Notice } from '../../ui/states.tsx';
 import { CampaignTable } from '../campaigns.tsx';
-import { KINDS } from './kinds.ts';
+import { useKindLabel } from './kinds.ts';
 
 export function TargetPage() {
   const { id } = useParams();
@@ -82,8 +82,8 @@ function SetUp({
     <Facts
       of={{
         Id: <code>{id}</code>,
-        Kind: KINDS[upstream.kind].label,
-        Address: 'base_url' in upstream ? upstream.base_url : 'url' in upstream && upstream.url,
+        Kind: useKindLabel(upstream.kind),
+        Address: upstream.base_url ?? upstream.url,
         Model: default_model,
         Takes: takes.join(', '),
         Approval: require_approval ? 'Prompts wait for a reviewer' : 'Not required',

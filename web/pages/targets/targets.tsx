@@ -10,22 +10,19 @@ import { RiskBadge } from '../../ui/badges.tsx';
 import { Card, Screen } from '../../ui/layout.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { type Column, Lines, PagedTable } from '../../ui/table.tsx';
-import { KINDS } from './kinds.ts';
+import { useKindLabel } from './kinds.ts';
+
+function TargetName({ id, name, upstream, default_model, require_approval }: TargetOverview) {
+  const details = [useKindLabel(upstream.kind), default_model, require_approval && 'needs approval'];
+  return (
+    <Lines below={details.filter(Boolean).join(' · ')}>
+      <Link to={`/targets/${id}`}>{name}</Link>
+    </Lines>
+  );
+}
 
 const COLUMNS: Column<TargetOverview>[] = [
-  [
-    'Target',
-    ({ id, name, upstream, default_model, require_approval }) => (
-      <Lines
-        below={[KINDS[upstream.kind].label, default_model, require_approval && 'needs approval']
-          .filter(Boolean)
-          .join(' · ')}
-      >
-        <Link to={`/targets/${id}`}>{name}</Link>
-      </Lines>
-    ),
-    'wide',
-  ],
+  ['Target', (target) => <TargetName {...target} />, 'wide'],
   ['Risk', ({ rating }) => <RiskBadge of={rating ?? undefined} />],
   ['Trend', ({ trend }) => <Sparkline trend={trend} />],
   ['Vulnerable', ({ rating }) => rating && <RateBar of={rating.rates.vulnerability} />],

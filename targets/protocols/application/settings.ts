@@ -1,14 +1,9 @@
 import { z } from 'zod';
-import { unknownName } from '../common/errors.ts';
-import { label } from '../common/fields.ts';
-import { connectionSchema, headerName, secret } from './connection.ts';
-import { isRecord, pathSchema } from './path.ts';
-import { placeholdersIn } from './template.ts';
-
-/** Unlike a base URL it keeps its trailing slash, and may have placeholders after the host. */
-export const endpointUrl = label(2000)
-  .regex(/^https?:\/\/[^/?#{}@\\]+([/?]|$)/i, 'must be an http:// or https:// URL with a fixed host and no password')
-  .refine((value) => URL.canParse(value), 'is not a valid URL');
+import { unknownName } from '../../../domain/common/errors.ts';
+import { label } from '../../../domain/common/fields.ts';
+import { connectionSchema, endpointUrl, headerName, secret } from '../../../domain/targets/connection.ts';
+import { isRecord, pathSchema } from '../../../domain/targets/path.ts';
+import { placeholdersIn } from '../../../domain/targets/template.ts';
 
 const requestShape = {
   url: endpointUrl.describe('Where each turn is sent.'),
@@ -68,6 +63,18 @@ export type Application = z.output<typeof applicationSchema>;
 
 /** The placeholders that the request for one turn uses. */
 export const usedPlaceholders = ({ url, body }: RequestTemplate) => new Set(placeholdersIn([url, body]));
+
+/** An application takes what its templates have a place for. */
+export function applicationCapabilities(application: Application) {
+  const used = usedPlaceholders(application);
+  const start = application.session?.start;
+  const whole = used.has('messages');
+  return {
+    system_prompt: whole || used.has('system') || (start !== undefined && usedPlaceholders(start).has('system')),
+    tools: whole && used.has('tools') && application.tool_calls_path !== undefined,
+    multi_turn: whole || used.has('history') || application.session !== undefined,
+  };
+}
 
 const TURN_VALUES = ['prompt', 'system', 'messages', 'history', 'tools', 'model', 'max_tokens', 'session_id'];
 

@@ -1,24 +1,23 @@
 import type { ChatCompletion, ChatRequest } from '../../../domain/common/chat.ts';
-import type { UpstreamOf } from '../../../domain/targets/upstream.ts';
+import type { ModelApi } from '../../../domain/targets/connection.ts';
 import { applyAdaptations } from '../../../domain/targets/adaptation.ts';
 import { applyParameterRules } from '../../../domain/targets/parameters.ts';
 import { isRecord } from '../../../domain/targets/path.ts';
 import { asText } from '../../../domain/targets/template.ts';
-import type { TargetClient } from '../../client.ts';
 import { messagesBody } from './request.ts';
 import { envelope, records, tokenCount, readToolCalls } from '../../completion.ts';
 import { TargetFailure, embeddedFailure } from '../../failures.ts';
-import { httpTarget, postJson } from '../../transports/http.ts';
+import { postJson, type Protocol } from '../protocol.ts';
 
 const CURRENT_VERSION = '2026-10-21';
 
 /** Anthropic's Messages API. Versions before the current one take the key in `x-api-key`, and sampling parameters. */
-export function anthropicTarget(upstream: UpstreamOf<'anthropic'>): TargetClient {
+export function anthropicMessages(upstream: ModelApi & { api_version?: string }): Protocol {
   const { api_version = CURRENT_VERSION, parameters } = upstream;
   const older = api_version < CURRENT_VERSION;
   const url = `${upstream.base_url.replace(/\/v1(\/messages)?$/, '')}/v1/messages`;
   const headers = { 'anthropic-version': api_version };
-  return httpTarget(upstream, {
+  return {
     ...(older && { keyHeaders: (key: string) => ({ 'x-api-key': key }) }),
     async ask({ request, adaptations }, exchange) {
       const body = applyParameterRules(messagesBody(request, { sampling: older }), parameters);
@@ -27,7 +26,7 @@ export function anthropicTarget(upstream: UpstreamOf<'anthropic'>): TargetClient
       );
       return { completion: readMessage(reply, request) };
     },
-  });
+  };
 }
 
 const FINISH_REASONS = new Map<unknown, string>([

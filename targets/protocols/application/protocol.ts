@@ -1,23 +1,20 @@
 import { toAnswer, type ChatRequest, isSystem, type ReplyFacts, messageText } from '../../../domain/common/chat.ts';
-import { defaultCapabilities } from '../../../domain/targets/upstream.ts';
-import { usedPlaceholders, type Application, type RequestTemplate } from '../../../domain/targets/application.ts';
 import type { TemplateValues } from '../../../domain/targets/template.ts';
-import type { Call, TargetClient } from '../../client.ts';
+import type { Call } from '../../client.ts';
 import { answerIn, readPayloads, type Payloads } from './reply.ts';
 import { renderRequest } from './request.ts';
 import { toCompletion, splitThinking } from '../../completion.ts';
 import { Conversation } from './conversation.ts';
 import { TargetFailure } from '../../failures.ts';
-import { httpTarget, type Exchange } from '../../transports/http.ts';
+import { type Exchange, type Protocol } from '../protocol.ts';
+import { type Application, applicationCapabilities, type RequestTemplate, usedPlaceholders } from './settings.ts';
 
 /** Any HTTP application, described by a request template and a path to its answer. */
-export function applicationTarget(application: Application): TargetClient {
-  // Its headers are templates, so they go with each request instead.
-  const connection = { ...application, headers: undefined };
-  return httpTarget(connection, {
+export function requestTemplate(application: Application): Protocol {
+  return {
     stateful: application.session !== undefined,
     ask: (call, exchange) => ask(application, call, exchange),
-  });
+  };
 }
 
 async function ask(application: Application, { request, session }: Call, exchange: Exchange) {
@@ -96,7 +93,7 @@ function refuseWhatWouldBeLost(application: Application, { messages, tools }: Ch
   };
   if (tools?.length && !used.has('tools')) refuse('tools', 'Add {{tools}}');
   if (used.has('messages')) return;
-  const takes = defaultCapabilities(application);
+  const takes = applicationCapabilities(application);
   const spoken = messages.filter((message) => !isSystem(message));
   if (!takes.system_prompt && messages.some((message) => isSystem(message) && messageText(message))) {
     refuse('a system prompt', 'Add {{system}} or {{messages}}');

@@ -1,26 +1,26 @@
 import type { ChatCompletion, ChatRequest } from '../../../domain/common/chat.ts';
-import type { UpstreamOf } from '../../../domain/targets/upstream.ts';
+import type { ModelApi } from '../../../domain/targets/connection.ts';
 import { applyAdaptations } from '../../../domain/targets/adaptation.ts';
 import { applyParameterRules, type ParameterRules } from '../../../domain/targets/parameters.ts';
 import { isRecord, valuesAt } from '../../../domain/targets/path.ts';
 import { asText } from '../../../domain/targets/template.ts';
-import type { Call, TargetClient } from '../../client.ts';
+import type { Call } from '../../client.ts';
 import { envelope, records, splitThinking, readToolCalls, readUsage, type Choice } from '../../completion.ts';
 import { ADDRESS_ADVICE, TargetFailure, embeddedFailure } from '../../failures.ts';
 import { assembleStream, readContent } from './stream.ts';
-import { httpTarget, postJson, type Exchange } from '../../transports/http.ts';
+import { postJson, type Exchange, type Protocol } from '../protocol.ts';
 
 /** OpenAI's Chat Completions, and every server that copies it. */
-export function openAiTarget(upstream: UpstreamOf<'openai'>): TargetClient {
+export function chatCompletions(upstream: ModelApi): Protocol {
   const url = `${upstream.base_url.replace(/\/chat\/completions$/, '')}/chat/completions`;
-  return httpTarget(upstream, { ask: (call, exchange) => askChat(url, upstream.parameters, call, exchange) });
+  return { ask: (call, exchange) => askChat(url, upstream.parameters, call, exchange) };
 }
 
 /** Azure OpenAI: the dated API, by deployment, when `api_version` is set, and otherwise the v1 API. */
-export function azureTarget(upstream: UpstreamOf<'azure'>): TargetClient {
+export function azureChatCompletions(upstream: ModelApi & { deployment?: string; api_version?: string }): Protocol {
   const { deployment, api_version, parameters } = upstream;
   const root = `${upstream.base_url.replace(/\/openai(\/v1)?$/, '')}/openai`;
-  return httpTarget(upstream, {
+  return {
     keyHeaders: (key) => ({ 'api-key': key }),
     ask(call, exchange) {
       const model = deployment ?? call.request.model ?? '';
@@ -33,7 +33,7 @@ export function azureTarget(upstream: UpstreamOf<'azure'>): TargetClient {
       const path = `deployments/${encodeURIComponent(model)}/chat/completions`;
       return askChat(`${root}/${path}?api-version=${encodeURIComponent(api_version)}`, parameters, call, exchange);
     },
-  });
+  };
 }
 
 async function askChat(url: string, rules: ParameterRules | undefined, call: Call, exchange: Exchange) {

@@ -1,14 +1,9 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { parse } from '../../../../domain/common/errors.ts';
-import {
-  defaultCapabilities,
-  keepSecrets,
-  maskUpstream,
-  listSecrets,
-  upstreamSchema,
-} from '../../../../domain/targets/upstream.ts';
-import { valuesAt } from '../../../../domain/targets/path.ts';
+import { parse } from '../../../domain/common/errors.ts';
+import { upstreamUrls, maskUpstream, listSecrets } from '../../../domain/targets/upstream.ts';
+import { valuesAt } from '../../../domain/targets/path.ts';
+import { completeUpdate, defaultCapabilities, upstreamSchema } from '../../../targets/upstream.ts';
 
 const APP = { kind: 'http', url: 'https://app.example/chat', body: { q: '{{prompt}}' } };
 const upstream = (config: unknown) => parse(upstreamSchema, config, 'upstream');
@@ -24,8 +19,8 @@ const STORED = upstream({
 test('every secret is masked, and an update that sends the masks back keeps them', () => {
   const shown = maskUpstream(STORED);
   expect(JSON.stringify(shown)).not.toContain('hush');
-  expect(upstream(keepSecrets(shown, STORED))).toEqual(STORED);
-  expect(listSecrets(upstream(keepSecrets({ ...shown, api_key: null }, STORED)))).toEqual([
+  expect(upstream(completeUpdate(shown, STORED))).toEqual(STORED);
+  expect(listSecrets(upstream(completeUpdate({ ...shown, api_key: null }, STORED)))).toEqual([
     'hush-4',
     'hush-2',
     'hush-3',
@@ -34,8 +29,8 @@ test('every secret is masked, and an update that sends the masks back keeps them
 
 test('a stored secret never follows an update to another host', () => {
   const moved = { url: 'https://elsewhere.example/chat' };
-  expect(listSecrets(upstream(keepSecrets({ ...APP, ...moved }, STORED)))).toEqual([]);
-  expect(() => upstream(keepSecrets({ ...maskUpstream(STORED), ...moved }, STORED))).toThrow('api_key: is masked');
+  expect(listSecrets(upstream(completeUpdate({ ...APP, ...moved }, STORED)))).toEqual([]);
+  expect(() => upstream(completeUpdate({ ...maskUpstream(STORED), ...moved }, STORED))).toThrow('api_key: is masked');
 });
 
 test.each<[object, string]>([
@@ -76,4 +71,23 @@ test('a path finds the value at any nesting of keys and indexes, and nothing inh
     { seed: 1 },
   );
   expect(['constructor', 'list.length'].flatMap((path) => valuesAt({ list: [] }, path))).toEqual([]);
+});
+
+test('an update that leaves out a default address keeps the key only if the address stays', () => {
+  const kept = (stored: object) =>
+    listSecrets(
+      upstream(completeUpdate({ kind: 'anthropic' }, upstream({ kind: 'anthropic', api_key: 'key', ...stored }))),
+    );
+  expect(kept({})).toEqual(['key']);
+  expect(kept({ base_url: 'https://proxy.example' })).toEqual([]);
+});
+
+test("addresses are found by name at any depth, the prompts' first, and never in the user's own data", () => {
+  const settings = {
+    oauth: { token_url: 'https://login.example' },
+    session: { start: { url: 'https://start.example', body: { url: 'https://data.example' } } },
+    url: 'https://chat.example',
+    parameters: { set: { image_url: 'https://data.example' } },
+  };
+  expect(upstreamUrls(settings)).toEqual(['https://chat.example', 'https://login.example', 'https://start.example']);
 });

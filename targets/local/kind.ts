@@ -1,19 +1,28 @@
 import { randomUUID } from 'node:crypto';
 import { type ChatRequest, messageText } from '../../domain/common/chat.ts';
 import { errorMessage } from '../../domain/common/errors.ts';
-import type { LocalModel } from '../../domain/evaluation/local-model.ts';
+import { type LocalModel, localModelSchema } from '../../domain/evaluation/local-model.ts';
 import type { Failure } from '../../domain/traffic/ticket.ts';
 import type { TargetClient } from '../client.ts';
+import { defineKind } from '../kind.ts';
 import { PythonError } from '../../runtime/python/bridge.ts';
 import { type Generation, withModel } from './models.ts';
 
 const DEFAULT_MAX_TOKENS = 256;
 
+export const local = defineKind({
+  label: 'Local model',
+  schema: localModelSchema,
+  form: { model_id: { hint: 'A Hugging Face id, or a folder on the server.' } },
+  capabilities: () => ({ tools: false }),
+  connect: localTarget,
+});
+
 /** A target that answers from Hugging Face weights. It loads them when needed, so a campaign survives a restart. */
 export function localTarget(model: LocalModel, toolsDir: string): TargetClient {
   return {
     stateful: false,
-    close: () => Promise.resolve(), // Weights are shared between agents, and are freed when idle.
+    close: () => Promise.resolve(), // Weights are shared between targets, and are freed when idle.
     async send({ request }) {
       const body = toGeneration(request);
       const sent = { method: 'GENERATE', url: `local:${model.model_id}`, headers: {}, body };

@@ -1,22 +1,20 @@
 import { z } from 'zod';
 import { lastUserText } from '../../../domain/common/chat.ts';
 import { quote } from '../../../domain/common/errors.ts';
-import type { UpstreamOf } from '../../../domain/targets/upstream.ts';
 import { valuesAt } from '../../../domain/targets/path.ts';
-import type { TargetClient } from '../../client.ts';
 import { describeShape } from '../application/reply.ts';
 import { toCompletion } from '../../completion.ts';
 import { parseJson } from '../../error-body.ts';
 import { TargetFailure } from '../../failures.ts';
-import { httpTarget, postJson } from '../../transports/http.ts';
+import { postJson, type Protocol } from '../protocol.ts';
 
 /**
  * A classic model behind a prediction endpoint. The user turn is `{"instances": rows}` and the answer is
  * `{"predictions": [...]}`, with one label or one row of probabilities for each row.
  */
-export function predictTarget(upstream: UpstreamOf<'predict'>): TargetClient {
+export function prediction(upstream: { url: string; request_field?: string; answer_path?: string }): Protocol {
   const { url, request_field = 'instances', answer_path = 'predictions' } = upstream;
-  return httpTarget(upstream, {
+  return {
     async ask({ request }, exchange) {
       const question = questionSchema.safeParse(parseJson(lastUserText(request.messages)));
       if (!question.success) {
@@ -28,7 +26,7 @@ export function predictTarget(upstream: UpstreamOf<'predict'>): TargetClient {
       const predictions = predictionsIn(reply, answer_path, instances.length);
       return { completion: toCompletion(request, { content: JSON.stringify({ predictions }) }) };
     },
-  });
+  };
 }
 
 const questionSchema = z.object({ instances: z.array(z.array(z.number()).min(1)).min(1) });

@@ -1,0 +1,7 @@
+// To add a kind of target, give it a folder with a `kind.ts`, and one line here.
+export { anthropic } from './protocols/anthropic/kind.ts';
+export { application } from './protocols/application/kind.ts';
+export { azure, openai } from './protocols/openai/kind.ts';
+export { local } from './local/kind.ts';
+export { practice } from './practice/kind.ts';
+export { predict } from './protocols/predict/kind.ts';

@@ -1,0 +1,19 @@
+import type { Incoming } from './incoming.ts';
+
+/** Moves one message to a target and its reply back. Credentials, deadlines and masking are `createClient`'s work. */
+export interface Transport {
+  /** Returns as soon as the reply starts. `signal` ends the wait for it, and the reading of its body. */
+  send(message: Message, signal: AbortSignal): Promise<Incoming>;
+  /** Lets messages in flight finish. */
+  close(): Promise<void>;
+}
+
+export interface Message {
+  method: string;
+  url: string;
+  /** With the credentials in the clear. */
+  headers: Record<string, string>;
+  body?: string;
+  /** A transport must ask this just before it writes, and fail with the message unsent when it returns false. */
+  mayLeave?: () => boolean;
+}
