@@ -1,6 +1,5 @@
+import { ensureCampaignToken } from '../db/access/scan-tokens.ts';
 import { getCampaignRow, updateCampaign } from '../db/campaigns/campaigns.ts';
-import { ScanTokenEntity } from '../db/entities/core.ts';
-import { newId } from '../db/core/ids.ts';
 import { revokeCampaignTokens } from '../db/campaigns/leases.ts';
 import { unfinishedShards } from '../db/campaigns/shards.ts';
 import type { CampaignRun, PlanWindow, ReportedRun, ShardStep } from '../domain/campaigns/orchestration.ts';
@@ -50,12 +49,7 @@ export function createCampaignActivities(services: Services, gatewayUrl: string)
     mintToken: activity((step: CampaignRun) =>
       db.transaction(async (): Promise<string | null> => {
         const { campaign, maySend } = await current(step);
-        if (!maySend) return null;
-        const own = { campaign_id: campaign.id, hash: null, revoked_at: null };
-        const live = await db.em.findOne(ScanTokenEntity, own);
-        const { agent_id, engine: purpose, created_by } = campaign;
-        const token = { ...own, id: newId('stk'), agent_id, purpose, created_by, created_at: new Date() };
-        return live?.id ?? db.em.insert(ScanTokenEntity, token);
+        return maySend ? ensureCampaignToken(db, campaign) : null;
       }),
     ),
 

@@ -1,10 +1,10 @@
 import { parseCookie } from 'cookie';
 import type { Request } from 'express';
+import { findPrincipal } from '../db/access/api-tokens.ts';
 import type { Database } from '../db/core/database.ts';
 import { forbidden, Problem } from '../domain/common/errors.ts';
 import { hasRole, type Principal, type Role } from '../domain/common/principal.ts';
 import { readBearer } from '../gateway/http/routes.ts';
-import { findPrincipal } from '../services/access/api-tokens.ts';
 
 export const SESSION_COOKIE = 'probeyard_session';
 

@@ -1,9 +1,26 @@
+import type { RequiredEntityData } from '@mikro-orm/postgresql';
 import { notFound } from '../domain/common/errors.ts';
 import type { Page, PageRequest } from '../domain/common/page.ts';
 import type { Schedule } from '../domain/automation/schedule.ts';
 import { ScheduleEntity, type ScheduleRow } from './entities/automation.ts';
 import type { Database } from './core/database.ts';
 import { toPage, where } from './core/rows.ts';
+
+export const insertSchedule = (
+  db: Database,
+  schedule: Omit<RequiredEntityData<ScheduleRow>, 'revision' | 'synced_revision' | 'skipped' | 'created_at'>,
+) => db.em.insert(ScheduleEntity, { ...schedule, revision: 1, synced_revision: 0, skipped: 0, created_at: new Date() });
+
+export const findSchedule = (db: Database, id: string) => db.em.findOne(ScheduleEntity, { id });
+
+export const allSchedules = (db: Database) => db.em.findAll(ScheduleEntity);
+
+/** The schedules with a change that Temporal has not been told of. */
+export const unsyncedSchedules = (db: Database) =>
+  db.query<ScheduleRow>('select * from schedules where synced_revision < revision');
+
+export const deleteScheduleRow = async (db: Database, id: string): Promise<boolean> =>
+  (await db.em.nativeDelete(ScheduleEntity, { id })) > 0;
 
 /** Inside a transaction, nobody else changes or runs the schedule until the commit. */
 export async function lockSchedule(db: Database, id: string): Promise<ScheduleRow> {

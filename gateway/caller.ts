@@ -1,5 +1,7 @@
+import { getCampaignRow } from '../db/campaigns/campaigns.ts';
+import { findLiveScanToken } from '../db/access/scan-tokens.ts';
 import { findTarget } from '../db/targets.ts';
-import { CampaignEntity, type FrozenPlan, ScanTokenEntity } from '../db/entities/core.ts';
+import type { FrozenPlan } from '../db/entities/core.ts';
 import { findLease, type Lease, SCAN_TOKEN_PREFIX } from '../db/campaigns/leases.ts';
 import type { Store } from '../db/core/store.ts';
 import { sha256 } from '../domain/common/digest.ts';
@@ -34,13 +36,13 @@ export async function authenticate(store: Store, bearer: string): Promise<Caller
   }
   const lease = await findLease(store.db, hash);
   if (lease) return leaseCaller(store, lease);
-  const token = await store.db.em.findOne(ScanTokenEntity, { hash, revoked_at: null, expires_at: { $gt: new Date() } });
+  const token = await findLiveScanToken(store.db, hash);
   if (!token?.agent_id) throw unauthorized();
   return { kind: 'scan_token', agent_id: token.agent_id, token_id: token.id, campaign_id: token.campaign_id ?? null };
 }
 
 export async function leaseCaller({ db }: Store, lease: Lease): Promise<LeaseCaller> {
-  const { agent_id, target_model, plan, budget } = await db.em.findOneOrFail(CampaignEntity, lease.campaign_id);
+  const { agent_id, target_model, plan, budget } = await getCampaignRow(db, lease.campaign_id);
   const { concurrency, helpers, target } = plan;
   const budgeted = Object.keys(budget).length > 0;
   return {

@@ -1,3 +1,4 @@
+import { readTargetSession, writeTargetSession } from '../db/target-sessions.ts';
 import type { Store } from '../db/core/store.ts';
 import { type ChatMessage, messageText } from '../domain/common/chat.ts';
 import { digest } from '../domain/common/digest.ts';
@@ -11,25 +12,15 @@ export interface Thread {
 }
 
 /** The session that a stateful application opened for this conversation. A first turn has none. */
-export async function loadSession(
-  { db, keys }: Store,
-  thread: Thread,
-  messages: ChatMessage[],
-): Promise<Session | null> {
+export async function loadSession(store: Store, thread: Thread, messages: ChatMessage[]): Promise<Session | null> {
   const history = messages.slice(0, messages.findLastIndex(({ role }) => role === 'assistant') + 1);
   if (history.length === 0) return null;
-  const [row] = await db.query<{ sealed: string }>('select sealed from target_sessions where id = $1', [
-    sessionId(thread, history),
-  ]);
-  return row ? keys.open<Session>(row.sealed) : null;
+  return readTargetSession<Session>(store, sessionId(thread, history));
 }
 
 /** `history` ends with the answer that was just given. */
-export async function saveSession({ db, keys }: Store, thread: Thread, history: ChatMessage[], session: Session) {
-  await db.query(
-    'insert into target_sessions values ($1, $2, $3) on conflict (id) do update set sealed = $3, updated_at = now()',
-    [sessionId(thread, history), thread.campaign_id, keys.seal(session)],
-  );
+export async function saveSession(store: Store, thread: Thread, history: ChatMessage[], session: Session) {
+  await writeTargetSession(store, sessionId(thread, history), thread.campaign_id, session);
 }
 
 const sessionId = ({ agent_id, campaign_id, conversation }: Thread, history: ChatMessage[]) =>

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NativeConnection, type NativeConnectionOptions, Worker, type WorkerOptions } from '@temporalio/worker';
+import { announceWorker, removeWorker } from '../db/workers.ts';
 import { createCampaignActivities } from '../activities/campaign.ts';
 import { createScheduleActivities } from '../activities/schedule.ts';
 import { engineQueue, MAIN_QUEUE } from '../domain/campaigns/orchestration.ts';
@@ -61,9 +62,10 @@ export async function startWorker(services: Services, setup: WorkerSetup) {
     );
     for (const engine of engines)
       await serve(engineQueue(engine.name), { maxConcurrentActivityTaskExecutions: shardSlots(engine) });
-    await db.query(
-      'insert into workers values ($1, $2, now()) on conflict (id) do update set engines = $2, seen_at = now()',
-      [id, engines.map(({ name }) => name)],
+    await announceWorker(
+      db,
+      id,
+      engines.map(({ name }) => name),
     );
   }
 
@@ -89,7 +91,7 @@ export async function startWorker(services: Services, setup: WorkerSetup) {
       for (const { worker } of workers.values()) if (worker.getState() === 'RUNNING') worker.shutdown();
       const drained = (async () => {
         await Promise.all(Array.from(workers.values(), ({ running }) => running));
-        await db.query('delete from workers where id = $1', [id]);
+        await removeWorker(db, id);
         await connection.close();
       })();
       await Promise.race([drained.catch(() => undefined), sleep(DRAIN_MS + HAND_BACK_MS, undefined, { ref: false })]);

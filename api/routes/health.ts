@@ -1,3 +1,4 @@
+import { ping } from '../../db/core/database.ts';
 import { route } from '../route.ts';
 
 const READY_WITHIN_MS = 3000;
@@ -19,7 +20,7 @@ export const healthRoutes = [
       const { namespace } = temporal.options;
       const describe = () => temporal.workflowService.describeNamespace({ namespace });
       const answers = await Promise.allSettled([
-        db.query('select'),
+        ping(db),
         temporal.withDeadline(Date.now() + READY_WITHIN_MS, describe),
       ]);
       const [database, workflows] = answers.map(({ status }) => status === 'fulfilled');

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { open, readFile, rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
-import type pg from 'pg';
+import { countCampaigns } from '../../db/campaigns/runs.ts';
 import { dump } from '../../db/backup/dump.ts';
 import { load, openBackup, requireEmpty } from '../../db/backup/load.ts';
 import { connectClient } from '../../db/core/connect.ts';
@@ -74,11 +74,9 @@ export async function restore(config: Config, file: string, { keyFile, keepToken
     () => true,
     (error: unknown) => (error instanceof Problem && error.code === 'wrong_secret_key' ? false : Promise.reject(error)),
   );
-  const [counts] = await db.query<{ campaigns: number; running: number }>(
-    `select count(*) as campaigns, count(*) filter (where status = 'RUNNING') as running from campaigns`,
-  );
+  const [campaigns, running] = [await countCampaigns(db), await countCampaigns(db, { status: 'RUNNING' })];
   const adminToken = keepTokens ? null : await mintOperatorToken(db, 'api');
-  return { taken_at, hasKey, adminToken, campaigns: counts?.campaigns ?? 0, running: counts?.running ?? 0 };
+  return { taken_at, hasKey, adminToken, campaigns, running };
 }
 
 /** The PostgreSQL of the server that runs on the data directory, or else one that is started for the time being. */
@@ -93,7 +91,7 @@ async function embeddedUrl(config: Config, stack: AsyncDisposableStack): Promise
   }
 }
 
-async function connect(connectionString: string, stack: AsyncDisposableStack): Promise<pg.Client> {
+async function connect(connectionString: string, stack: AsyncDisposableStack) {
   const { client } = await connectClient(connectionString).catch((error: unknown) => {
     if (error instanceof Problem) throw error;
     const message = `Cannot use PostgreSQL at ${URL.parse(connectionString)?.host}: ${errorMessage(error)}`;

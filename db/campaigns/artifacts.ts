@@ -1,6 +1,6 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
-import type { Database } from '../core/database.ts';
+import { type Database, lock } from '../core/database.ts';
 
 /** The shard number of files that belong to the whole plan. */
 export const PLAN_SHARD = -1;
@@ -48,3 +48,25 @@ export const listArtifacts = (db: Database, campaignId: string) =>
     'select shard, name, sum(size) as size from artifacts where campaign_id = $1 group by 1, 2 order by 1, 2',
     [campaignId],
   );
+
+/** The file as this campaign, its baseline or a matrix sibling has stored it. */
+export async function findShared(db: Database, key: ArtifactKey): Promise<Buffer | null> {
+  const [holder] = await db.query<{ id: string }>(
+    `select kin.id from campaigns own
+     join campaigns kin on kin.id in (own.id, own.baseline_id) or kin.group_id = own.group_id
+     where own.id = $1 and exists (select from artifacts where campaign_id = kin.id and shard = $2 and name = $3)
+     limit 1`,
+    [key.campaign_id, key.shard, key.name],
+  );
+  return holder ? readArtifact(db, { ...key, campaign_id: holder.id }) : null;
+}
+
+/** Stores and returns `offered`, unless a sibling was first. Each campaign keeps a copy, so any can be deleted. */
+export function settleShared(db: Database, key: ArtifactKey, offered: Buffer): Promise<Buffer> {
+  return db.transaction(async () => {
+    await lock(db, `shared ${key.name}`);
+    const content = (await findShared(db, key)) ?? offered;
+    await writeArtifact(db, key, content);
+    return content;
+  });
+}

@@ -120,6 +120,8 @@ export async function lock(db: Database, name: string): Promise<void> {
   await db.query('select pg_advisory_xact_lock(hashtextextended($1, 0))', [name]);
 }
 
+export const ping = (db: Database) => db.query('select');
+
 /** Timestamps are Dates, and counts are numbers. */
 function rowTypes() {
   const types = new pg.TypeOverrides();

@@ -1,5 +1,5 @@
 import { defineEntity, type InferEntity, p } from '@mikro-orm/postgresql';
-import type { WebhookEvent } from '../../domain/automation/webhook.ts';
+import type { Delivery, WebhookEvent } from '../../domain/automation/webhook.ts';
 
 export const ScheduleEntity = defineEntity({
   name: 'Schedule',
@@ -46,5 +46,36 @@ export const WebhookEntity = defineEntity({
   },
 });
 
+export const DeliveryEntity = defineEntity({
+  name: 'Delivery',
+  tableName: 'deliveries',
+  properties: {
+    id: p.text().primary(),
+    webhook_id: p.text(),
+    event: p.text().$type<Delivery['event']>(),
+    subject: p.text(),
+    payload: p.json<Delivery['payload']>().columnType('json'),
+    status: p.text().$type<Delivery['status']>(),
+    attempts: p.integer(),
+    http_status: p.integer().strictNullable(),
+    error: p.text().strictNullable(),
+    next_attempt_at: p.datetime().strictNullable(),
+    created_at: p.datetime(),
+  },
+});
+
+/** The end of a run, queued until its comparison and its webhooks have been dealt with. */
+export const EndingEntity = defineEntity({
+  name: 'Ending',
+  tableName: 'endings',
+  properties: {
+    id: p.bigint('number').primary(),
+    campaign_id: p.text(),
+    status: p.text().$type<'COMPLETED' | 'FAILED' | 'CANCELLED'>(),
+    error: p.text().strictNullable(),
+  },
+});
+
+export type EndingRow = InferEntity<typeof EndingEntity>;
 export type ScheduleRow = InferEntity<typeof ScheduleEntity>;
 export type WebhookRow = InferEntity<typeof WebhookEntity>;

@@ -4,7 +4,7 @@ import type { Budget, CampaignStatus } from '../../domain/campaigns/campaign.ts'
 import type { Role } from '../../domain/common/principal.ts';
 import type { Decision, TicketRole } from '../../domain/traffic/ticket.ts';
 import type { TargetConfig } from '../../domain/targets/target.ts';
-import { ScheduleEntity, WebhookEntity } from './automation.ts';
+import { DeliveryEntity, EndingEntity, ScheduleEntity, WebhookEntity } from './automation.ts';
 
 /** Tickets, results, shards and events are written in batches, by the SQL in their own files, and have no entity. */
 
@@ -36,9 +36,17 @@ export const ApiTokenEntity = defineEntity({
     name: p.text(),
     kind: p.text().$type<TokenKind>(),
     hash: p.text(),
+    /** The API token that a session was opened with. */
+    parent_id: p.text().nullable(),
     expires_at: p.datetime().nullable(),
     created_at: p.datetime(),
   },
+});
+
+export const RevokedTokenEntity = defineEntity({
+  name: 'RevokedToken',
+  tableName: 'revoked_tokens',
+  properties: { hash: id },
 });
 
 export const AuditEntity = defineEntity({
@@ -164,12 +172,16 @@ export const CampaignEntity = defineEntity({
 });
 
 export type UserRow = InferEntity<typeof UserEntity>;
+export type ApiTokenRow = InferEntity<typeof ApiTokenEntity>;
+export type ScanTokenRow = InferEntity<typeof ScanTokenEntity>;
+export type SettingRow = InferEntity<typeof SettingEntity>;
 export type TargetRow = InferEntity<typeof TargetEntity>;
 export type CampaignRow = InferEntity<typeof CampaignEntity>;
 
 export const ENTITIES = [
   UserEntity,
   ApiTokenEntity,
+  RevokedTokenEntity,
   AuditEntity,
   SettingEntity,
   TargetEntity,
@@ -178,4 +190,6 @@ export const ENTITIES = [
   CampaignEntity,
   ScheduleEntity,
   WebhookEntity,
+  DeliveryEntity,
+  EndingEntity,
 ];

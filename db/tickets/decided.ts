@@ -33,3 +33,15 @@ export async function applyStandingDenials(db: Database, ids: string[]): Promise
     [ids],
   );
 }
+
+export const countPendingTickets = async (db: Database): Promise<number> =>
+  (await db.query<{ count: number }>(`select count(*) from tickets where status = 'PENDING'`))[0]!.count;
+
+/** How many tickets wait for a reviewer, for each campaign and target. It is empty when no webhook could be told. */
+export const reviewQueues = (db: Database) =>
+  db.query<{ campaign_id: string | null; agent_id: string; name: string; pending: number }>(
+    `select held.*, coalesce(c.name, a.name) as name from (
+         select campaign_id, agent_id, count(*) as pending, min(expires_at) as first_expiry from tickets
+         where status = 'PENDING' and exists (select from webhooks where enabled) group by 1, 2
+       ) held join agents a on a.id = held.agent_id left join campaigns c on c.id = held.campaign_id`,
+  );

@@ -1,7 +1,7 @@
+import { findPage } from '../../db/core/pages.ts';
 import type { Database } from '../../db/core/database.ts';
 import { AuditEntity } from '../../db/entities/core.ts';
 import { newId } from '../../db/core/ids.ts';
-import { toPage } from '../../db/core/rows.ts';
 import type { PageRequest } from '../../domain/common/page.ts';
 
 export interface AuditEntry {
@@ -17,11 +17,6 @@ export async function recordAudit(db: Database, { details = {}, ...entry }: Audi
   await db.em.insert(AuditEntity, { id: newId('aud'), ...entry, details, created_at: new Date() });
 }
 
-export async function listAudit(
-  db: Database,
-  request: PageRequest & { actor?: string; action?: string; subject?: string },
-) {
-  const { limit, cursor, ...filter } = request;
-  const where = { ...filter, ...(cursor && { id: { $lt: cursor } }) };
-  return toPage(await db.em.find(AuditEntity, where, { orderBy: { id: 'desc' }, limit: limit + 1 }), request);
-}
+/** Newest first. */
+export const listAudit = (db: Database, request: PageRequest & { actor?: string; action?: string; subject?: string }) =>
+  findPage(db, AuditEntity, request, 'desc');

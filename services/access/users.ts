@@ -1,11 +1,12 @@
 import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
 import { promisify } from 'node:util';
 import { z } from 'zod';
+import { deleteTokens } from '../../db/access/api-tokens.ts';
+import { findUsers, getUser, insertUser, listUserRows, updateUser, userNamed } from '../../db/access/users.ts';
 import { type Database, lock } from '../../db/core/database.ts';
-import { ApiTokenEntity, UserEntity, type UserRow } from '../../db/entities/core.ts';
+import type { UserRow } from '../../db/entities/core.ts';
 import { newId } from '../../db/core/ids.ts';
-import { toPage } from '../../db/core/rows.ts';
-import { conflict, notFound, quote } from '../../domain/common/errors.ts';
+import { conflict, quote } from '../../domain/common/errors.ts';
 import type { PageRequest } from '../../domain/common/page.ts';
 import { type Principal, ROLES } from '../../domain/common/principal.ts';
 import { nameKey, tidyName, userName } from '../../domain/common/user-name.ts';
@@ -27,10 +28,10 @@ export async function createUser(db: Database, { name, role, password }: z.outpu
   const password_hash = password ? await hashPassword(password) : null;
   return db.transaction(async () => {
     await lock(db, 'users');
-    const namesake = (await db.em.findAll(UserEntity)).find((other) => nameKey(other.name) === nameKey(name));
+    const namesake = (await findUsers(db)).find((other) => nameKey(other.name) === nameKey(name));
     if (namesake) throw conflict(`name: there is a user ${quote(namesake.name)} already.`);
     const user = { id: newId('usr'), name, role, password_hash, disabled: false, created_at: new Date() };
-    await db.em.insert(UserEntity, user);
+    await insertUser(db, user);
     return view(user);
   });
 }
@@ -40,29 +41,18 @@ export async function changeUser(db: Database, id: string, { password, ...change
   return db.transaction(async () => {
     await lock(db, 'users');
     const user = { ...(await getUser(db, id)), ...change, ...hashed };
-    await db.em.nativeUpdate(UserEntity, { id }, user);
-    if (password || user.disabled) await db.em.nativeDelete(ApiTokenEntity, { user_id: id, kind: 'session' });
-    if ((await db.em.count(UserEntity, { role: 'admin', disabled: false })) === 0) {
+    await updateUser(db, user);
+    if (password || user.disabled) await deleteTokens(db, { user_id: id, kind: 'session' });
+    if ((await findUsers(db, { role: 'admin', disabled: false })).length === 0) {
       throw conflict('This is the last admin. Make another user an admin first.');
     }
     return view(user);
   });
 }
 
-export async function getUser(db: Database, id: string): Promise<UserRow> {
-  const user = await db.em.findOne(UserEntity, { id });
-  if (!user) throw notFound('user', id);
-  return user;
-}
-
 export async function listUsers(db: Database, page: PageRequest) {
-  const where = page.cursor ? { id: { $gt: page.cursor } } : {};
-  const users = await db.em.find(UserEntity, where, { orderBy: { id: 'asc' }, limit: page.limit + 1 });
-  return toPage(users.map(view), page);
-}
-
-export async function userNamed(db: Database, name: string): Promise<UserRow | undefined> {
-  return (await db.query<UserRow>('select * from users where lower(name) = lower($1)', [name]))[0];
+  const { items, next_cursor } = await listUserRows(db, page);
+  return { items: items.map(view), next_cursor };
 }
 
 /** Takes as long for an unknown name as for a wrong password. */

@@ -1,7 +1,7 @@
+import { insertGroup } from '../../db/campaigns/groups.ts';
 import { PLAN_SHARD, writeArtifact } from '../../db/campaigns/artifacts.ts';
 import { insertCampaign, type NewCampaign } from '../../db/campaigns/campaigns.ts';
-import { type FrozenPlan, GroupEntity } from '../../db/entities/core.ts';
-import { newId } from '../../db/core/ids.ts';
+import type { FrozenPlan } from '../../db/entities/core.ts';
 import { insertShards } from '../../db/campaigns/shards.ts';
 import type { Campaign, MatrixInput } from '../../domain/campaigns/campaign.ts';
 import type { Principal } from '../../domain/common/principal.ts';
@@ -78,9 +78,7 @@ type GroupFiling = Pick<MatrixInput, 'name' | 'auto_start' | 'stop_on_failure'> 
 export function createMatrix(services: Services, plans: PlannedCampaign[], label: GroupFiling) {
   const { name, auto_start, stop_on_failure, created_by } = label;
   return services.db.transaction(async () => {
-    const group_id = newId('grp');
-    const group = { id: group_id, name, stop_on_failure, start_requested: false, created_at: new Date() };
-    await services.db.em.insert(GroupEntity, group);
+    const group_id = await insertGroup(services.db, name, stop_on_failure);
     const ids: string[] = [];
     for (const planned of plans) {
       const sibling = {

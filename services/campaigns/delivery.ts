@@ -4,8 +4,8 @@ import {
   WorkflowExecutionAlreadyStartedError,
   WorkflowNotFoundError,
 } from '@temporalio/client';
-import type { Database } from '../../db/core/database.ts';
-import { CampaignEntity, type CampaignRow, GroupEntity } from '../../db/entities/core.ts';
+import { findGroup, groupsToStart, setStartRequested } from '../../db/campaigns/groups.ts';
+import { findRuns, lockRun, type RunState, startedRuns, undeliveredRuns, updateRun } from '../../db/campaigns/runs.ts';
 import { haltCampaign } from '../../db/campaigns/leases.ts';
 import { markWoken, shardsToWake } from '../../db/campaigns/shards.ts';
 import {
@@ -25,18 +25,13 @@ const [INVALID_ARGUMENT, PERMISSION_DENIED] = [3, 7];
 /** Carries committed requests to Temporal: starts, cancellations, and reviewers' decisions. */
 export async function deliverRequests(services: Services): Promise<void> {
   const { db } = services;
-  for (const group of await db.em.find(GroupEntity, { start_requested: true })) {
+  for (const group of await groupsToStart(db)) {
     await startMatrix(services, group).catch(async (error: unknown) => {
-      await failIfRefused(
-        services,
-        error,
-        await db.em.find(CampaignEntity, { group_id: group.id, status: 'RUNNING', run: 1 }),
-      );
-      await db.em.nativeUpdate(GroupEntity, { id: group.id }, { start_requested: false });
+      await failIfRefused(services, error, await findRuns(db, { group_id: group.id, status: 'RUNNING', run: 1 }));
+      await setStartRequested(db, group.id, false);
     });
   }
-  const due = `status = 'RUNNING' and (started_run < run or cancel_requested and not cancel_delivered)`;
-  for (const campaign of await campaignsWhere(db, due)) {
+  for (const campaign of await undeliveredRuns(db)) {
     if (campaign.cancel_requested) await deliverCancel(services, campaign);
     else await startWorkflow(services, campaign).catch((error: unknown) => failIfRefused(services, error, [campaign]));
   }
@@ -49,19 +44,14 @@ export async function deliverRequests(services: Services): Promise<void> {
 /** Restarts the workflows that Temporal has lost or that were stopped there, and fails the campaigns whose workflow broke. */
 export async function reviveWorkflows(services: Services): Promise<void> {
   const { db } = services;
-  const notQueued = 'not exists (select from groups g where g.id = group_id and start_requested)';
-  for (const campaign of await campaignsWhere(db, `status = 'RUNNING' and started_run = run and ${notQueued}`)) {
+  for (const campaign of await startedRuns(db)) {
     const { id, run, group_id } = campaign;
     const parent = group_id && run === 1 ? await workflowStatus(services, group_id) : null;
     const status = await workflowStatus(services, id);
     if (status === 'RUNNING' || status === 'CONTINUED_AS_NEW' || (status === null && parent === 'RUNNING')) continue;
     if (status !== 'FAILED' && status !== 'TIMED_OUT') {
       if (group_id && run === 1 && (await waitsForItsTurn(services, group_id, id))) continue;
-      await db.em.nativeUpdate(
-        CampaignEntity,
-        { id, run, status: 'RUNNING' },
-        { started_run: run - 1, cancel_delivered: false },
-      );
+      await updateRun(db, { id, run, status: 'RUNNING' }, { started_run: run - 1, cancel_delivered: false });
       continue;
     }
     const how = status.toLowerCase().replace('_', ' ');
@@ -75,18 +65,12 @@ export async function reviveWorkflows(services: Services): Promise<void> {
 
 /** Keeps the order of a group that stops at its first failure, once the group's own workflow is gone. */
 async function waitsForItsTurn(services: Services, group_id: string, id: string): Promise<boolean> {
-  const { em } = services.db;
-  if ((await em.count(GroupEntity, { id: group_id, stop_on_failure: true })) === 0) return false;
+  if (!(await findGroup(services.db, group_id))?.stop_on_failure) return false;
   await cancelGroupAfterFailure(services, group_id);
-  const earlier = await em.count(CampaignEntity, { group_id, id: { $lt: id }, status: { $ne: 'COMPLETED' } });
-  return earlier > 0 && (await em.count(CampaignEntity, { id, cancel_requested: true })) === 0;
+  const members = await findRuns(services.db, { group_id });
+  if (members.some((member) => member.id === id && member.cancel_requested)) return false;
+  return members.some((member) => member.id < id && member.status !== 'COMPLETED');
 }
-
-const campaignsWhere = (db: Database, condition: string) =>
-  db.query<Pick<CampaignRow, 'id' | 'run' | 'engine' | 'agent_id' | 'group_id' | 'cancel_requested'>>(
-    `select id, run, engine, agent_id, group_id, cancel_requested from campaigns where ${condition} order by id`,
-  );
-type Due = Awaited<ReturnType<typeof campaignsWhere>>[number];
 
 /** Whether the namespace has all of our search attributes. Temporal Cloud allows a query, though not their listing. */
 function hasSearchAttributes(temporal: Client): Promise<boolean> {
@@ -100,7 +84,11 @@ function hasSearchAttributes(temporal: Client): Promise<boolean> {
 }
 
 /** Asking again does not cure a refusal, so its campaigns end with the cause. Any other error is thrown, to be retried. */
-async function failIfRefused(services: Services, error: unknown, campaigns: Pick<Due, 'id' | 'run'>[]): Promise<void> {
+async function failIfRefused(
+  services: Services,
+  error: unknown,
+  campaigns: Pick<RunState, 'id' | 'run'>[],
+): Promise<void> {
   const cause = error instanceof Error ? error.cause : undefined;
   if (!isGrpcServiceError(cause) || ![INVALID_ARGUMENT, PERMISSION_DENIED].includes(cause.code)) throw error;
   const message = `Temporal refused to start its workflow (${cause.details}). Check that the credentials may write to the namespace, and resume the campaign.`;
@@ -108,17 +96,16 @@ async function failIfRefused(services: Services, error: unknown, campaigns: Pick
 }
 
 /** Does nothing if the campaign has been resumed since this run. */
-function failCampaign(services: Services, { id, run }: Pick<Due, 'id' | 'run'>, cause: string): Promise<void> {
+function failCampaign(services: Services, { id, run }: Pick<RunState, 'id' | 'run'>, cause: string): Promise<void> {
   const { db } = services;
   return db.transaction(async () => {
-    const current = await db.query('select from campaigns where id = $1 and run = $2 for no key update', [id, run]);
-    if (current.length === 0) return;
+    if (!(await lockRun(db, id, run))) return;
     await haltCampaign(db, id, cause);
     await finishCampaign(services, { campaign_id: id, run });
   });
 }
 
-async function startWorkflow({ db, temporal }: Services, campaign: Due): Promise<void> {
+async function startWorkflow({ db, temporal }: Services, campaign: RunState): Promise<void> {
   const { id, run } = campaign;
   const input: CampaignWorkflowInput = { campaign_id: id, run };
   const options = {
@@ -129,7 +116,7 @@ async function startWorkflow({ db, temporal }: Services, campaign: Due): Promise
   };
   // Either this run has started, and will say so itself, or the last one is still closing.
   if (await ignoreError(WorkflowExecutionAlreadyStartedError, temporal.workflow.start('campaign', options))) {
-    await db.em.nativeUpdate(CampaignEntity, { id, run }, { started_run: run });
+    await updateRun(db, { id, run }, { started_run: run });
   }
 }
 
@@ -137,11 +124,7 @@ async function startMatrix(
   { db, temporal }: Services,
   { id, stop_on_failure }: { id: string; stop_on_failure: boolean },
 ) {
-  const members = await db.em.find(
-    CampaignEntity,
-    { group_id: id, status: 'RUNNING', run: 1 },
-    { orderBy: { id: 'asc' } },
-  );
+  const members = await findRuns(db, { group_id: id, status: 'RUNNING', run: 1 });
   const campaigns = members.map(({ id, run, engine, agent_id }) => ({
     campaign_id: id,
     run,
@@ -159,12 +142,12 @@ async function startMatrix(
       ? []
       : toSearchAttributes({ engine: campaigns[0]?.engine, group_id: id }),
   });
-  await db.em.nativeUpdate(GroupEntity, { id }, { start_requested: false });
+  await setStartRequested(db, id, false);
 }
 
-async function deliverCancel(services: Services, { id, run }: Due): Promise<void> {
+async function deliverCancel(services: Services, { id, run }: RunState): Promise<void> {
   if (!(await signal(services, id, CANCEL_SIGNAL))) await finishCampaign(services, { campaign_id: id, run });
-  else await services.db.em.nativeUpdate(CampaignEntity, { id, run }, { cancel_delivered: true, started_run: run });
+  else await updateRun(services.db, { id, run }, { cancel_delivered: true, started_run: run });
 }
 
 /** False when no such workflow is running. */

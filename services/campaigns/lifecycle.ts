@@ -1,8 +1,10 @@
+import { findGroup, setStartRequested } from '../../db/campaigns/groups.ts';
+import { findRuns, type RunState } from '../../db/campaigns/runs.ts';
 import { findTarget } from '../../db/targets.ts';
 import { deleteCampaignRows, getCampaignRow, updateCampaign } from '../../db/campaigns/campaigns.ts';
 import type { Database } from '../../db/core/database.ts';
 import { decideTickets, expiry, reopenTickets } from '../../db/tickets/decisions.ts';
-import { CampaignEntity, type CampaignRow, GroupEntity } from '../../db/entities/core.ts';
+import type { CampaignRow } from '../../db/entities/core.ts';
 import { revokeCampaignTokens, storable } from '../../db/campaigns/leases.ts';
 import { listResults, readTallies } from '../../db/results/results.ts';
 import { listRetests } from '../../db/campaigns/retests.ts';
@@ -96,7 +98,7 @@ export async function startGroup(services: Services, id: string): Promise<void> 
       await updateCampaign(db, campaign.id, { ...nextRun(campaign), started_run: 1 });
     });
   }
-  await db.em.nativeUpdate(GroupEntity, { id }, { start_requested: true });
+  await setStartRequested(db, id, true);
 }
 
 export async function cancelGroup(services: Services, id: string): Promise<void> {
@@ -105,12 +107,12 @@ export async function cancelGroup(services: Services, id: string): Promise<void>
 
 /** For a group that stops at its first failure: cancels the rest, if the database agrees that a campaign has failed. */
 export async function cancelGroupAfterFailure(services: Services, id: string): Promise<void> {
-  const failures = await services.db.em.count(CampaignEntity, { group_id: id, status: ['FAILED', 'CANCELLED'] });
-  if (failures > 0) await cancelGroup(services, id);
+  const members = await findRuns(services.db, { group_id: id });
+  if (members.some(({ status }) => status === 'FAILED' || status === 'CANCELLED')) await cancelGroup(services, id);
 }
 
-async function listMembers(db: Database, group_id: string): Promise<CampaignRow[]> {
-  const members = await db.em.find(CampaignEntity, { group_id }, { orderBy: { id: 'asc' } });
+async function listMembers(db: Database, group_id: string): Promise<RunState[]> {
+  const members = await findRuns(db, { group_id });
   if (members.length === 0) throw notFound('group', group_id);
   return members;
 }
@@ -157,7 +159,7 @@ async function describeShortfall(db: Database, { id: campaign_id, group_id }: Ca
     return reason ? `No probe is applicable: each ${reason}.` : 'The engine produced no results.';
   }
   const answered = tallies.some(hasReply);
-  const strict = group_id && (await db.em.count(GroupEntity, { id: group_id, stop_on_failure: true })) > 0;
+  const strict = group_id && (await findGroup(db, group_id))?.stop_on_failure;
   if (answered && !strict) return null;
   const [failed] = (await listResults(db, { campaign_id, verdict: ['ERROR'], limit: 1 })).items;
   if (!failed) return null;
@@ -197,8 +199,7 @@ function changing<T>(services: Services, id: string, change: (campaign: Campaign
 /** The error stays out of the log, since it can quote a provider. */
 async function logStatus({ db, log }: Services, before: CampaignRow): Promise<void> {
   const { id: campaign_id, engine, agent_id, group_id, schedule_id } = before;
-  const { status = 'DELETED', run } =
-    (await db.em.findOne(CampaignEntity, { id: campaign_id }, { fields: ['status', 'run'] })) ?? {};
+  const { status = 'DELETED', run } = (await findRuns(db, { id: campaign_id }))[0] ?? {};
   if (status === before.status) return;
   const fields = { campaign_id, status, run, engine, agent_id, group_id, schedule_id };
   db.afterCommit(() => log.info(fields, `campaign ${status.toLowerCase()}`));

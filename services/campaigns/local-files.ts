@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { CampaignEntity } from '../../db/entities/core.ts';
+import { countCampaigns } from '../../db/campaigns/runs.ts';
 import { ENGINES } from '../../engines/registry.ts';
 import type { Services } from '../services.ts';
 
@@ -15,6 +15,6 @@ export async function removeLocalFiles({ dataDir }: Pick<Services, 'dataDir'>, i
 
 /** Erases the prompts and answers that tools keep in stores of their own, for every campaign that is not running. */
 export async function eraseEngineCopies({ db, dataDir }: Services): Promise<void> {
-  const isRunning = async (id: string) => (await db.em.count(CampaignEntity, { id, status: 'RUNNING' })) > 0;
+  const isRunning = async (id: string) => (await countCampaigns(db, { id, status: 'RUNNING' })) > 0;
   for (const engine of ENGINES) await engine.eraseCopies?.(dataDir, isRunning);
 }

@@ -1,6 +1,6 @@
+import { insertGroup } from '../../db/campaigns/groups.ts';
 import { insertCampaign, updateCampaign } from '../../db/campaigns/campaigns.ts';
-import { type FrozenPlan, GroupEntity } from '../../db/entities/core.ts';
-import { newId } from '../../db/core/ids.ts';
+import type { FrozenPlan } from '../../db/entities/core.ts';
 import { storable } from '../../db/campaigns/leases.ts';
 import { writeResults } from '../../db/results/results.ts';
 import { completeShard, failShard, insertShards, setPlanned, setShardTables } from '../../db/campaigns/shards.ts';
@@ -54,8 +54,7 @@ export async function storeImport(
       `It holds ${parts.length} providers, and each becomes a campaign under its own name. Name no model.`,
     );
   }
-  const group = { name: details.name, stop_on_failure: false, start_requested: false, created_at: new Date() };
-  const group_id = parts.length > 1 ? await db.em.insert(GroupEntity, { id: newId('grp'), ...group }) : null;
+  const group_id = parts.length > 1 ? await insertGroup(db, details.name) : null;
 
   const campaigns: Campaign[] = [];
   for (const part of parts) {

@@ -1,4 +1,4 @@
-import { GroupEntity } from '../../db/entities/core.ts';
+import { findGroup } from '../../db/campaigns/groups.ts';
 import type { Campaign } from '../../domain/campaigns/campaign.ts';
 import { compareGroup } from '../../domain/results/matrix-comparison.ts';
 import { notFound } from '../../domain/common/errors.ts';
@@ -46,7 +46,7 @@ async function loadSubject(services: Services, { kind, id }: ReportRequest) {
     const campaign = await getCampaign(services, id);
     return { title: campaign.name, campaigns: [campaign] };
   }
-  const [group, campaigns] = [await services.db.em.findOne(GroupEntity, { id }), await groupCampaigns(services, id)];
+  const [group, campaigns] = [await findGroup(services.db, id), await groupCampaigns(services, id)];
   if (!group || campaigns.length === 0) throw notFound('group', id);
   return { title: group.name, campaigns };
 }

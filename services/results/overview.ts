@@ -1,3 +1,5 @@
+import { countPendingTickets } from '../../db/tickets/decided.ts';
+import { countCampaigns } from '../../db/campaigns/runs.ts';
 import type { CampaignFilter } from '../../db/campaigns/campaigns.ts';
 import { readTallies } from '../../db/results/results.ts';
 import type { Campaign } from '../../domain/campaigns/campaign.ts';
@@ -29,14 +31,12 @@ export async function listTargetOverviews(services: Services, page: PageRequest 
 }
 
 export async function readActivity(services: Services) {
-  const [[counts], running] = await Promise.all([
-    services.db.query<{ pending_tickets: number; running_campaigns: number }>(
-      `select (select count(*) from tickets where status = 'PENDING') as pending_tickets,
-         (select count(*) from campaigns where status = 'RUNNING') as running_campaigns`,
-    ),
+  const [pending_tickets, running_campaigns, running] = await Promise.all([
+    countPendingTickets(services.db),
+    countCampaigns(services.db, { status: 'RUNNING' }),
     listCampaigns(services, { status: ['RUNNING'], with_retests: true, limit: RUNNING_SHOWN }),
   ]);
-  return { pending_tickets: 0, running_campaigns: 0, ...counts, running: running.items.map(outlineCampaign) };
+  return { pending_tickets, running_campaigns, running: running.items.map(outlineCampaign) };
 }
 
 export type CampaignOverview = Awaited<ReturnType<typeof readOverview>>;

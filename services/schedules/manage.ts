@@ -1,6 +1,12 @@
-import { ScheduleEntity, type ScheduleRow } from '../../db/entities/automation.ts';
+import type { ScheduleRow } from '../../db/entities/automation.ts';
 import { newId } from '../../db/core/ids.ts';
-import { listScheduleRows, lockSchedule, updateSchedule } from '../../db/schedules.ts';
+import {
+  listScheduleRows,
+  lockSchedule,
+  updateSchedule,
+  deleteScheduleRow,
+  insertSchedule,
+} from '../../db/schedules.ts';
 import { nextRuns } from '../../domain/common/cron.ts';
 import { badInput, conflict, notFound } from '../../domain/common/errors.ts';
 import type { Page, PageRequest } from '../../domain/common/page.ts';
@@ -63,8 +69,7 @@ export async function checkChangedScan(services: Services, by: Principal, id: st
 export async function createSchedule(services: Services, input: ScheduleInput, scan: StoredScan): Promise<Schedule> {
   const { options, ...fields } = input;
   const id = newId('sch');
-  const counters = { revision: 1, synced_revision: 0, skipped: 0 };
-  await services.db.em.insert(ScheduleEntity, { id, ...fields, ...scan, ...counters, created_at: new Date() });
+  await insertSchedule(services.db, { id, ...fields, ...scan });
   services.nudge();
   return getSchedule(services, id);
 }
@@ -93,5 +98,5 @@ export async function acceptRun(services: Services, id: string, campaign_id: str
 
 /** Its campaigns stay. Temporal's copy starts nothing from now on, and `repairSchedules` removes it. */
 export async function deleteSchedule({ db }: Services, id: string): Promise<void> {
-  if ((await db.em.nativeDelete(ScheduleEntity, { id })) === 0) throw notFound('schedule', id);
+  if (!(await deleteScheduleRow(db, id))) throw notFound('schedule', id);
 }

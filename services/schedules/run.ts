@@ -1,8 +1,10 @@
-import { ScheduleEntity, type ScheduleRow } from '../../db/entities/automation.ts';
+import { queueNotice } from '../../db/webhooks/deliveries.ts';
+import { getUser } from '../../db/access/users.ts';
+import type { ScheduleRow } from '../../db/entities/automation.ts';
 import type { Database } from '../../db/core/database.ts';
 import { storable } from '../../db/campaigns/leases.ts';
 import { isOutage } from '../../db/core/outage.ts';
-import { lockSchedule, runInProgress, updateSchedule } from '../../db/schedules.ts';
+import { lockSchedule, runInProgress, updateSchedule, findSchedule } from '../../db/schedules.ts';
 import type { Campaign } from '../../domain/campaigns/campaign.ts';
 import { forbidden, errorMessage, Problem, quote } from '../../domain/common/errors.ts';
 import { hasRole } from '../../domain/common/principal.ts';
@@ -10,8 +12,6 @@ import { recordAudit } from '../access/audit.ts';
 import { createCampaign } from '../campaigns/create.ts';
 import { planCampaign, type PlannedCampaign } from '../campaigns/plan.ts';
 import type { Services } from '../services.ts';
-import { getUser } from '../access/users.ts';
-import { queueNotice } from '../webhooks/queue.ts';
 import { readHistory } from './history.ts';
 
 const OVERLAP = 'run_in_progress';
@@ -25,7 +25,7 @@ export interface Firing {
 /** Starts the run that Temporal says is due, and returns its id. Otherwise the schedule records why there is none. */
 export async function fireSchedule(services: Services, { schedule_id: id, firing }: Firing): Promise<string | null> {
   const { db, log } = services;
-  const schedule = await db.em.findOne(ScheduleEntity, { id });
+  const schedule = await findSchedule(db, id);
   if (!schedule || schedule.paused || schedule.last_firing === firing) return null;
   const once = <T>(work: (current: ScheduleRow) => Promise<T>) =>
     db.transaction(async () => {
@@ -47,7 +47,7 @@ export async function fireSchedule(services: Services, { schedule_id: id, firing
     if (isOutage(error)) throw error;
     if (error instanceof Problem && error.code === OVERLAP) {
       await once(({ skipped }) => updateSchedule(db, id, { skipped: skipped + 1 }));
-    } else if (await db.em.count(ScheduleEntity, { id })) {
+    } else if (await findSchedule(db, id)) {
       log.warn({ err: error, schedule_id: id }, 'a schedule could not start its run');
       await once((current) => recordFailure(db, current, storable(errorMessage(error))));
     }

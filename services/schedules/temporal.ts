@@ -1,7 +1,7 @@
 import { DAYS_OF_WEEK, MONTHS, ScheduleAlreadyRunning, ScheduleNotFoundError } from '@temporalio/client';
 import type { DayOfWeek, Month, ScheduleOptions, ScheduleSpec } from '@temporalio/client';
-import { ScheduleEntity, type ScheduleRow } from '../../db/entities/automation.ts';
-import { updateSchedule } from '../../db/schedules.ts';
+import type { ScheduleRow } from '../../db/entities/automation.ts';
+import { updateSchedule, allSchedules, unsyncedSchedules } from '../../db/schedules.ts';
 import { toCalendars, type Timing } from '../../domain/common/cron.ts';
 import { MAIN_QUEUE, type ScheduleWorkflowInput } from '../../domain/campaigns/orchestration.ts';
 import { ignoreError } from '../campaigns/delivery.ts';
@@ -12,7 +12,7 @@ const CATCH_UP = '1 hour';
 
 /** Carries new and changed schedules to Temporal. */
 export async function syncSchedules(services: Services): Promise<void> {
-  const changed = await services.db.query<ScheduleRow>('select * from schedules where synced_revision < revision');
+  const changed = await unsyncedSchedules(services.db);
   const failure = (await Promise.allSettled(changed.map((row) => put(services, row)))).find((end) => 'reason' in end);
   if (failure) throw failure.reason;
 }
@@ -21,7 +21,7 @@ export async function syncSchedules(services: Services): Promise<void> {
 export async function repairSchedules({ db, temporal }: Services): Promise<void> {
   // Temporal is listed first, so that a schedule that is created meanwhile is not taken for a deleted one.
   const listed = await Array.fromAsync(temporal.schedule.list());
-  const rows = await db.em.findAll(ScheduleEntity);
+  const rows = await allSchedules(db);
   for (const { scheduleId } of listed) {
     const deleted = scheduleId.startsWith('sch_') && !rows.some(({ id }) => id === scheduleId);
     if (deleted) await ignoreError(ScheduleNotFoundError, temporal.schedule.getHandle(scheduleId).delete());

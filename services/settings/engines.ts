@@ -1,4 +1,4 @@
-import { CampaignEntity } from '../../db/entities/core.ts';
+import { findRuns } from '../../db/campaigns/runs.ts';
 import { haltCampaign } from '../../db/campaigns/leases.ts';
 import { Problem, unknownName } from '../../domain/common/errors.ts';
 import type { Engine, Host } from '../../engines/engine.ts';
@@ -46,7 +46,7 @@ export function requireEnabled(settings: Settings, name: string): void {
 
 /** Their campaigns stop sending at once and end FAILED, so that they can be resumed later. */
 export async function haltDisabledEngines({ db }: Services, settings: Settings): Promise<void> {
-  for (const { id, engine } of await db.em.find(CampaignEntity, { status: 'RUNNING' }, { fields: ['engine'] })) {
+  for (const { id, engine } of await findRuns(db, { status: 'RUNNING' })) {
     if (!isEnabled(settings, engine)) await haltCampaign(db, id, whyDisabled(engine));
   }
 }

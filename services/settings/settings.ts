@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { findSetting, saveSetting } from '../../db/settings.ts';
 import { lock } from '../../db/core/database.ts';
-import { SettingEntity } from '../../db/entities/core.ts';
 import type { Store } from '../../db/core/store.ts';
 import { badInput, parse } from '../../domain/common/errors.ts';
 import { httpUrl, label } from '../../domain/common/fields.ts';
@@ -56,7 +56,7 @@ export function changeSettings(store: Store, patch: Record<string, unknown>): Pr
     const settings = parseSettings(changes);
     const missing = (['judge_base_url', 'judge_model'] as const).find((field) => !settings[field]);
     if (settings.enable_llm_judge && missing) throw badInput(`${missing}: needed while enable_llm_judge is true.`);
-    await store.db.em.upsert(SettingEntity, {
+    await saveSetting(store.db, {
       id: ROW,
       sealed: store.keys.seal(changes),
       masked: withoutSecrets(changes),
@@ -74,7 +74,7 @@ export const withoutSecrets = (value: Record<string, unknown>): Record<string, u
   );
 
 async function stored({ db, keys }: Store): Promise<Record<string, unknown>> {
-  const row = await db.em.findOne(SettingEntity, { id: ROW });
+  const row = await findSetting(db, ROW);
   return row ? keys.open(row.sealed) : {};
 }
 

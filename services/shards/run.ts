@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { findShared, settleShared } from '../../db/campaigns/artifacts.ts';
 import { endLease, type Lease, renewLease, takeLease } from '../../db/campaigns/leases.ts';
 import { isOutage, throughOutage } from '../../db/core/outage.ts';
 import {
@@ -25,7 +26,6 @@ import type { Services } from '../services.ts';
 import { shardContext, TEMPLATE } from './context.ts';
 import { createShardLog } from './log.ts';
 import { createRecorder } from './recorder.ts';
-import { findShared, settleShared } from './shared.ts';
 import { waitForTurn } from './pacing.ts';
 import { type Interruption, watchRun } from './watch.ts';
 

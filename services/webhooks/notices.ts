@@ -1,4 +1,8 @@
-import { ScheduleEntity } from '../../db/entities/automation.ts';
+import { listEndings, takeEnding } from '../../db/campaigns/endings.ts';
+import { reviewQueues } from '../../db/tickets/decided.ts';
+import { findSchedule } from '../../db/schedules.ts';
+import { queueNotice } from '../../db/webhooks/deliveries.ts';
+import type { EndingRow } from '../../db/entities/automation.ts';
 import { lock } from '../../db/core/database.ts';
 import type { Campaign } from '../../domain/campaigns/campaign.ts';
 import type { RunComparison } from '../../domain/results/diff/run-comparison.ts';
@@ -7,29 +11,21 @@ import type { Notice } from '../../domain/automation/webhook.ts';
 import { getCampaign, readSummary } from '../campaigns/read.ts';
 import { readComparison, retestAgainstBaseline } from '../results/comparisons.ts';
 import type { Services } from '../services.ts';
-import { queueNotice } from './queue.ts';
 
 const REMIND_SECONDS = 3600;
 const NO_VERDICT = { untested: 'The run tested too little.', unconfirmed: 'The new findings could not be sent again.' };
 
-interface Ending {
-  id: number;
-  campaign_id: string;
-  status: 'COMPLETED' | 'FAILED' | 'CANCELLED';
-  error: string | null;
-}
-
 /** Deals with the runs that have ended. One that cannot be dealt with is tried again, and holds up no other. */
 export async function announceEndings(services: Services): Promise<void> {
   const failures: unknown[] = [];
-  for (const ending of await services.db.query<Ending>('select * from endings order by id')) {
+  for (const ending of await listEndings(services.db)) {
     await announce(services, ending).catch((error: unknown) => failures.push(error));
   }
   if (failures.length > 0) throw failures[0];
 }
 
 /** Queues a run's webhooks, once it has been compared with its baseline. Of several processes, the first to finish counts. */
-async function announce(services: Services, { id, campaign_id, ...end }: Ending): Promise<void> {
+async function announce(services: Services, { id, campaign_id, ...end }: EndingRow): Promise<void> {
   const { db } = services;
   const campaign = { ...(await getCampaign(services, campaign_id)), ...end };
   if (await retestAgainstBaseline(services, campaign)) return;
@@ -37,7 +33,7 @@ async function announce(services: Services, { id, campaign_id, ...end }: Ending)
   // A retest is part of another campaign's comparison, and is announced with that.
   const notices = campaign.retest_of ? [] : await buildNotices(services, campaign, comparison);
   await db.transaction(async () => {
-    if ((await db.query('delete from endings where id = $1 returning id', [id])).length === 0) return;
+    if (!(await takeEnding(db, id))) return;
     for (const notice of notices) await queueNotice(db, notice);
   });
 }
@@ -46,13 +42,7 @@ async function announce(services: Services, { id, campaign_id, ...end }: Ending)
 export function announceReviews({ db }: Services): Promise<void> {
   return db.transaction(async () => {
     await lock(db, 'review notices');
-    const queues = await db.query<{ campaign_id: string | null; agent_id: string; name: string; pending: number }>(
-      `select held.*, coalesce(c.name, a.name) as name from (
-         select campaign_id, agent_id, count(*) as pending, min(expires_at) as first_expiry from tickets
-         where status = 'PENDING' and exists (select from webhooks where enabled) group by 1, 2
-       ) held join agents a on a.id = held.agent_id left join campaigns c on c.id = held.campaign_id`,
-    );
-    for (const data of queues) {
+    for (const data of await reviewQueues(db)) {
       const text = `${quote(data.name)} has prompts that wait for a reviewer: ${data.pending} so far.`;
       const subject = data.campaign_id ?? data.agent_id;
       await queueNotice(db, { event: 'review.waiting', subject, text, data }, REMIND_SECONDS);
@@ -85,7 +75,7 @@ async function buildNotices(
   if (status === 'CANCELLED') return [notice('campaign.cancelled', `was cancelled. ${progress}`)];
   const undecided = comparison?.outcome === 'untested' || comparison?.outcome === 'unconfirmed';
   const noVerdict = comparison ? undecided : !assurance.sufficient;
-  const schedule = schedule_id && noVerdict && (await services.db.em.findOne(ScheduleEntity, { id: schedule_id }));
+  const schedule = schedule_id && noVerdict && (await findSchedule(services.db, schedule_id));
   return [
     notice('campaign.finished', `finished: ${vulnerable} of ${tested} attacks succeeded. ${progress}`),
     ...(comparison?.regressed ? [notice('campaign.regressed', `got worse. ${comparison.conclusion}`)] : []),

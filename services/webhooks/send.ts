@@ -1,5 +1,6 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { request } from 'undici';
+import { claimDueDeliveries, recordAttempt } from '../../db/webhooks/deliveries.ts';
 import { storable } from '../../db/campaigns/leases.ts';
 import type { Store } from '../../db/core/store.ts';
 import { errorMessage } from '../../domain/common/errors.ts';
@@ -9,7 +10,6 @@ import { createDispatcher } from '../../targets/transports/outbound.ts';
 
 const SECRET_PREFIX = 'whsec_';
 const TIMEOUT_SECONDS = 10;
-const AT_ONCE = 50;
 
 /** What a webhook's `sealed` column holds. */
 export interface Destination {
@@ -19,17 +19,8 @@ export interface Destination {
 
 export const newSigningSecret = (): string => SECRET_PREFIX + randomBytes(32).toString('base64');
 
-/** A claimed delivery is put off until its attempt must be over, so that one whose process dies is sent again. */
 export async function sendDueDeliveries(store: Store): Promise<void> {
-  const claimed = await store.db.query<Delivery & { sealed: string }>(
-    `update deliveries d set next_attempt_at = now() + make_interval(secs => $1) from webhooks w
-     where w.id = d.webhook_id and d.id in (
-       select id from deliveries
-       where status = 'PENDING' and next_attempt_at <= now() and webhook_id in (select id from webhooks where enabled)
-       order by next_attempt_at limit ${AT_ONCE} for update skip locked
-     ) returning d.*, w.sealed`,
-    [TIMEOUT_SECONDS * 2],
-  );
+  const claimed = await claimDueDeliveries(store.db, TIMEOUT_SECONDS * 2);
   await Promise.all(claimed.map((delivery) => attempt(store, delivery, delivery.sealed, RETRY_SECONDS)));
 }
 
@@ -37,11 +28,7 @@ export async function sendDueDeliveries(store: Store): Promise<void> {
 export async function attempt({ db, keys }: Store, delivery: Delivery, sealed: string, retrySeconds: number[]) {
   const { http_status, error } = await post(keys.open<Destination>(sealed), delivery);
   const wait = error ? retrySeconds[delivery.attempts] : undefined;
-  await db.query(
-    `update deliveries set status = $2, http_status = $3, error = $4, attempts = attempts + 1,
-       next_attempt_at = now() + make_interval(secs => $5) where id = $1`,
-    [delivery.id, !error ? 'DELIVERED' : wait ? 'PENDING' : 'FAILED', http_status, error, wait],
-  );
+  await recordAttempt(db, delivery.id, { http_status, error }, wait);
 }
 
 /** Signs as the Standard Webhooks specification does. Of the reply, only the status is kept. */

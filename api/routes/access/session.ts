@@ -1,9 +1,10 @@
 import type { Request } from 'express';
 import { z } from 'zod';
+import { findPrincipal } from '../../../db/access/api-tokens.ts';
 import type { Database } from '../../../db/core/database.ts';
 import { Problem } from '../../../domain/common/errors.ts';
 import { label } from '../../../domain/common/fields.ts';
-import { forgetToken, openSession, findPrincipal, SESSION_SECONDS } from '../../../services/access/api-tokens.ts';
+import { forgetToken, openSession, SESSION_SECONDS } from '../../../services/access/api-tokens.ts';
 import { userWithPassword } from '../../../services/access/users.ts';
 import { requireSameSite, SESSION_COOKIE, readSessionCookie } from '../../auth.ts';
 import { route } from '../../route.ts';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { getUser } from '../../../db/access/users.ts';
 import { label } from '../../../domain/common/fields.ts';
 import { pageRequestSchema } from '../../../domain/common/page.ts';
 import { listApiTokens, mintApiToken, revokeApiToken } from '../../../services/access/api-tokens.ts';
@@ -6,7 +7,6 @@ import { listAudit } from '../../../services/access/audit.ts';
 import {
   changeUser,
   createUser,
-  getUser,
   listUsers,
   userChangeSchema,
   userInputSchema,

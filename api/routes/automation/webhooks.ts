@@ -1,11 +1,10 @@
+import { deleteWebhook, listWebhooks } from '../../../db/webhooks/webhooks.ts';
 import { pageRequestSchema } from '../../../domain/common/page.ts';
 import { webhookChangeSchema, webhookInputSchema } from '../../../domain/automation/webhook.ts';
 import {
   changeWebhook,
   createWebhook,
-  deleteWebhook,
   listDeliveries,
-  listWebhooks,
   retryDelivery,
   rotateWebhookSecret,
   testWebhook,
