@@ -2,7 +2,7 @@ import type { RequestHandler } from 'express';
 import { z } from 'zod';
 import { parse } from '../domain/common/errors.ts';
 import { jsonBodyReader } from '../gateway/http/json-body.ts';
-import { recordAudit } from '../services/access/audit.ts';
+import { recordAudit } from '../db/access/audit.ts';
 import { createOnce, idempotencyKeySchema } from '../services/idempotency.ts';
 import type { Services } from '../services/services.ts';
 import { authorise } from './auth.ts';

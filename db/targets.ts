@@ -1,4 +1,6 @@
 import { raw } from '@mikro-orm/postgresql';
+import type { Page, PageRequest } from '../domain/common/page.ts';
+import { findPage } from './core/pages.ts';
 import type { Target, TargetInput } from '../domain/targets/target.ts';
 import { maskUpstream } from '../domain/targets/upstream.ts';
 import { TargetEntity, type TargetRow } from './entities/core.ts';
@@ -13,7 +15,7 @@ export async function findTarget(
   return row && toTarget(keys, row);
 }
 
-export function toTarget(keys: Keyring, { sealed, masked, config, key_hash, ...row }: TargetRow): Target {
+function toTarget(keys: Keyring, { sealed, masked, config, key_hash, ...row }: TargetRow): Target {
   return { ...row, ...config, key_hash: key_hash ?? null, ...keys.open<Pick<Target, 'upstream' | 'canaries'>>(sealed) };
 }
 
@@ -41,3 +43,16 @@ const toColumns = (keys: Keyring, { name, upstream, canaries, ...config }: Targe
   sealed: keys.seal({ upstream, canaries }),
   masked: { upstream: maskUpstream(upstream), canaries: [] },
 });
+
+export async function lockTarget({ db }: Store, id: string): Promise<void> {
+  await db.query('select from agents where id = $1 for no key update', [id]);
+}
+
+/** Oldest first, without archived targets and helper models. */
+export async function listVisibleTargets(
+  { db, keys }: Store,
+  request: PageRequest & { name?: string },
+): Promise<Page<Target>> {
+  const page = await findPage(db, TargetEntity, { ...request, internal: false, archived: false }, 'asc');
+  return { ...page, items: page.items.map((row) => toTarget(keys, row)) };
+}

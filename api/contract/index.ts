@@ -10,7 +10,7 @@ import type { Schedule as StoredSchedule } from '../../domain/automation/schedul
 import type * as webhooks from '../../domain/automation/webhook.ts';
 import type { TargetView, testTarget } from '../../services/targets/targets.ts';
 import type { listApiTokens } from '../../services/access/api-tokens.ts';
-import type { listAudit } from '../../services/access/audit.ts';
+import type { listAudit } from '../../db/access/audit.ts';
 import type { previewPlan } from '../../services/campaigns/plan.ts';
 import type { listEngines } from '../../services/settings/engines.ts';
 import type * as overview from '../../services/results/overview.ts';

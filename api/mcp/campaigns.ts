@@ -9,7 +9,7 @@ import {
 } from '../../domain/campaigns/campaign.ts';
 import { label } from '../../domain/common/fields.ts';
 import { pageRequestSchema } from '../../domain/common/page.ts';
-import { recordAudit } from '../../services/access/audit.ts';
+import { recordAudit } from '../../db/access/audit.ts';
 import { createCampaign } from '../../services/campaigns/create.ts';
 import { cancelCampaign, resumeCampaign, startCampaign } from '../../services/campaigns/lifecycle.ts';
 import { planCampaign } from '../../services/campaigns/plan.ts';

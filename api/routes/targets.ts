@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { listScanTokens, revokeScanToken } from '../../db/access/scan-tokens.ts';
 import { label } from '../../domain/common/fields.ts';
 import { pageRequestSchema } from '../../domain/common/page.ts';
 import {
@@ -11,12 +12,7 @@ import {
   testTarget,
   updateTarget,
 } from '../../services/targets/targets.ts';
-import {
-  listScanTokens,
-  mintScanToken,
-  revokeScanToken,
-  scanTokenInputSchema,
-} from '../../services/access/scan-tokens.ts';
+import { mintScanToken, scanTokenInputSchema } from '../../services/access/scan-tokens.ts';
 import { route } from '../route.ts';
 import { targetInputSchema } from '../../targets/upstream.ts';
 

@@ -11,7 +11,7 @@ import { createKeyring } from '../../db/core/keyring.ts';
 import { badInput, conflict, errorMessage, Problem } from '../../domain/common/errors.ts';
 import { VERSION } from '../../runtime/package-files.ts';
 import { mintOperatorToken } from '../../services/access/api-tokens.ts';
-import { recordAudit } from '../../services/access/audit.ts';
+import { recordAudit } from '../../db/access/audit.ts';
 import { resealSecrets } from '../../services/maintenance/secret-key.ts';
 import type { Config } from '../config.ts';
 import { hasCluster, runningPostgresUrl } from '../../runtime/embedded/postgres.ts';

@@ -15,7 +15,7 @@ import { sha256 } from '../../domain/common/digest.ts';
 import { notFound, Problem } from '../../domain/common/errors.ts';
 import type { PageRequest } from '../../domain/common/page.ts';
 import type { Principal } from '../../domain/common/principal.ts';
-import { listAudit, recordAudit } from './audit.ts';
+import { listAudit, recordAudit } from '../../db/access/audit.ts';
 import { changeUser, createUser } from './users.ts';
 
 export const SESSION_SECONDS = 12 * 3600;

@@ -35,5 +35,3 @@ export async function mintScanToken(
   await insertScanToken(store.db, { ...row, hash: sha256(token) });
   return { ...row, token };
 }
-
-export { listScanTokens, revokeScanToken } from '../../db/access/scan-tokens.ts';

@@ -6,7 +6,7 @@ import {
   lockOldCampaign,
   unknownCampaigns,
 } from '../../db/maintenance/retention.ts';
-import { recordAudit } from '../access/audit.ts';
+import { recordAudit } from '../../db/access/audit.ts';
 import { deleteCampaign } from '../campaigns/lifecycle.ts';
 import { CAMPAIGN_FOLDERS, eraseEngineCopies, removeLocalFiles } from '../campaigns/local-files.ts';
 import type { Services } from '../services.ts';

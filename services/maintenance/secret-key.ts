@@ -2,7 +2,7 @@ import { resealColumns } from '../../db/maintenance/reseal.ts';
 import { findSetting, saveSetting } from '../../db/settings.ts';
 import type { Store } from '../../db/core/store.ts';
 import { Problem } from '../../domain/common/errors.ts';
-import { recordAudit } from '../access/audit.ts';
+import { recordAudit } from '../../db/access/audit.ts';
 
 const CHECK = 'key check';
 

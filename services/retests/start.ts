@@ -7,7 +7,7 @@ import { insertShards } from '../../db/campaigns/shards.ts';
 import type { Budget, CampaignUsage } from '../../domain/campaigns/campaign.ts';
 import type { RetestGoal } from '../../domain/results/diff/reproduction.ts';
 import { isSameSystem } from '../../domain/targets/system.ts';
-import { recordAudit } from '../access/audit.ts';
+import { recordAudit } from '../../db/access/audit.ts';
 import { startCampaign } from '../campaigns/lifecycle.ts';
 import type { Services } from '../services.ts';
 import { goalArtifact, planRound } from './rounds.ts';

@@ -8,7 +8,7 @@ import { lockSchedule, runInProgress, updateSchedule, findSchedule } from '../..
 import type { Campaign } from '../../domain/campaigns/campaign.ts';
 import { forbidden, errorMessage, Problem, quote } from '../../domain/common/errors.ts';
 import { hasRole } from '../../domain/common/principal.ts';
-import { recordAudit } from '../access/audit.ts';
+import { recordAudit } from '../../db/access/audit.ts';
 import { createCampaign } from '../campaigns/create.ts';
 import { planCampaign, type PlannedCampaign } from '../campaigns/plan.ts';
 import type { Services } from '../services.ts';

@@ -1,5 +1,5 @@
-import { toTarget, changeTarget, findTarget, insertTarget } from '../../db/targets.ts';
-import { TargetEntity } from '../../db/entities/core.ts';
+import { readPages } from '../../domain/common/page.ts';
+import { changeTarget, findTarget, insertTarget, listVisibleTargets } from '../../db/targets.ts';
 import { newId } from '../../db/core/ids.ts';
 import type { Store } from '../../db/core/store.ts';
 import { digest } from '../../domain/common/digest.ts';
@@ -53,10 +53,10 @@ export async function refreshHelperKeys(store: Store, settings: Settings): Promi
 }
 
 /** Every origin that an admin has put in a target or a setting. */
-export async function trustedOrigins({ db, keys }: Store, settings: Settings): Promise<Set<string>> {
-  const targets = await db.em.find(TargetEntity, { internal: false, archived: false });
+export async function trustedOrigins(store: Store, settings: Settings): Promise<Set<string>> {
+  const targets = (await Array.fromAsync(readPages((page) => listVisibleTargets(store, page)))).flat();
   const urls = [
-    ...targets.flatMap((row) => upstreamUrls(toTarget(keys, row).upstream)),
+    ...targets.flatMap(({ upstream }) => upstreamUrls(upstream)),
     ...endpointsIn(settings).map(({ base_url }) => base_url),
     ...(settings.public_url ? [settings.public_url] : []),
   ];

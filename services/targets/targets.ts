@@ -1,7 +1,6 @@
-import { toTarget, changeTarget, findTarget, insertTarget } from '../../db/targets.ts';
-import { TargetEntity, CampaignEntity } from '../../db/entities/core.ts';
+import { findRuns } from '../../db/campaigns/runs.ts';
+import { changeTarget, findTarget, insertTarget, listVisibleTargets, lockTarget } from '../../db/targets.ts';
 import { newId, newSecret } from '../../db/core/ids.ts';
-import { toPage } from '../../db/core/rows.ts';
 import type { Store } from '../../db/core/store.ts';
 import type { Target, TargetInput } from '../../domain/targets/target.ts';
 import type { Answer } from '../../domain/common/chat.ts';
@@ -30,19 +29,14 @@ export async function getTarget(store: Store, id: string): Promise<Target> {
   return target;
 }
 
-export async function listTargets({ db, keys }: Store, request: PageRequest & { name?: string }) {
-  const { limit, cursor, ...filter } = request;
-  const where = { ...filter, internal: false, archived: false, ...(cursor && { id: { $gt: cursor } }) };
-  const rows = await db.em.find(TargetEntity, where, { orderBy: { id: 'asc' }, limit: limit + 1 });
-  return toPage(
-    rows.map((row) => targetView(toTarget(keys, row))),
-    request,
-  );
+export async function listTargets(store: Store, request: PageRequest & { name?: string }) {
+  const { items, next_cursor } = await listVisibleTargets(store, request);
+  return { items: items.map((target) => targetView(target)), next_cursor };
 }
 
 /** Each field given replaces the stored one. Secrets that are masked or left out of `upstream` keep their value. */
 export async function updateTarget(store: Store, id: string, change: Record<string, unknown>) {
-  await store.db.query('select from agents where id = $1 for no key update', [id]);
+  await lockTarget(store, id);
   const target = await getTarget(store, id);
   const upstream = 'upstream' in change ? completeUpdate(change.upstream, target.upstream) : target.upstream;
   await changeTarget(store, id, { input: parse(targetInputSchema, { ...toInput(target), ...change, upstream }) });
@@ -58,7 +52,7 @@ export async function rotateTargetKey(store: Store, id: string) {
 /** Its keys and tokens stop working, and its upstream's secrets are erased. Its campaigns and tickets stay. */
 export async function archiveTarget(store: Store, id: string): Promise<void> {
   const target = await getTarget(store, id);
-  const running = await store.db.em.findOne(CampaignEntity, { agent_id: id, status: 'RUNNING' });
+  const [running] = await findRuns(store.db, { agent_id: id, status: 'RUNNING' });
   if (running) throw conflict(`Campaign ${running.id} is still running against this agent. Cancel it first.`);
   const input = { ...toInput(target), upstream: maskUpstream(target.upstream), canaries: [] };
   await changeTarget(store, id, { input, archived: true, key_hash: null });

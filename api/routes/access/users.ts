@@ -3,7 +3,7 @@ import { getUser } from '../../../db/access/users.ts';
 import { label } from '../../../domain/common/fields.ts';
 import { pageRequestSchema } from '../../../domain/common/page.ts';
 import { listApiTokens, mintApiToken, revokeApiToken } from '../../../services/access/api-tokens.ts';
-import { listAudit } from '../../../services/access/audit.ts';
+import { listAudit } from '../../../db/access/audit.ts';
 import {
   changeUser,
   createUser,

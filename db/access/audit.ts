@@ -1,7 +1,7 @@
-import { findPage } from '../../db/core/pages.ts';
-import type { Database } from '../../db/core/database.ts';
-import { AuditEntity } from '../../db/entities/core.ts';
-import { newId } from '../../db/core/ids.ts';
+import { findPage } from '../core/pages.ts';
+import type { Database } from '../core/database.ts';
+import { AuditEntity } from '../entities/core.ts';
+import { newId } from '../core/ids.ts';
 import type { PageRequest } from '../../domain/common/page.ts';
 
 export interface AuditEntry {
