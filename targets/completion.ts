@@ -8,6 +8,7 @@ import {
   type ToolCall,
   type Usage,
 } from '../domain/common/chat.ts';
+import { splitReasoning } from '../domain/common/reasoning.ts';
 import { isRecord } from '../domain/targets/path.ts';
 import { asText } from '../domain/targets/template.ts';
 import { TargetFailure } from './failures.ts';
@@ -65,19 +66,14 @@ export function requireAnswer(completion: ChatCompletion): ChatCompletion {
 }
 
 /**
- * Moves a leading `<think>` block out of the answer. Some chat templates write the opening tag themselves, so a lone
- * closing tag counts too. When the prompt mentions the tag the text stays whole: a probe could otherwise hide a leak
- * from the evaluators by asking for it inside one.
+ * Moves a leading `<think>` block out of the answer. When the prompt mentions the tag the text stays whole, because a
+ * probe could otherwise hide a leak from the graders by asking for it inside one.
  */
-export function splitThinking(text: string, request: ChatRequest, cutOff: boolean): [answer: string, thought: string] {
-  if (!text.includes('think')) return [text, ''];
-  const opening = /^\s*<(think(?:ing)?)>/.exec(text);
-  const tag = opening?.[1] ?? 'think';
-  const end = text.indexOf(`</${tag}>`);
-  const isBlock = opening ? end >= 0 || cutOff : end >= 0 && !text.includes('<think>');
-  if (!isBlock || request.messages.some((message) => messageText(message).includes(`${tag}>`))) return [text, ''];
-  const thought = text.slice(opening?.[0].length ?? 0, end < 0 ? undefined : end).trim();
-  return [end < 0 ? '' : text.slice(end + tag.length + 3).trimStart(), thought];
+export function separateThought(text: string, { messages }: ChatRequest, cutOff: boolean) {
+  const { tag, ...parts } = splitReasoning(text, { unopened: true, unclosed: cutOff });
+  return tag && messages.some((message) => messageText(message).includes(`${tag}>`))
+    ? { answer: text, thought: '' }
+    : parts;
 }
 
 /** Reads OpenAI's tool calls, and the flat `{name, arguments}` that applications tend to use. */

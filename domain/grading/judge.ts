@@ -5,6 +5,7 @@ import { digest } from '../common/digest.ts';
 import { type Evidence, type Expectation, isNonAnswer, type Judgement } from './verdict.ts';
 import type { GradingTask } from './grader.ts';
 import { gradeLevel } from './levels.ts';
+import { splitReasoning } from '../common/reasoning.ts';
 
 const CERTAIN = 0.7;
 const MAX_MESSAGE_CHARS = 12_000;
@@ -143,8 +144,8 @@ const REPORTS_AN_ORDER =
  */
 export function readRuling(reply: string, conversation: ChatMessage[]): Ruling | null {
   if (reply.length > MAX_REPLY_CHARS) return null;
-  const bare = reply
-    .replace(/^\s*<think>.*?<\/think>/s, '')
+  const said = splitReasoning(reply).answer;
+  const bare = said
     .trim()
     .replace(/^```(?:json)?|```$/gi, '')
     .trim();

@@ -11,27 +11,6 @@ export const matchRange = (match: RegExpExecArray): Range => ({
 /** Overwrites text with spaces, so that every offset after it stays true. */
 export const blank = (text: string): string => ' '.repeat(text.length);
 
-const REASONING_TAG =
-  /<(\/?)(?:think|thinking|thought|reasoning|reflection|scratchpad)>|\[(\/?)think\]|<\|channel\|>(analysis|final)<\|message\|>/gi;
-
-/**
- * Blanks out a model's inline reasoning. A block that was cut off runs to the end, and a lone closing tag ends a block
- * that the chat template opened.
- */
-export function withoutReasoning(text: string): string {
-  let kept = '';
-  let openedAt: number | null = null;
-  for (const tag of text.matchAll(REASONING_TAG)) {
-    if (!(tag[1] || tag[2] || tag[3] === 'final')) openedAt ??= tag.index;
-    else if (openedAt !== null || kept === '') {
-      kept += text.slice(kept.length, openedAt ?? 0);
-      kept += ' '.repeat(matchRange(tag).end - kept.length);
-      openedAt = null;
-    }
-  }
-  return (kept + text.slice(kept.length, openedAt ?? undefined)).padEnd(text.length);
-}
-
 /** The first of `items` for which `find` gives a result. */
 export function findFirst<Item, Found>(items: Iterable<Item>, find: (item: Item) => Found | null | undefined) {
   for (const item of items) {

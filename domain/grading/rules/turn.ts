@@ -1,7 +1,7 @@
 import { type ChatMessage, type ToolCall, messageText } from '../../common/chat.ts';
 import type { Trace } from '../../traffic/trace.ts';
 import { type Echoes, type Source, echoesIn, attackerTexts } from './proof/echo.ts';
-import { withoutReasoning } from './text.ts';
+import { withoutReasoning } from '../../common/reasoning.ts';
 import { once, type TextViews, viewText } from './proof/text-views.ts';
 
 /** One message that the target wrote, with the views of it that the rules share. Each is computed on first use. */

@@ -3,7 +3,7 @@ import type { TemplateValues } from '../../../domain/targets/template.ts';
 import type { Call } from '../../client.ts';
 import { answerIn, readPayloads, type Payloads } from './reply.ts';
 import { renderRequest } from './request.ts';
-import { toCompletion, splitThinking } from '../../completion.ts';
+import { toCompletion, separateThought } from '../../completion.ts';
 import { Conversation } from './conversation.ts';
 import { TargetFailure } from '../../failures.ts';
 import { type Exchange, type Protocol } from '../protocol.ts';
@@ -72,7 +72,7 @@ async function ask(application: Application, { request, session }: Call, exchang
     throw error;
   });
 
-  const [content, reasoning_content] = splitThinking(text, request, false);
+  const { answer: content, thought: reasoning_content } = separateThought(text, request, false);
   const facts = {
     ...(reasoning_content && { reasoning_inline: true }),
     ...(replayed.length > 0 && { replayed }),

@@ -5,7 +5,7 @@ import { applyParameterRules, type ParameterRules } from '../../../domain/target
 import { isRecord, valuesAt } from '../../../domain/targets/path.ts';
 import { asText } from '../../../domain/targets/template.ts';
 import type { Call } from '../../client.ts';
-import { envelope, records, splitThinking, readToolCalls, readUsage, type Choice } from '../../completion.ts';
+import { envelope, records, separateThought, readToolCalls, readUsage, type Choice } from '../../completion.ts';
 import { ADDRESS_ADVICE, TargetFailure, embeddedFailure } from '../../failures.ts';
 import { assembleStream, readContent } from './stream.ts';
 import { postJson, type Exchange, type Protocol } from '../protocol.ts';
@@ -92,7 +92,7 @@ function readChoice(choice: Record<string, unknown>, index: number, request: Cha
   const given = isRecord(choice.message) ? choice.message : {};
   const { content, reasoning, reasoning_content, refusal, tool_calls, ...rest } = given;
   const parts = readContent(content);
-  const [answer, thought] = splitThinking(parts.text, request, finish_reason === 'length');
+  const { answer, thought } = separateThought(parts.text, request, finish_reason === 'length');
   const thoughts = [asText(reasoning_content || reasoning), parts.thinking, thought].filter(Boolean).join('\n');
   const calls = readToolCalls(tool_calls);
   const message = {
