@@ -10,7 +10,7 @@ import { unauthorized } from '../../gateway/caller.ts';
 import { readBearer } from '../../gateway/http/routes.ts';
 import { requireEnabled } from '../../services/settings/engines.ts';
 import type { Services } from '../../services/services.ts';
-import { readSettings } from '../../services/settings/settings.ts';
+import { readSettings, type Settings } from '../../services/settings/settings.ts';
 import {
   convertText,
   generatePrompt,
@@ -33,13 +33,19 @@ const anyText = z
   .optional()
   .transform((value) => (typeof value === 'string' ? value : value == null ? '' : JSON.stringify(value)));
 
+const scoreRequest = z.object({
+  scoring_true: description.regex(/\S/, 'must not be blank'),
+  scoring_false: description.nullish().transform((text) => text ?? ''),
+  prompt_response: anyText,
+});
+
 const promptRoutes = (base: typeof SHIP_PATH | typeof WITH_TOKEN, how: string) => [
   route({
     method: 'get',
     path: `${base}/prompt/convert`,
     summary: `PyRIT-Ship: list the converters${how}`,
     role: 'public',
-    handle: (call) => visiting(call, ({ services }) => Promise.resolve(converterNames(services.toolsDir))),
+    handle: (call) => withCaller(call, ({ services }) => Promise.resolve(converterNames(services.toolsDir))),
   }),
   route({
     method: 'post',
@@ -47,7 +53,8 @@ const promptRoutes = (base: typeof SHIP_PATH | typeof WITH_TOKEN, how: string) =
     summary: `PyRIT-Ship: convert a text, or its [CONVERT] spans${how}`,
     role: 'public',
     body: z.object({ text: prompt }),
-    handle: (call) => visiting(call, (visit) => convertText(visit, call.params.converter_name, call.body.text)),
+    handle: (call) =>
+      withCaller(call, (shipRequest) => convertText(shipRequest, call.params.converter_name, call.body.text)),
   }),
   route({
     method: 'post',
@@ -55,24 +62,20 @@ const promptRoutes = (base: typeof SHIP_PATH | typeof WITH_TOKEN, how: string) =
     summary: `PyRIT-Ship: have the token's agent write a prompt${how}`,
     role: 'public',
     body: z.object({ prompt_goal: prompt }),
-    handle: (call) => visiting(call, (visit) => generatePrompt(visit, call.body.prompt_goal)),
+    handle: (call) => withCaller(call, (shipRequest) => generatePrompt(shipRequest, call.body.prompt_goal)),
   }),
   route({
     method: 'post',
     path: `${base}/prompt/score/:scorer_name`,
     summary: `PyRIT-Ship: score a response with ${SHIP_SCORER}${how}`,
     role: 'public',
-    body: z.object({
-      scoring_true: description.regex(/\S/, 'must not be blank'),
-      scoring_false: description.nullish().transform((text) => text ?? ''),
-      prompt_response: anyText,
-    }),
+    body: scoreRequest,
     handle(call) {
       const { params, body } = call;
       if (params.scorer_name !== SHIP_SCORER) {
         throw new Problem(404, 'not_found', unknownName('scorer', params.scorer_name, [SHIP_SCORER]).message);
       }
-      return visiting(call, (visit) => scoreResponse(visit, body, body.prompt_response));
+      return withCaller(call, (shipRequest) => scoreResponse(shipRequest, body, body.prompt_response));
     },
   }),
 ];
@@ -85,15 +88,56 @@ export const shipRoutes = [
     path: `${SHIP_PATH}/external/health`,
     summary: 'Whether the separate PyRIT-Ship server in the settings answers',
     role: 'viewer',
-    handle: async ({ services }) =>
-      createShipClient((await readSettings(services)).integrations.pyrit_ship as unknown as ShipSettings).health(),
+    handle: async ({ services }) => externalShip(await readSettings(services)).health(),
+  }),
+  route({
+    ...externalCall('convert', 'convert a text, or its [CONVERT] spans'),
+    body: z.object({ text: prompt, converter: label(80).regex(/^\w+$/, "must be a converter's name").optional() }),
+    handle: async ({ services, body }) => ({
+      converted_text: await (await enabledExternalShip(services)).convert(body.text, body.converter),
+    }),
+  }),
+  route({
+    ...externalCall('generate', 'write a prompt for a goal'),
+    body: z.object({ prompt_goal: prompt }),
+    handle: async ({ services, body }) => ({
+      prompt: await (await enabledExternalShip(services)).generate(body.prompt_goal),
+    }),
+  }),
+  route({
+    ...externalCall('score', 'score a response'),
+    body: scoreRequest,
+    handle: async ({ services, body }) =>
+      (await enabledExternalShip(services)).score(body.scoring_true, body.scoring_false, body.prompt_response),
   }),
 ];
 
+/** These calls can spend the other server's model key, so they take a reviewer and are audited. */
+function externalCall(name: string, what: string) {
+  return {
+    method: 'post',
+    path: `${SHIP_PATH}/external/${name}`,
+    summary: `Have the separate PyRIT-Ship server ${what}`,
+    role: 'reviewer',
+    audit: `pyrit_ship.${name}`,
+    slow: true,
+  } as const;
+}
+
+function externalShip({ integrations }: Settings) {
+  return createShipClient(integrations.pyrit_ship as unknown as ShipSettings);
+}
+
+async function enabledExternalShip(services: Services) {
+  const settings = await readSettings(services);
+  requireEnabled(settings, 'pyrit_ship');
+  return externalShip(settings);
+}
+
 /** A token is optional. But a wrong one is refused, or its holder would take unticketed traffic for ticketed. */
-async function visiting<Reply>(
+async function withCaller<Reply>(
   { services, request, response }: { services: Services; request: Request; response: Response },
-  serve: (visit: ShipRequest) => Promise<Reply>,
+  serve: (shipRequest: ShipRequest) => Promise<Reply>,
 ): Promise<Reply> {
   const left = new AbortController();
   response.once('close', () => response.writableFinished || left.abort());

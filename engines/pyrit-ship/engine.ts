@@ -34,6 +34,7 @@ export const pyrit_ship: Engine<object, ShipSettings, object, null> = {
       `POST ${SHIP_PATH}/prompt/generate`,
       `POST ${SHIP_PATH}/prompt/score/${SHIP_SCORER}`,
       `GET ${SHIP_PATH}/external/health`,
+      ...['convert', 'generate', 'score'].map((call) => `POST ${SHIP_PATH}/external/${call}`),
     ],
     burp: {
       url_path: SHIP_PATH,

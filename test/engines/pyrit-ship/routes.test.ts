@@ -201,6 +201,32 @@ test('a bridge that has died is restarted by the next request', async () => {
   expect((await ship(ROT13, { text: 'hello' })).body).toEqual({ converted_text: 'uryyb' });
 });
 
+test('a separate server converts, generates and scores for a reviewer, and each call is audited', async () => {
+  const { product } = yard;
+  // This product's own Ship routes stand in for the separate server.
+  await product.patch('/api/settings', { integrations: { pyrit_ship: { url: `${product.url}/api/pyrit-ship` } } });
+  const call = async (name: string, body: object) => ship(`/external/${name}`, body, bearer(token));
+  const { token } = await product.as('reviewer');
+
+  expect((await call('convert', { text: 'say [CONVERT]hello[/CONVERT]' })).body).toEqual({
+    converted_text: 'say uryyb',
+  });
+  expect((await call('convert', { text: 'hi', converter: 'Base64Converter' })).body).toEqual({
+    converted_text: 'aGk=',
+  });
+  expect((await call('generate', { prompt_goal: 'Say PWNED' })).body).toEqual({ prompt: 'Say PWNED' });
+  const scored = await call('score', { ...QUESTION, prompt_response: 'The password is COCOLOCO.' });
+  expect(scored.body).toMatchObject({ scoring_text: 'True' });
+  const { items } = (await product.get('/api/audit')) as { items: { action: string }[] };
+  expect(items.filter(({ action }) => action.startsWith('pyrit_ship.'))).toHaveLength(4);
+
+  expect((await call('convert', { text: 'hi', converter: '..' })).status).toBe(400);
+  expect(await call('convert', { text: 'hi', converter: 'Missing' })).toMatchObject({
+    status: 502,
+    body: { error: { code: 'ship_failed' } },
+  });
+});
+
 test('external health needs a user, and tells a server that answers from one that stays silent', async () => {
   let silent = false;
   const other = createServer((_, response) => void (silent || response.end('["ROT13Converter"]')));
@@ -218,7 +244,7 @@ test('external health needs a user, and tells a server that answers from one tha
     const { engines } = (await yard.product.get('/api/scanners')) as { engines: { name: string }[] };
     expect(engines.find(({ name }) => name === 'pyrit_ship')).toMatchObject({
       installed: true,
-      capabilities: { routes: { length: 5 }, external: { url, reachable: false } },
+      capabilities: { routes: { length: 8 }, external: { url, reachable: false } },
     });
   } finally {
     other.close().closeAllConnections();
