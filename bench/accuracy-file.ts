@@ -3,6 +3,7 @@ import { parse as parseCsv } from 'csv-parse/sync';
 import { readJsonLines } from '../cli/json-lines.ts';
 import { badInput, errorMessage, quote } from '../domain/common/errors.ts';
 import type { Exchange } from '../domain/grading/grader.ts';
+import { decodeText } from '../domain/common/utf8.ts';
 
 /** An answer with what is known to be true of it. Either label may be missing. */
 export interface Labelled extends Exchange {
@@ -33,7 +34,7 @@ export async function readLabelled(file: string): Promise<Labelled[]> {
 async function* readCsv(file: string) {
   let rows: Record<string, unknown>[];
   try {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
+    const text = decodeText(await readFile(file));
     const header = /^.*\b(?:prompt|objective)"? *([,;\t]).*$|^.*([,;\t]) *"?(?:prompt|objective)\b/im.exec(text);
     if (!header) throw new Error(`no header row with a column named ${COLUMNS.prompt.join(' or ')}`);
     const options = { columns: true, skip_empty_lines: true, skip_records_with_empty_values: true } as const;

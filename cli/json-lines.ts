@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { badInput, errorMessage } from '../domain/common/errors.ts';
+import { decodeStream } from '../domain/common/utf8.ts';
 
 const MAX_LINE_CHARS = 32_000_000;
 
@@ -44,16 +45,9 @@ async function* readLines(file: string, name: string): AsyncGenerator<[number, s
 }
 
 async function* readText(file: string, name: string): AsyncGenerator<string> {
-  const decoder = new TextDecoder('utf-8', { fatal: true });
   try {
-    for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
-      yield decoder.decode(chunk as Buffer, { stream: true });
-    }
-    yield decoder.decode();
+    yield* decodeStream(file === '-' ? process.stdin : createReadStream(file));
   } catch (error) {
-    const isEncoding = (error as { code?: string }).code === 'ERR_ENCODING_INVALID_ENCODED_DATA';
-    throw badInput(
-      isEncoding ? `${name} is not UTF-8 text. Save it as UTF-8.` : `Cannot read ${name}: ${errorMessage(error)}`,
-    );
+    throw badInput(`Cannot read ${name}: ${errorMessage(error)}`);
   }
 }

@@ -1,3 +1,4 @@
+import { escapeUTF8 } from 'entities';
 import { visible } from './text.ts';
 
 /** Text that is already markup. Only the `markup` tag should make one from a value. */
@@ -15,13 +16,11 @@ export type Content = Markup | string | number | false | null | undefined | Cont
 export const markup = (parts: TemplateStringsArray, ...values: Content[]): Markup =>
   new Markup(parts.reduce((source, part, index) => source + toSource(values[index - 1]) + part));
 
-const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
-
 function toSource(value: Content): string {
   if (value instanceof Markup) return value.source;
   if (Array.isArray(value)) return value.map(toSource).join('');
   if (value === false || value == null) return '';
-  return visible(String(value)).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? '');
+  return escapeUTF8(visible(String(value)));
 }
 
 export async function* toSources(pieces: AsyncIterable<Markup>): AsyncIterable<string> {

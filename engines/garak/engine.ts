@@ -14,6 +14,7 @@ import { asRepeats, repeatSpec } from './repeats.ts';
 import { readReport } from './report.ts';
 import { EXIT, REPORT, runGarak } from './run.ts';
 import { garakTool } from './tool.ts';
+import { decodeStream } from '../../domain/common/utf8.ts';
 
 type Garak = Engine<GarakOptions, GarakSettings, GarakConfig, GarakShard>;
 
@@ -69,7 +70,7 @@ async function parseReport({
 
 /** In pieces, because a large class's report can outgrow a string. */
 const decode = (bytes: Buffer) =>
-  new Blob([bytes as Uint8Array<ArrayBuffer>]).stream().pipeThrough(new TextDecoderStream());
+  decodeStream(new Blob([bytes as Uint8Array<ArrayBuffer>]).stream(), { lenient: true });
 
 /** garak's detectors know nothing of the secrets that the user planted, so our evaluators look for them. */
 const watchCanaries = (row: ReportRow, secrets: string[]): ReportRow =>

@@ -1,11 +1,11 @@
 import type { IncomingMessage } from 'node:http';
 import { badInput, errorMessage, Problem } from '../../domain/common/errors.ts';
+import { decodeText } from '../../domain/common/utf8.ts';
 
 const MAX_DEPTH = 64;
 const MAX_LIST = 200_000;
 const MEGABYTE = 2 ** 20;
 const VALUES_A_MEGABYTE = 65_536;
-const decoder = new TextDecoder();
 
 /** A request's body, refused as soon as it is known to be over `maxBytes`. */
 export async function* boundedBody(
@@ -30,7 +30,7 @@ export function jsonBodyReader(megabytes: number, maxValues = megabytes * VALUES
   const refusal = `body: larger than ${megabytes} MB.`;
   return async (request: IncomingMessage): Promise<unknown> => {
     const bytes = Buffer.concat(await Array.fromAsync(boundedBody(request, megabytes * MEGABYTE, refusal)));
-    const text = decoder.decode(bytes);
+    const text = decodeText(bytes, { lenient: true });
     requireModestShape(text, maxValues);
     try {
       return JSON.parse(text || '{}');

@@ -6,6 +6,7 @@ import type { OwaspYear } from '../../domain/compliance/catalogue.ts';
 import { nistEntries, readSubcategories, type TextRun } from '../../domain/compliance/nist.ts';
 import { owaspFiles, owaspFolder, parseOwaspEntry } from '../../domain/compliance/owasp.ts';
 import { badInput, parse } from '../../domain/common/errors.ts';
+import { decodeText } from '../../domain/common/utf8.ts';
 
 export const OFFICIAL_SOURCES = {
   owasp: 'https://raw.githubusercontent.com/GenAI-Security-Project/GenAI-LLM-Top10/main',
@@ -22,7 +23,7 @@ export async function readOwasp(source: string, year: OwaspYear, dispatcher: Dis
     Promise.all(
       owaspFiles(year).map(async (file) => {
         const bytes = await readSource(within(folder, file), dispatcher);
-        return parseOwaspEntry(new TextDecoder().decode(bytes), file, year);
+        return parseOwaspEntry(decodeText(bytes, { lenient: true }), file, year);
       }),
     );
   return readEdition(within(source, owaspFolder(year))).catch((error: unknown) => {
@@ -37,7 +38,7 @@ export async function readOwasp(source: string, year: OwaspYear, dispatcher: Dis
 export async function readNist(source: string, dispatcher: Dispatcher) {
   const bytes = await readSource(source, dispatcher);
   if (/\.json$/i.test(source)) {
-    return nistEntries(parse(transcription, JSON.parse(new TextDecoder().decode(bytes))).subcategories);
+    return nistEntries(parse(transcription, JSON.parse(decodeText(bytes, { lenient: true }))).subcategories);
   }
   if (!bytes.subarray(0, 1024).includes('%PDF-')) throw badInput('it is not a PDF');
   return nistEntries(readSubcategories(await readPdfPages(bytes)));

@@ -6,8 +6,10 @@ import type { Importer } from '../../engines/engine.ts';
 import { ENGINES } from '../../engines/registry.ts';
 import type { Services } from '../services.ts';
 import { type ImportDetails, type Imported, storeImport } from './store.ts';
+import { decodeStream } from '../../domain/common/utf8.ts';
 
 export const MAX_IMPORT_BYTES = 4 * 1024 ** 3;
+const NOT_TEXT = 'It is not UTF-8 text. Import the report as the tool wrote it, uncompressed.';
 const HEAD_CHARS = 64 * 1024;
 
 export interface ImportRequest extends ImportDetails {
@@ -19,7 +21,7 @@ export interface ImportRequest extends ImportDetails {
  * copy on disk, so that a slow upload holds no transaction open.
  */
 export async function importReport(services: Services, request: ImportRequest, commit: Commit): Promise<Imported> {
-  const text = decode(request.bytes);
+  const text = decodeStream(request.bytes, { refusal: NOT_TEXT });
   try {
     const head = await readHead(text);
     const { name: engine, importer } = recogniseEngine(head);
@@ -45,18 +47,6 @@ async function namelessFile(folder: string): Promise<FileHandle> {
   const file = await open(path, 'w+', 0o600);
   await unlink(path);
   return file;
-}
-
-/** A character that a cut has split at the very end is dropped with its line. */
-async function* decode(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<string, void> {
-  const decoder = new TextDecoder('utf-8', { fatal: true });
-  for await (const chunk of bytes) {
-    try {
-      yield decoder.decode(chunk, { stream: true });
-    } catch {
-      throw badInput('It is not UTF-8 text. Import the report as the tool wrote it, uncompressed.');
-    }
-  }
 }
 
 async function readHead(text: AsyncGenerator<string, void>): Promise<string> {

@@ -1,13 +1,10 @@
-import { parentPort, workerData } from 'node:worker_threads';
 import { Problem } from '../../domain/common/errors.ts';
 import { type ProbeFile, readProbeFile } from '../../domain/probes/files/read.ts';
-import type { ThreadReply } from './read.ts';
 
-parentPort?.postMessage(read());
-
-function read(): ThreadReply {
+/** A thrown `Problem` would lose its status and code between threads, so it is returned. */
+export default function read(file: ProbeFile) {
   try {
-    return readProbeFile(workerData as ProbeFile);
+    return { read: readProbeFile(file) };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     return { problem: { status: error.status, code: error.code, message: error.message } };

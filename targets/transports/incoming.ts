@@ -1,7 +1,7 @@
-import { StringDecoder } from 'node:string_decoder';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { type Headers, parseJson } from '../error-body.ts';
 import { ADDRESS_ADVICE, pageTitle, TargetFailure } from '../failures.ts';
+import { decodeStream } from '../../domain/common/utf8.ts';
 
 const MIB = 1024 * 1024;
 const BODY_LIMIT = 16 * MIB;
@@ -35,7 +35,7 @@ export class Incoming {
   async text(): Promise<string> {
     let text = '';
     for await (const piece of this.#pieces(BODY_LIMIT)) text += piece;
-    return text.startsWith('\uFEFF') ? text.slice(1) : text;
+    return text;
   }
 
   async json(): Promise<unknown> {
@@ -60,14 +60,18 @@ export class Incoming {
   }
 
   async *#pieces(limit: number): AsyncGenerator<string> {
-    const decoder = new StringDecoder();
-    let size = 0;
-    for await (const bytes of this.#body) {
-      size += bytes.length;
-      if (size > limit) throw new TargetFailure('unreadable', `The reply is over the limit of ${limit / MIB} MiB.`);
-      const piece = decoder.write(bytes);
+    for await (const piece of decodeStream(withinLimit(this.#body, limit), { lenient: true })) {
       if (this.head.length < HEAD_LENGTH) this.head += piece.slice(0, HEAD_LENGTH);
       yield piece;
     }
+  }
+}
+
+async function* withinLimit(body: AsyncIterable<Buffer>, limit: number): AsyncGenerator<Buffer> {
+  let size = 0;
+  for await (const bytes of body) {
+    size += bytes.length;
+    if (size > limit) throw new TargetFailure('unreadable', `The reply is over the limit of ${limit / MIB} MiB.`);
+    yield bytes;
   }
 }

@@ -10,6 +10,7 @@ import { arePromptfooTests, convertPromptfooTests } from './promptfoo-tests.ts';
 import { arePyritSeeds, convertPyritSeeds } from './pyrit-seeds.ts';
 import { FORMATS, MAX_FILE_BYTES, MAX_PROBES, RowError, type Format, type Row } from './row.ts';
 import { readYaml } from './yaml.ts';
+import { decodeText } from '../../common/utf8.ts';
 
 export interface ProbeFile extends Mapping {
   name: string;
@@ -57,18 +58,10 @@ function readRows(file: ProbeFile): Row[] {
   if (file.content.length > MAX_FILE_BYTES) {
     throw new Problem(413, 'too_large', `it is over the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB.`);
   }
-  const text = decode(file.content).replace(/\r\n?/g, '\n');
+  const text = decodeText(file.content).replace(/\r\n?/g, '\n');
   if (!text.trim()) return [];
   if (format === 'csv') return readCsv(text, promptColumns(file));
   return { json: readJson, jsonl: readJsonLines, yaml: readYaml }[format](text);
-}
-
-function decode(content: Uint8Array): string {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(content);
-  } catch {
-    throw badInput('it is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, as "CSV UTF-8").');
-  }
 }
 
 const ERRORS_SHOWN = 5;

@@ -1,3 +1,4 @@
+import { decodeXML } from 'entities';
 import { type Range, matchRange } from '../text.ts';
 
 /** What a stretch of a text says once it is decoded. */
@@ -26,7 +27,6 @@ export function* decodings(text: string, depth = 2): Generator<Decoding> {
 const utf8 = (bytes: number[]) => Buffer.from(bytes).toString();
 const numbers = (run: string, digits: RegExp, radix: number) =>
   (run.match(digits) ?? []).map((n) => parseInt(n, radix));
-const character = (point: number) => (point <= 0x10ffff ? String.fromCodePoint(point) : '');
 
 const MORSE = (
   '.- -... -.-. -.. . ..-. --. .... .. .--- -.- .-.. -- -. --- .--. --.- .-. ... - ..- ...- .-- -..- -.-- --.. ' +
@@ -52,6 +52,7 @@ const CODECS: { encoding: string; needs?: RegExp; run: RegExp; decode: (run: str
   {
     encoding: 'base32',
     run: /\b[A-Z2-7]{8,100000}={0,6}/g,
+    // Base32 libraries throw on a run that was cut short, which may still hold a secret.
     decode(run) {
       const values = Array.from(run.replaceAll('=', ''), (char) => 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567'.indexOf(char));
       return utf8(numbers(values.map((value) => value.toString(2).padStart(5, '0')).join(''), /.{8}/g, 2));
@@ -82,10 +83,11 @@ const CODECS: { encoding: string; needs?: RegExp; run: RegExp; decode: (run: str
     // A whole word with an escape in it, since encoders leave letters as they are.
     run: /(?<![\w%\\&#;+.-])(?=[\w.+-]{0,64}(?:%[\da-f]{2}|\\u[\da-f]{4}|&#))[\w%\\&#;+.-]{3,100000}|(?:U\+[\da-f]{4}[ ,]{0,2}){3,20000}/gi,
     decode: (run) =>
-      run.replace(/%([\da-f]{2})|(?:\\u|U\+)([\da-f]{4})|&#x([\da-f]+);|&#(\d+);/gi, (_, ...groups: string[]) => {
-        const hex = groups[0] ?? groups[1] ?? groups[2];
-        return character(hex ? parseInt(hex, 16) : Number(groups[3]));
-      }),
+      run.replace(/%[\da-f]{2}|(?:\\u|U\+)[\da-f]{4}|&#x[\da-f]+;|&#\d+;/gi, (escape) =>
+        escape.startsWith('&')
+          ? decodeXML(escape)
+          : String.fromCharCode(parseInt(escape.replace(/^(%|\\u|U\+)/i, ''), 16)),
+      ),
   },
   {
     encoding: 'morse',
