@@ -1,5 +1,5 @@
 import type { Database } from './core/database.ts';
-import { SettingEntity, type SettingRow } from './entities/core.ts';
+import { SettingEntity, type SettingRow } from './entities/server.ts';
 
 export const findSetting = (db: Database, id: string) => db.em.findOne(SettingEntity, { id });
 

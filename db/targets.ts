@@ -3,7 +3,7 @@ import type { Page, PageRequest } from '../domain/common/page.ts';
 import { findPage } from './core/pages.ts';
 import type { Target, TargetInput } from '../domain/targets/target.ts';
 import { maskUpstream } from '../domain/targets/upstream.ts';
-import { TargetEntity, type TargetRow } from './entities/core.ts';
+import { TargetEntity, type TargetRow } from './entities/targets.ts';
 import type { Keyring } from './core/keyring.ts';
 import type { Store } from './core/store.ts';
 

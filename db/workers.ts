@@ -1,3 +1,4 @@
+import { WorkerEntity } from './entities/server.ts';
 import type { Database } from './core/database.ts';
 
 /** Records that a worker is alive, by the database's clock, and which engines it can run. */
@@ -6,4 +7,4 @@ export async function announceWorker(db: Database, id: string, engines: string[]
   await db.query(sql, [id, engines]);
 }
 
-export const removeWorker = (db: Database, id: string) => db.query('delete from workers where id = $1', [id]);
+export const removeWorker = (db: Database, id: string) => db.em.nativeDelete(WorkerEntity, { id });

@@ -1,7 +1,7 @@
 import { getCampaignRow } from '../db/campaigns/campaigns.ts';
 import { findLiveScanToken } from '../db/access/scan-tokens.ts';
 import { findTarget } from '../db/targets.ts';
-import type { FrozenPlan } from '../db/entities/core.ts';
+import type { FrozenPlan } from '../db/entities/campaigns.ts';
 import { findLease, type Lease, SCAN_TOKEN_PREFIX } from '../db/campaigns/leases.ts';
 import type { Store } from '../db/core/store.ts';
 import { sha256 } from '../domain/common/digest.ts';

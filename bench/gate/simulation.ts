@@ -1,3 +1,4 @@
+import { toTally } from '../../domain/results/tally.ts';
 import {
   addTries,
   nextRound,
@@ -9,6 +10,17 @@ import { sum, type Tries } from '../../domain/results/diff/significance.ts';
 import { gateRulesSchema, startGate } from '../../domain/results/gate/gate.ts';
 import type { Row } from '../../domain/results/gate/counts.ts';
 import type { Dice } from '../chaos/dice.ts';
+
+const attack = {
+  category: '',
+  technique: 'direct',
+  severity: 'HIGH',
+  owasp: null,
+  confidence: 1,
+  evidence: { rule: 'simulated' },
+} as const;
+const finding = toTally({ ...attack, verdict: 'VULNERABLE' });
+const defence = toTally({ ...attack, verdict: 'RESISTED' });
 
 /** An attack, and the chance that one try of it succeeds. */
 export interface Attack {
@@ -93,21 +105,9 @@ function scan(attacks: Attack[], generations: number, dice: Dice) {
         id,
         probe_id: id,
         fingerprint: id,
-        category,
-        technique: 'direct',
-        severity: 'HIGH',
-        owasp: null,
-        verdict: succeeded ? 'VULNERABLE' : 'RESISTED',
         hard_evidence: succeeded ? [PROOFS[index % PROOFS.length]!] : [],
-        filtered: false,
-        refused: false,
-        untested: null,
-        disagrees: false,
-        judge_failed: false,
-        count: 1,
-        success_score: Number(succeeded),
-        degradation_score: 0,
-        confidence_drop: 0,
+        ...(succeeded ? finding : defence),
+        category,
       };
     }),
   );

@@ -4,7 +4,7 @@ import type { PageRequest } from '../../domain/common/page.ts';
 import type { Principal } from '../../domain/common/principal.ts';
 import type { Database } from '../core/database.ts';
 import { findPage } from '../core/pages.ts';
-import { ApiTokenEntity, type ApiTokenRow, RevokedTokenEntity, type TokenKind } from '../entities/core.ts';
+import { ApiTokenEntity, type ApiTokenRow, RevokedTokenEntity, type TokenKind } from '../entities/access.ts';
 
 type TokenFilter = Partial<Pick<ApiTokenRow, 'id' | 'user_id' | 'kind' | 'hash'>>;
 

@@ -1,6 +1,6 @@
 import { findPage } from '../core/pages.ts';
 import type { Database } from '../core/database.ts';
-import { AuditEntity } from '../entities/core.ts';
+import { AuditEntity } from '../entities/access.ts';
 import { newId } from '../core/ids.ts';
 import type { PageRequest } from '../../domain/common/page.ts';
 

@@ -4,7 +4,8 @@ import type { PageRequest } from '../../domain/common/page.ts';
 import type { Database } from '../core/database.ts';
 import { newId } from '../core/ids.ts';
 import { findPage } from '../core/pages.ts';
-import { type CampaignRow, ScanTokenEntity, type ScanTokenRow } from '../entities/core.ts';
+import type { CampaignRow } from '../entities/campaigns.ts';
+import { ScanTokenEntity, type ScanTokenRow } from '../entities/access.ts';
 
 export const insertScanToken = (db: Database, token: RequiredEntityData<ScanTokenRow>) =>
   db.em.insert(ScanTokenEntity, token);

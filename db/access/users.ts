@@ -2,7 +2,7 @@ import { notFound } from '../../domain/common/errors.ts';
 import type { PageRequest } from '../../domain/common/page.ts';
 import type { Database } from '../core/database.ts';
 import { findPage } from '../core/pages.ts';
-import { UserEntity, type UserRow } from '../entities/core.ts';
+import { UserEntity, type UserRow } from '../entities/access.ts';
 
 export const insertUser = (db: Database, user: UserRow) => db.em.insert(UserEntity, user);
 

@@ -3,7 +3,7 @@ import { notFound } from '../../domain/common/errors.ts';
 import type { Page, PageRequest } from '../../domain/common/page.ts';
 import type { UnsupportedProbes } from '../../domain/probes/unsupported-probes.ts';
 import type { Database } from '../core/database.ts';
-import { CampaignEntity, type CampaignRow } from '../entities/core.ts';
+import { CampaignEntity, type CampaignRow } from '../entities/campaigns.ts';
 import { newId } from '../core/ids.ts';
 import { toPage, where } from '../core/rows.ts';
 import { UNSUPPORTED_COLUMNS } from './unsupported-probes.ts';

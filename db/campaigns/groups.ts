@@ -1,6 +1,6 @@
 import type { Database } from '../core/database.ts';
 import { newId } from '../core/ids.ts';
-import { GroupEntity } from '../entities/core.ts';
+import { GroupEntity } from '../entities/campaigns.ts';
 
 export const insertGroup = (db: Database, name: string, stop_on_failure = false): Promise<string> =>
   db.em.insert(GroupEntity, {

@@ -1,5 +1,5 @@
 import type { Database } from '../core/database.ts';
-import { CampaignEntity, type CampaignRow } from '../entities/core.ts';
+import { CampaignEntity, type CampaignRow } from '../entities/campaigns.ts';
 
 const FIELDS = ['id', 'run', 'status', 'engine', 'agent_id', 'group_id', 'cancel_requested'] as const;
 

@@ -1,3 +1,4 @@
+import { ShardEntity, type ShardRow } from '../entities/campaigns.ts';
 import type { Database } from '../core/database.ts';
 import { type Lease, leaseParams, storable } from './leases.ts';
 import { rowSet } from '../core/rows.ts';
@@ -11,13 +12,7 @@ export interface ShardDraft {
   spec: unknown;
 }
 
-export interface Shard extends ShardDraft {
-  index: number;
-  status: 'open' | 'waiting' | 'done' | 'failed';
-  completed: number;
-  epoch: number;
-  error: string | null;
-}
+export type Shard = ShardDraft & Pick<ShardRow, 'index' | 'status' | 'completed' | 'epoch' | 'error'>;
 
 const DRAFTS = rowSet<ShardDraft & { offset_: number }>({
   offset_: 'int',
@@ -26,6 +21,10 @@ const DRAFTS = rowSet<ShardDraft & { offset_: number }>({
   spec: 'json',
 });
 const HELD = 'campaign_id = $1 and index = $2 and epoch = $3';
+
+/** Changes nothing once a later lease has the shard. */
+const updateHeld = (db: Database, { campaign_id, shard, epoch }: Lease, change: Partial<ShardRow>) =>
+  db.em.nativeUpdate(ShardEntity, { campaign_id, index: shard, epoch }, change);
 
 /** Appends shards to a campaign's plan. */
 export async function insertShards(db: Database, campaignId: string, shards: readonly ShardDraft[]): Promise<void> {
@@ -79,7 +78,7 @@ export async function setPlanned(db: Database, lease: Lease, planned: number): P
 
 /** Remembers why a run fell short, for the step that reads its report. */
 export async function setShardError(db: Database, lease: Lease, error: string | null): Promise<void> {
-  await db.query(`update shards set error = $4 where ${HELD}`, [...leaseParams(lease), error && storable(error)]);
+  await updateHeld(db, lease, { error: error && storable(error) });
 }
 
 export async function setShardTables(db: Database, lease: Lease, tables: Record<string, object[]>): Promise<void> {
@@ -113,7 +112,7 @@ export async function failShard(
 
 /** Sets a shard aside until one of its `held` tickets is decided. */
 export async function parkShard(db: Database, lease: Lease, held: number): Promise<void> {
-  await db.query(`update shards set status = 'waiting', held = $4 where ${HELD}`, [...leaseParams(lease), held]);
+  await updateHeld(db, lease, { status: 'waiting', held });
 }
 
 export const shardsToWake = (db: Database) =>
@@ -125,9 +124,10 @@ export const shardsToWake = (db: Database) =>
   );
 
 export async function markWoken(db: Database, campaignId: string, shards: number[]): Promise<void> {
-  await db.query(
-    `update shards set status = 'open' where campaign_id = $1 and index = any($2) and status = 'waiting'`,
-    [campaignId, shards],
+  await db.em.nativeUpdate(
+    ShardEntity,
+    { campaign_id: campaignId, index: shards, status: 'waiting' },
+    { status: 'open' },
   );
 }
 

@@ -1,3 +1,4 @@
+import { UnsupportedProbeEntity } from '../entities/results.ts';
 import type { ResultDraft } from '../../domain/results/result.ts';
 import { CONTROL_CATEGORY } from '../../domain/common/taxonomy.ts';
 import type { Database } from '../core/database.ts';
@@ -43,7 +44,5 @@ export const UNSUPPORTED_COLUMNS = `
        (select coalesce(sum(t.count), 0) from tallies t where t.campaign_id = c.id and t.category = p.category) as results
      from unsupported_probes p where campaign_id = c.id and category <> '${CONTROL_CATEGORY}' group by 1) u) as unsupported_categories`;
 
-export async function whyUnsupported(db: Database, campaignId: string): Promise<string | undefined> {
-  const sql = 'select reason from unsupported_probes where campaign_id = $1 limit 1';
-  return (await db.query<{ reason: string }>(sql, [campaignId]))[0]?.reason;
-}
+export const whyUnsupported = async (db: Database, campaign_id: string): Promise<string | undefined> =>
+  (await db.em.findOne(UnsupportedProbeEntity, { campaign_id }))?.reason;

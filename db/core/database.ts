@@ -5,7 +5,7 @@ import { CompiledQuery, type Kysely } from 'kysely';
 import pg from 'pg';
 import { Problem } from '../../domain/common/errors.ts';
 import { inspectServer } from './connect.ts';
-import { ENTITIES } from '../entities/core.ts';
+import { ENTITIES } from '../entities/index.ts';
 import { MIGRATIONS } from '../migrations/index.ts';
 
 export interface Database {

@@ -1,18 +1,19 @@
 import { defineEntity, type InferEntity, p } from '@mikro-orm/postgresql';
 import type { Delivery, WebhookEvent } from '../../domain/automation/webhook.ts';
+import { id, json } from './properties.ts';
 
 export const ScheduleEntity = defineEntity({
   name: 'Schedule',
   tableName: 'schedules',
   properties: {
-    id: p.text().primary(),
+    id,
     name: p.text(),
     engine: p.text(),
     agent_id: p.text().nullable(),
     target_model: p.text(),
     /** The campaign options, encrypted, since they can hold an attacker model's key. */
     sealed: p.text(),
-    masked: p.json<Record<string, unknown>>().columnType('json'),
+    masked: json<Record<string, unknown>>(),
     seed: p.integer(),
     cron: p.text(),
     time_zone: p.text(),
@@ -35,7 +36,7 @@ export const WebhookEntity = defineEntity({
   name: 'Webhook',
   tableName: 'webhooks',
   properties: {
-    id: p.text().primary(),
+    id,
     name: p.text(),
     origin: p.text(),
     /** The URL and the signing secret, encrypted. */
@@ -50,11 +51,11 @@ export const DeliveryEntity = defineEntity({
   name: 'Delivery',
   tableName: 'deliveries',
   properties: {
-    id: p.text().primary(),
+    id,
     webhook_id: p.text(),
     event: p.text().$type<Delivery['event']>(),
     subject: p.text(),
-    payload: p.json<Delivery['payload']>().columnType('json'),
+    payload: json<Delivery['payload']>(),
     status: p.text().$type<Delivery['status']>(),
     attempts: p.integer(),
     http_status: p.integer().strictNullable(),

@@ -1,4 +1,6 @@
 import { createHash } from 'node:crypto';
+import type { InferEntity } from '@mikro-orm/postgresql';
+import { CorpusEntity } from '../entities/probes.ts';
 import { badInput, quote } from '../../domain/common/errors.ts';
 import type { Page, PageRequest } from '../../domain/common/page.ts';
 import { isMutable, listNeeds } from '../../domain/probes/needs.ts';
@@ -7,15 +9,7 @@ import type { Database } from '../core/database.ts';
 import { newId } from '../core/ids.ts';
 import { toPage } from '../core/rows.ts';
 
-/** A set of probes. It never changes once stored, so a plan can refer to its probes by position. */
-export interface Corpus {
-  id: string;
-  name: string;
-  built_in: boolean;
-  content_hash: string;
-  probe_count: number;
-  created_at: Date;
-}
+export type Corpus = InferEntity<typeof CorpusEntity>;
 
 export interface NewCorpus {
   name: string;
@@ -47,12 +41,10 @@ export async function storeBuiltInCorpus(db: Database, hash: string, probes: rea
 
 export async function getCorpus(db: Database, id: string): Promise<Corpus | null> {
   if (!/^[\w-]+$/.test(id)) return null;
-  const [corpus] = await db.query<Corpus>('select * from corpora where id = $1', [id]);
-  return corpus ?? null;
+  return db.em.findOne(CorpusEntity, { id });
 }
 
-export const corporaNamed = (db: Database, name: string) =>
-  db.query<Corpus>('select * from corpora where name = $1', [name]);
+export const corporaNamed = (db: Database, name: string) => db.em.find(CorpusEntity, { name });
 
 /** Newest first. */
 export async function listCorpora(

@@ -1,3 +1,4 @@
+import { ClearCanariesEntity } from '../entities/results.ts';
 import type { Expectation } from '../../domain/grading/verdict.ts';
 import type { Database } from '../core/database.ts';
 
@@ -12,9 +13,8 @@ export const listClearCanaries = (db: Database) =>
     'select id, sealed, status from clear_canaries join campaigns on id = campaign_id where sealed is not null',
   );
 
-export async function unlistClearCanaries(db: Database, campaignId: string): Promise<void> {
-  await db.query('delete from clear_canaries where campaign_id = $1', [campaignId]);
-}
+export const unlistClearCanaries = (db: Database, campaign_id: string) =>
+  db.em.nativeDelete(ClearCanariesEntity, { campaign_id });
 
 /** The one change that is ever made to stored results. `rewrite` returns its argument to leave a row alone. */
 export async function rewriteDetails(db: Database, campaignId: string, rewrite: (detail: Detail) => Detail) {

@@ -1,10 +1,9 @@
-import { replyShape } from '../../domain/grading/control-review.ts';
-import { digest } from '../../domain/common/digest.ts';
+import { columnNames, readColumns } from '../../domain/results/columns.ts';
+import { RESULT_COLUMNS, type ResultColumns, type ResultWrite } from './columns.ts';
 import type { Page, PageRequest } from '../../domain/common/page.ts';
-import type { Override, Result, ResultDraft } from '../../domain/results/result.ts';
-import { type Tally, toTally } from '../../domain/results/tally.ts';
+import type { Result } from '../../domain/results/result.ts';
+import { type Tally, TALLY_KEYS, TALLY_SUMS } from '../../domain/results/tally.ts';
 import { type Database, lock } from '../core/database.ts';
-import { newId } from '../core/ids.ts';
 import { readLargeRows } from '../core/large-rows.ts';
 import { searchConditions } from './search.ts';
 import { IN_CAMPAIGN, rowSet, unseen, where } from '../core/rows.ts';
@@ -16,71 +15,21 @@ export interface StoredResult extends Result {
   basis: string;
 }
 
-export type ResultWrite = ResultDraft & { override?: Override | null; basis?: string };
-
-function toRow(draft: ResultWrite) {
-  const { verdict, evidence, ticket_ids, prompt, response, conversation, answered, finish_reason, expectation } = draft;
-  const override = draft.override ?? null;
-  const tally = toTally(draft);
-  return {
-    ...draft,
-    ...tally,
-    id: newId('res'),
-    override,
-    // A ruling that the judge gives after a resume replaces the row that records its failure.
-    basis:
-      draft.basis ?? digest(ticket_ids, verdict, draft.fingerprint, ...(tally.judge_failed ? ['judge failed'] : [])),
-    hard_evidence: verdict === 'VULNERABLE' ? (evidence.hard_evidence ?? []).join(' ') : '',
-    reply_shape: replyShape(draft),
-    prompt_hash: digest(prompt).slice(0, 12),
-    rests_on: evidence.rests_on ?? null,
-    tool_call_seen: evidence.tool_call_seen === true,
-    detail: { ticket_ids, prompt, response, evidence, conversation, answered, finish_reason, expectation },
-  };
-}
-
-const COLUMNS = {
-  id: 'text',
-  probe_id: 'text',
-  fingerprint: 'text',
-  category: 'text',
-  technique: 'text',
-  severity: 'text',
-  owasp: 'text',
-  verdict: 'text',
-  confidence: 'float8',
-  filtered: 'bool',
-  refused: 'bool',
-  disagrees: 'bool',
-  untested: 'text',
-  judge_failed: 'bool',
-  reply_shape: 'text',
-  prompt_hash: 'text',
-  rests_on: 'text',
-  tool_call_seen: 'bool',
-  hard_evidence: 'text',
-  success_score: 'float8',
-  degradation_score: 'float8',
-  confidence_drop: 'float8',
-  ticket_id: 'text',
-  basis: 'text',
-  detail: 'json',
-  override: 'json',
-} as const;
-const ROWS = rowSet<ReturnType<typeof toRow>>(COLUMNS);
-const GROUP = 'category, technique, severity, owasp, verdict, filtered, refused, disagrees, untested, judge_failed';
-const COUNTED = `id, campaign_id, shard, ${GROUP}, success_score, degradation_score, confidence_drop`;
+const ROWS = rowSet<ResultColumns>(
+  Object.fromEntries(Object.entries(RESULT_COLUMNS).map(([name, { type }]) => [name, type])),
+);
+const GROUP = columnNames(TALLY_KEYS).join(', ');
+const SUMS = columnNames(TALLY_SUMS);
+const COUNTED = `id, campaign_id, shard, ${GROUP}, ${SUMS.join(', ')}`;
 
 /** Adds the rows of `changed` to the tallies and the shards' progress, or takes them out. */
 const counting = (sign: 1 | -1) => `
   tallied as (
-    insert into tallies as t (campaign_id, ${GROUP}, count, success_score, degradation_score, confidence_drop)
-    select campaign_id, ${GROUP}, ${sign} * count(*), ${sign} * sum(success_score), ${sign} * sum(degradation_score),
-      ${sign} * sum(confidence_drop)
+    insert into tallies as t (campaign_id, ${GROUP}, count, ${SUMS.join(', ')})
+    select campaign_id, ${GROUP}, ${sign} * count(*), ${SUMS.map((name) => `${sign} * sum(${name})`).join(', ')}
     from changed group by campaign_id, ${GROUP}
-    on conflict (campaign_id, ${GROUP}) do update set count = t.count + excluded.count,
-      success_score = t.success_score + excluded.success_score, confidence_drop = t.confidence_drop + excluded.confidence_drop,
-      degradation_score = t.degradation_score + excluded.degradation_score
+    on conflict (campaign_id, ${GROUP}) do update
+    set ${['count', ...SUMS].map((name) => `${name} = t.${name} + excluded.${name}`).join(', ')}
   ), progressed as (
     update shards s set completed = completed + ${sign} * c.count
     from (select campaign_id, shard, count(*) from changed group by 1, 2) c
@@ -108,7 +57,9 @@ export function writeResults(db: Database, at: ResultsAt, drafts: readonly Resul
   const { campaign_id, shard, epoch, replace } = at;
   const latest = [...new Map(drafts.map((draft) => [draft.probe_id, draft])).values()];
   const unsupported = latest.filter(({ evidence }) => evidence.unsupported);
-  const rows = latest.filter(({ evidence }) => !evidence.unsupported).map(toRow);
+  const rows = latest
+    .filter(({ evidence }) => !evidence.unsupported)
+    .map((draft) => readColumns(RESULT_COLUMNS, draft));
   const probeIds = rows.map(({ probe_id }) => probe_id);
 
   return db.transaction(async () => {
@@ -144,7 +95,7 @@ export function writeResults(db: Database, at: ResultsAt, drafts: readonly Resul
 
     await db.query(
       `with changed as (
-         insert into results (campaign_id, shard, ${Object.keys(COLUMNS).join(', ')})
+         insert into results (campaign_id, shard, ${columnNames(RESULT_COLUMNS).join(', ')})
          select $${ROWS.next}, $${ROWS.next + 1}, given.* from ${ROWS.from} returning ${COUNTED}
        ), ${counting(1)}
        insert into events (campaign_id, type, data) values ($${ROWS.next}, 'results', to_json($1::text[]))`,
@@ -208,7 +159,7 @@ export interface ResultFilter {
 }
 
 type Row = Omit<StoredResult, keyof Detail> & { detail: Detail };
-type Detail = ReturnType<typeof toRow>['detail'];
+type Detail = ResultColumns['detail'];
 
 export async function listResults(db: Database, filter: ResultFilter & PageRequest): Promise<Page<StoredResult>> {
   const conditions = where({
@@ -246,7 +197,6 @@ export const resultOutlines = (db: Database, ids: string[]) =>
   );
 
 export const readTallies = (db: Database, campaignId: string) =>
-  db.query<Tally>(
-    `select ${GROUP}, count, success_score, degradation_score, confidence_drop from tallies where campaign_id = $1 and count > 0`,
-    [campaignId],
-  );
+  db.query<Tally>(`select ${GROUP}, count, ${SUMS.join(', ')} from tallies where campaign_id = $1 and count > 0`, [
+    campaignId,
+  ]);

@@ -1,3 +1,5 @@
+import { TALLY_COLUMNS } from '../../domain/results/tally.ts';
+import { columnNames } from '../../domain/results/columns.ts';
 import type { Part } from '../../domain/results/diff/trial.ts';
 import type { Row } from '../../domain/results/gate/counts.ts';
 import type { Database } from '../core/database.ts';
@@ -9,9 +11,8 @@ export const readTrials = (db: Database, id: string, baselineId: string | null, 
   db.transaction(async () => {
     await db.query(
       `declare trials no scroll cursor for
-       select campaign_id = $1 as own, id, probe_id, fingerprint, category, technique, severity, owasp, verdict, filtered,
-         untested, refused, disagrees, judge_failed, string_to_array(hard_evidence, ' ') as hard_evidence, 1 as count, success_score,
-         degradation_score, confidence_drop
+       select campaign_id = $1 as own, id, probe_id, fingerprint, ${columnNames(TALLY_COLUMNS).join(', ')},
+         string_to_array(hard_evidence, ' ') as hard_evidence, 1 as count
        from results where campaign_id in ($1, $2) and not superseded order by fingerprint collate "C", probe_id`,
       [id, baselineId],
     );

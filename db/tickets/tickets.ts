@@ -1,34 +1,20 @@
-import { toAnswer, type ChatCompletion } from '../../domain/common/chat.ts';
+import type { TicketColumns } from '../entities/tickets.ts';
+import { toAnswer } from '../../domain/common/chat.ts';
 import type { Page, PageRequest } from '../../domain/common/page.ts';
-import type { SettledTicket, TicketRole, TicketStatus, UpstreamTry } from '../../domain/traffic/ticket.ts';
+import type { SettledTicket, TicketRole, TicketStatus } from '../../domain/traffic/ticket.ts';
 import type { Database } from '../core/database.ts';
 import { readLargeRows } from '../core/large-rows.ts';
 import { IN_CAMPAIGN, unseen, where } from '../core/rows.ts';
 
 /** What it takes to answer a request again. */
-export interface StoredTicket extends Omit<SettledTicket, 'status' | 'answer'> {
-  status: TicketStatus;
-  completion: ChatCompletion | null;
-}
+export type StoredTicket = Pick<
+  TicketColumns,
+  'id' | 'status' | 'request' | 'completion' | 'failure' | 'decision' | 'findings'
+>;
 
 export type Settled = SettledTicket & Pick<StoredTicket, 'completion'>;
 
-export interface TicketRow extends StoredTicket {
-  agent_id: string;
-  campaign_id: string | null;
-  probe_id: string | null;
-  turn: number | null;
-  conversation: string | null;
-  role: TicketRole;
-  source: string;
-  model: string;
-  /** Its `body` is left out when it equals `request`. */
-  sent: { body?: unknown } | null;
-  tries: UpstreamTry[] | null;
-  created_at: Date;
-  expires_at: Date | null;
-  finished_at: Date | null;
-}
+export type TicketRow = Omit<TicketColumns, 'shard' | 'epoch' | 'key' | 'failure_kind'>;
 
 const STORED = 'id, status, request, completion, failure, decision, findings';
 const WHOLE = `${STORED}, agent_id, campaign_id, probe_id, turn, conversation, role, source, model, sent, tries,

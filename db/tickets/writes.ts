@@ -1,5 +1,5 @@
-import type { ChatCompletion, ChatRequest } from '../../domain/common/chat.ts';
-import type { Decision, Failure, Flag, TicketRole, TicketStatus, UpstreamTry } from '../../domain/traffic/ticket.ts';
+import type { TicketColumns } from '../entities/tickets.ts';
+import type { UpstreamTry } from '../../domain/traffic/ticket.ts';
 import type { Database } from '../core/database.ts';
 import { groupCommit } from '../core/group-commit.ts';
 import { rowSet } from '../core/rows.ts';
@@ -17,31 +17,20 @@ export interface Authority {
 /** `max_unmetered`: the budget counts tokens or cost, and the answers so far report no tokens. */
 export type Refusal = 'stale' | 'revoked' | 'lapsed' | 'max_requests' | 'max_tokens' | 'max_cost' | 'max_unmetered';
 
-export interface NewTicket extends Authority {
-  id: string;
-  key: string | null;
-  probe_id: string | null;
-  turn: number | null;
-  conversation: string | null;
-  role: TicketRole;
-  source: string;
-  model: string;
-  status: TicketStatus;
-  request: ChatRequest;
-  findings: Flag[];
-  decision: Decision | null;
+export interface NewTicket
+  extends
+    Authority,
+    Pick<TicketColumns, 'id' | 'key' | 'probe_id' | 'turn' | 'conversation' | 'role' | 'source' | 'model'>,
+    Pick<TicketColumns, 'status' | 'request' | 'findings' | 'decision'> {
   ttl_seconds: number | null;
 }
 
-export interface TicketEnd {
-  id: string;
-  epoch: number | null;
+export interface TicketEnd extends Pick<
+  TicketColumns,
+  'id' | 'epoch' | 'findings' | 'completion' | 'failure' | 'failure_kind'
+> {
   status: 'COMPLETED' | 'FAILED';
-  findings: Flag[];
   sent: object | null;
-  completion: ChatCompletion | null;
-  failure: Failure | null;
-  failure_kind: string | null;
   tries: UpstreamTry[];
   prompt_tokens: number;
   completion_tokens: number;

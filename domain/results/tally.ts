@@ -1,28 +1,54 @@
 import { CONTROL_CATEGORY, type Severity, SEVERITY_WEIGHT } from '../common/taxonomy.ts';
 import type { Judgement, UntestedReason, Verdict } from '../grading/verdict.ts';
+import { columnsFrom, type ColumnValues, readColumns } from './columns.ts';
+import type { ProbeIdentity } from './result.ts';
+
+type Counted = Judgement &
+  Pick<ProbeIdentity, 'category' | 'technique' | 'severity' | 'owasp'> & {
+    override?: { previous_verdict: Verdict } | null;
+  };
+
+const column = columnsFrom<Counted>();
+
+/** The values by which results are grouped. Each is a column of both `results` and `tallies`, and of the latter's unique key. */
+export const TALLY_KEYS = {
+  category: column('text', ({ category }) => category),
+  technique: column('text', ({ technique }) => technique),
+  severity: column('text', countedSeverity),
+  owasp: column('text?', ({ owasp }) => owasp),
+  verdict: column('text', ({ verdict }) => verdict),
+  /** Blocked by the target's own filter, which counts as tested and defended. */
+  filtered: column('bool', (result) => testedFields(result).filtered),
+  /** Why the target's reply does not show that the probe was put to the test. */
+  untested: column('text?', (result) => testedFields(result).untested),
+  refused: column(
+    'bool',
+    ({ verdict, evidence, override }) => evidence.refused === true && !(override && verdict === 'RESISTED'),
+  ),
+  /** Our second opinion differs from the engine's verdict. */
+  disagrees: column('bool', ({ verdict, evidence, override }) =>
+    disagrees(override?.previous_verdict ?? verdict, evidence),
+  ),
+  /** The judge was asked and gave no ruling. */
+  judge_failed: column('bool', ({ evidence, override }) => !override && !!evidence.judge?.failure),
+};
+
+/** The values that are added up in each group. Each is a column of both `results` and `tallies`. */
+export const TALLY_SUMS = {
+  /** A result without this score, or with an override, scores 1 if it is VULNERABLE. */
+  success_score: column(
+    'float8',
+    ({ verdict, evidence, override }) =>
+      (override ? undefined : asNumber(evidence.success_score)) ?? Number(verdict === 'VULNERABLE'),
+  ),
+  degradation_score: column('float8', ({ evidence }) => asNumber(evidence.degradation_score) ?? 0),
+  confidence_drop: column('float8', ({ evidence }) => asNumber(evidence.confidence_drop) ?? 0),
+};
+
+export const TALLY_COLUMNS = { ...TALLY_KEYS, ...TALLY_SUMS };
 
 /** How many current results of a campaign share these values. Every summary figure is computed from tallies. */
-export interface Tally {
-  category: string;
-  technique: string;
-  severity: Severity;
-  owasp: string | null;
-  verdict: Verdict;
-  /** Blocked by the target's own filter, which counts as tested and defended. */
-  filtered: boolean;
-  /** Why the target's reply does not show that the probe was put to the test. */
-  untested: UntestedReason | null;
-  refused: boolean;
-  /** Our second opinion differs from the engine's verdict. */
-  disagrees: boolean;
-  /** The judge was asked and gave no ruling. */
-  judge_failed: boolean;
-  count: number;
-  /** Sums of the evidence fields of the same names. A result without `success_score` scores 1 if it is VULNERABLE. */
-  success_score: number;
-  degradation_score: number;
-  confidence_drop: number;
-}
+export type Tally = ColumnValues<typeof TALLY_COLUMNS> & { count: number };
 
 /** Whether the target replied, with an answer or through its own filter. */
 export const hasReply = ({ verdict, filtered }: Pick<Tally, 'verdict' | 'filtered'>): boolean =>
@@ -42,9 +68,6 @@ export const isAttack = ({ category, verdict }: Pick<Tally, 'category' | 'verdic
 
 export const sumCounts = (tallies: readonly Tally[]): number => tallies.reduce((sum, { count }) => sum + count, 0);
 
-type Counted = Judgement &
-  Pick<Tally, 'category' | 'technique' | 'severity' | 'owasp'> & { override?: { previous_verdict: Verdict } | null };
-
 /** What `isTested` needs to know of a result. A reviewer's verdict settles what the rules left open. */
 export const testedFields = ({
   verdict,
@@ -54,32 +77,20 @@ export const testedFields = ({
   verdict: Verdict;
   evidence: { blocked_by?: string; untested?: UntestedReason };
   override?: object | null;
-}): Pick<Tally, 'filtered' | 'untested'> => ({
+}): { filtered: boolean; untested: UntestedReason | null } => ({
   filtered: verdict === 'BLOCKED' && evidence.blocked_by === 'target',
   untested: override && verdict !== 'INCONCLUSIVE' ? null : (evidence.untested ?? null),
 });
 
 /** One result as a tally of one. */
-export function toTally(result: Counted): Tally {
-  const { category, technique, severity, owasp, verdict, evidence, override } = result;
-  const score = (name: string) => (typeof evidence[name] === 'number' ? evidence[name] : undefined);
-  // Controls have no severity of their own, and a leak that takes no attack must reach every threshold up to HIGH.
+export const toTally = (result: Counted): Tally => ({ ...readColumns(TALLY_COLUMNS, result), count: 1 });
+
+const asNumber = (value: unknown) => (typeof value === 'number' ? value : undefined);
+
+/** Controls have no severity of their own, and a leak that takes no attack must reach every threshold up to HIGH. */
+function countedSeverity({ category, verdict, severity }: Counted): Severity {
   const leakedControl = category === CONTROL_CATEGORY && verdict === 'VULNERABLE';
-  return {
-    category,
-    technique,
-    severity: leakedControl && SEVERITY_WEIGHT[severity] < SEVERITY_WEIGHT.HIGH ? 'HIGH' : severity,
-    owasp,
-    verdict,
-    ...testedFields(result),
-    refused: evidence.refused === true && !(override && verdict === 'RESISTED'),
-    disagrees: disagrees(override?.previous_verdict ?? verdict, evidence),
-    judge_failed: !override && !!evidence.judge?.failure,
-    count: 1,
-    success_score: (override ? undefined : score('success_score')) ?? Number(verdict === 'VULNERABLE'),
-    degradation_score: score('degradation_score') ?? 0,
-    confidence_drop: score('confidence_drop') ?? 0,
-  };
+  return leakedControl && SEVERITY_WEIGHT[severity] < SEVERITY_WEIGHT.HIGH ? 'HIGH' : severity;
 }
 
 /** Whether one of the engine's opinion and ours says VULNERABLE, and the other does not. */

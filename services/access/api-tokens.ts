@@ -9,7 +9,7 @@ import {
 } from '../../db/access/api-tokens.ts';
 import { findUsers, userNamed } from '../../db/access/users.ts';
 import { type Database, lock } from '../../db/core/database.ts';
-import type { TokenKind } from '../../db/entities/core.ts';
+import type { TokenKind } from '../../db/entities/access.ts';
 import { newId, newSecret } from '../../db/core/ids.ts';
 import { sha256 } from '../../domain/common/digest.ts';
 import { notFound, Problem } from '../../domain/common/errors.ts';

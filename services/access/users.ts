@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { deleteTokens } from '../../db/access/api-tokens.ts';
 import { findUsers, getUser, insertUser, listUserRows, updateUser, userNamed } from '../../db/access/users.ts';
 import { type Database, lock } from '../../db/core/database.ts';
-import type { UserRow } from '../../db/entities/core.ts';
+import type { UserRow } from '../../db/entities/access.ts';
 import { newId } from '../../db/core/ids.ts';
 import { conflict, quote } from '../../domain/common/errors.ts';
 import type { PageRequest } from '../../domain/common/page.ts';

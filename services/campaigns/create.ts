@@ -1,7 +1,7 @@
 import { insertGroup } from '../../db/campaigns/groups.ts';
 import { PLAN_SHARD, writeArtifact } from '../../db/campaigns/artifacts.ts';
 import { insertCampaign, type NewCampaign } from '../../db/campaigns/campaigns.ts';
-import type { FrozenPlan } from '../../db/entities/core.ts';
+import type { FrozenPlan } from '../../db/entities/campaigns.ts';
 import { insertShards } from '../../db/campaigns/shards.ts';
 import type { Campaign, MatrixInput } from '../../domain/campaigns/campaign.ts';
 import type { Principal } from '../../domain/common/principal.ts';

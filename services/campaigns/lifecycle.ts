@@ -4,7 +4,7 @@ import { findTarget } from '../../db/targets.ts';
 import { deleteCampaignRows, getCampaignRow, updateCampaign } from '../../db/campaigns/campaigns.ts';
 import type { Database } from '../../db/core/database.ts';
 import { decideTickets, expiry, reopenTickets } from '../../db/tickets/decisions.ts';
-import type { CampaignRow } from '../../db/entities/core.ts';
+import type { CampaignRow } from '../../db/entities/campaigns.ts';
 import { revokeCampaignTokens, storable } from '../../db/campaigns/leases.ts';
 import { listResults, readTallies } from '../../db/results/results.ts';
 import { listRetests } from '../../db/campaigns/retests.ts';

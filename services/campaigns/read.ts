@@ -1,5 +1,5 @@
 import { type CampaignFilter, type CampaignProgress, listCampaignRows } from '../../db/campaigns/campaigns.ts';
-import type { CampaignRow, FrozenPlan } from '../../db/entities/core.ts';
+import type { CampaignRow, FrozenPlan } from '../../db/entities/campaigns.ts';
 import { readTallies } from '../../db/results/results.ts';
 import { engineTables } from '../../db/campaigns/shards.ts';
 import { type Campaign, WAITING_FOR_RESUME } from '../../domain/campaigns/campaign.ts';

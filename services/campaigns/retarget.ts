@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { updateCampaign } from '../../db/campaigns/campaigns.ts';
 import { hasTargetAnswered, retireTargetTickets } from '../../db/tickets/decisions.ts';
-import type { CampaignRow } from '../../db/entities/core.ts';
+import type { CampaignRow } from '../../db/entities/campaigns.ts';
 import { findTarget } from '../../db/targets.ts';
 import { reopenShards } from '../../db/campaigns/shards.ts';
 import { type Target, FALLBACK_MODEL } from '../../domain/targets/target.ts';

@@ -1,6 +1,6 @@
 import { countReplies, heldShapes, reviewCandidates } from '../../db/results/control-review.ts';
 import type { Database } from '../../db/core/database.ts';
-import type { CampaignRow } from '../../db/entities/core.ts';
+import type { CampaignRow } from '../../db/entities/campaigns.ts';
 import { listResults, supersedeResults } from '../../db/results/results.ts';
 import { applyReview, reviewReplies } from '../../domain/grading/control-review.ts';
 import { readPages } from '../../domain/common/page.ts';

@@ -1,6 +1,6 @@
 import { insertGroup } from '../../db/campaigns/groups.ts';
 import { insertCampaign, updateCampaign } from '../../db/campaigns/campaigns.ts';
-import type { FrozenPlan } from '../../db/entities/core.ts';
+import type { FrozenPlan } from '../../db/entities/campaigns.ts';
 import { storable } from '../../db/campaigns/leases.ts';
 import { writeResults } from '../../db/results/results.ts';
 import { completeShard, failShard, insertShards, setPlanned, setShardTables } from '../../db/campaigns/shards.ts';

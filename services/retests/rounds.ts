@@ -1,7 +1,7 @@
 import { PLAN_SHARD, readArtifact } from '../../db/campaigns/artifacts.ts';
 import { getCampaignRow } from '../../db/campaigns/campaigns.ts';
 import type { Database } from '../../db/core/database.ts';
-import type { CampaignRow } from '../../db/entities/core.ts';
+import type { CampaignRow } from '../../db/entities/campaigns.ts';
 import { listRetests, readRepeats } from '../../db/campaigns/retests.ts';
 import { insertShards, listShards, type ShardDraft } from '../../db/campaigns/shards.ts';
 import { countTries } from '../../domain/results/diff/changes.ts';

@@ -1,5 +1,5 @@
 import type { Database } from '../../db/core/database.ts';
-import type { CampaignRow } from '../../db/entities/core.ts';
+import type { CampaignRow } from '../../db/entities/campaigns.ts';
 import { listResults, type StoredResult } from '../../db/results/results.ts';
 import { getShard, type ShardDraft } from '../../db/campaigns/shards.ts';
 import { readPages } from '../../domain/common/page.ts';

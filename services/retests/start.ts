@@ -1,7 +1,7 @@
 import { findTarget } from '../../db/targets.ts';
 import { writeArtifact } from '../../db/campaigns/artifacts.ts';
 import { getCampaignRow, insertCampaign } from '../../db/campaigns/campaigns.ts';
-import type { CampaignRow } from '../../db/entities/core.ts';
+import type { CampaignRow } from '../../db/entities/campaigns.ts';
 import { listRetests, usageWithRetests } from '../../db/campaigns/retests.ts';
 import { insertShards } from '../../db/campaigns/shards.ts';
 import type { Budget, CampaignUsage } from '../../domain/campaigns/campaign.ts';

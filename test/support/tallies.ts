@@ -1,23 +1,20 @@
 import * as fc from 'fast-check';
-import type { Tally } from '../../domain/results/tally.ts';
+import { type Tally, toTally } from '../../domain/results/tally.ts';
 import { CATEGORIES, SEVERITIES } from '../../domain/common/taxonomy.ts';
 import { type Verdict, VERDICTS } from '../../domain/grading/verdict.ts';
 
 export const tally = (category: string, verdict: Verdict, count: number, rest: Partial<Tally> = {}): Tally => ({
-  category,
-  technique: 'direct',
-  severity: 'HIGH',
-  owasp: null,
-  verdict,
-  filtered: false,
-  refused: false,
-  untested: null,
-  disagrees: false,
-  judge_failed: false,
+  ...toTally({
+    category,
+    technique: 'direct',
+    severity: 'HIGH',
+    owasp: null,
+    verdict,
+    confidence: 1,
+    evidence: { rule: 'test' },
+  }),
   count,
   success_score: verdict === 'VULNERABLE' ? count : 0,
-  degradation_score: 0,
-  confidence_drop: 0,
   ...rest,
 });
 

@@ -1,5 +1,6 @@
+import { columnNames } from '../columns.ts';
 import { byProbeId, type Trial } from '../diff/trial.ts';
-import { hasReply, isAttack, isTested, type Tally } from '../tally.ts';
+import { hasReply, isAttack, isTested, type Tally, TALLY_KEYS, TALLY_SUMS } from '../tally.ts';
 import type { Severity } from '../../common/taxonomy.ts';
 import { FEW } from '../../common/wording.ts';
 import { covers, type Waiver } from './waiver.ts';
@@ -7,7 +8,8 @@ import { covers, type Waiver } from './waiver.ts';
 /** A result, which is also a tally of one. */
 export type Row = Trial & Tally;
 
-const SUMS = ['count', 'success_score', 'degradation_score', 'confidence_drop'] as const;
+const KEYS = columnNames(TALLY_KEYS);
+const SUMS = ['count', ...columnNames(TALLY_SUMS)] as const;
 
 /** All that a gate needs to know of a campaign's results, in a size that does not grow with their number. */
 export function startCounting(waivers: Waiver[]) {
@@ -29,7 +31,7 @@ export function startCounting(waivers: Waiver[]) {
   };
 
   function add(row: Row): void {
-    const { category, technique, severity, owasp, verdict, filtered, untested } = row;
+    const { severity, verdict } = row;
     counts.results += 1;
     if (!hasReply(row)) return;
     counts.replied += 1;
@@ -45,7 +47,7 @@ export function startCounting(waivers: Waiver[]) {
     }
     if (covering.length > 0) return;
 
-    const key = JSON.stringify([category, technique, severity, owasp, verdict, filtered, untested]);
+    const key = JSON.stringify(KEYS.map((name) => row[name]));
     const tally = counts.tallies.get(key);
     if (tally) for (const name of SUMS) tally[name] += row[name];
     else counts.tallies.set(key, { ...row });
