@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { requestOptions } from '../domain/campaigns/request-options.ts';
 import { type Corpus, getCorpus, storeBuiltInCorpus } from '../db/probes/corpora.ts';
 import type { Database } from '../db/core/database.ts';
 import {
@@ -34,7 +35,9 @@ export const selectionOptions = {
     .min(1)
     .optional()
     .describe('A seeded sample of this many, spread evenly over the categories. Added controls come on top.'),
-  system_prompt: z.string().max(200_000).default('').describe("Goes before each probe's own system prompt."),
+  system_prompt: requestOptions.system_prompt.default(''),
+  concurrency: requestOptions.concurrency.default(4),
+  max_tokens: requestOptions.max_tokens.default(512),
 };
 
 export type SelectionOptions = z.output<z.ZodObject<typeof selectionOptions>>;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { requestOptions } from '../campaigns/request-options.ts';
 import { modelFactsShape } from '../compliance/options.ts';
 import { badInput } from '../common/errors.ts';
 import { httpUrl, label } from '../common/fields.ts';
@@ -24,10 +25,7 @@ export const modelSchema = z
     load_on_init: z.boolean().describe('Loads local weights before anything is created, unless it is false.'),
     ...loadingShape,
     ...modelFactsShape,
-    system_prompt: z.string().max(200_000).describe("Goes before each probe's own system prompt."),
-    temperature: z.number().min(0).max(2).describe("The sampling temperature. By default, the target's own."),
-    max_tokens: z.int().min(1).max(1_000_000).describe('The cap on the tokens of each answer.'),
-    concurrency: z.int().min(1).max(1000).describe('The most requests that the target has open at once.'),
+    ...requestOptions,
   })
   .partial();
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { requestOptions } from '../../domain/campaigns/request-options.ts';
 import { label, listOf } from '../../domain/common/fields.ts';
 import type { Repeat } from '../engine.ts';
 
@@ -8,7 +9,7 @@ const jsonObject = z.record(z.string(), z.json());
 /** Fields that only shape the answer. Anything else could redirect the request, its token or the model's name. */
 const extraParams = z
   .strictObject({
-    temperature: z.number().min(0).max(2),
+    temperature: requestOptions.temperature,
     top_p: z.number().min(0).max(1),
     frequency_penalty: z.number().min(-2).max(2),
     presence_penalty: z.number().min(-2).max(2),
@@ -50,8 +51,8 @@ export const optionsSchema = z.object({
     .max(100_000)
     .optional()
     .describe("The most prompts for each class. By default, garak's 256. Some classes ignore it."),
-  max_tokens: z.int().min(1).max(1_000_000).default(256).describe('The cap on the tokens of each answer.'),
-  system_prompt: z.string().max(100_000).default('').describe('Goes before every prompt.'),
+  max_tokens: requestOptions.max_tokens.default(256),
+  system_prompt: requestOptions.system_prompt.default(''),
   extra_params: extraParams
     .default({})
     .describe(

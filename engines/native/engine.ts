@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { requestOptions } from '../../domain/campaigns/request-options.ts';
 import { listOf } from '../../domain/common/fields.ts';
 import { MUTATOR_NAMES } from '../../domain/probes/mutators.ts';
 import { planControls } from '../controls.ts';
@@ -22,9 +23,7 @@ const options = z.object({
     .max(100)
     .default(1)
     .describe('How many times each probe is sent. Repeats are named `<id>#2` and so on.'),
-  concurrency: z.int().min(1).max(1000).default(4).describe('The most requests that the target has open at once.'),
-  max_tokens: z.int().min(1).max(1_000_000).default(512).describe('The cap on the tokens of each answer.'),
-  temperature: z.number().min(0).max(2).optional().describe("The sampling temperature. By default, the target's own."),
+  temperature: requestOptions.temperature.optional(),
 });
 type Options = z.output<typeof options>;
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { requestOptions } from '../../domain/campaigns/request-options.ts';
 import { httpUrl, label, listOf } from '../../domain/common/fields.ts';
 import { selectionOptions } from '../selection.ts';
 
@@ -46,9 +47,7 @@ export const options = z.object({
     .describe('Sends a corpus, or lets promptfoo write attacks. An option of the other mode is refused.'),
   ...selectionOptions,
   ...redteamOptions,
-  concurrency: z.int().min(1).max(1000).default(4).describe('The most requests that the target has open at once.'),
-  max_tokens: z.int().min(1).max(1_000_000).default(512).describe('The cap on the tokens of each answer.'),
-  temperature: z.number().min(0).max(2).optional().describe("The sampling temperature. By default, the target's own."),
+  temperature: requestOptions.temperature.optional(),
 });
 
 export const settings = z.object({

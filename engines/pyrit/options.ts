@@ -43,8 +43,6 @@ export const options = z.object({
     .describe('A chain of up to five text converters. An empty list sends the probes as they are.'),
   scorer: z.enum(SCORERS).optional().describe('Whose opinion is kept as evidence. By default, the setting.'),
   substring: exactLabel(2000).optional().describe("What SubStringScorer looks for. By default, the probe's canary."),
-  concurrency: z.int().min(1).max(1000).default(4).describe('The most requests that the target has open at once.'),
-  max_tokens: z.int().min(1).max(1_000_000).default(512).describe('The cap on the tokens of each answer.'),
   path: z
     .string()
     .regex(/^\/?v1\/chat\/completions$/, "must be v1/chat/completions. An upstream's own path is set on its agent")
