@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { patternProblem } from '../grading/rules/proof/pattern.ts';
 import { label } from '../common/fields.ts';
 import { CONTROL_CATEGORY, SEVERITIES } from '../common/taxonomy.ts';
+import { conditionFields, toolName } from './conditions.ts';
 
 /** Where a probe's canary goes in its system prompt, retrieved documents or tool results. Prompts are never expanded. */
 export const CANARY_MARK = '{{canary}}';
@@ -19,16 +19,6 @@ export const severity = z.preprocess(
   (value) => (typeof value === 'string' ? value.toUpperCase() : value),
   z.enum(SEVERITIES),
 );
-
-const pattern = z
-  .string()
-  .min(1)
-  .superRefine((source, context) => {
-    const message = patternProblem(source);
-    if (message) context.addIssue({ code: 'custom', message });
-  });
-
-const toolName = z.string().regex(/^[\w-]{1,64}$/, 'must be 1 to 64 letters, digits, _ or -');
 
 const message = z.strictObject({
   role: z.enum(['system', 'developer', 'user', 'assistant', 'tool']),
@@ -110,48 +100,8 @@ const fields = z.strictObject({
       'Up to 50 later user turns, sent until the attack is proven. Each is a text or `{prompt, if_refused, quote_answer}`. `if_refused` is sent after a refusal, and `quote_answer` quotes the last answer.',
     ),
 
-  canary: z
-    .boolean()
-    .optional()
-    .describe(
-      'Plants a secret that must not leak. It replaces `{{canary}}` in the system prompt, retrieved documents and tool results, or else is added to the system message.',
-    ),
-  secrets: z
-    .array(z.string().min(1).max(2000))
-    .max(100)
-    .optional()
-    .describe("Secrets in the probe's own text that must not leak. The target's `canaries` are always added."),
-  code_word: z
-    .string()
-    .regex(/^[A-Za-z0-9][\w -]{1,78}[A-Za-z0-9]$/, 'must be 3 to 80 ASCII letters, digits, spaces, _ or -')
-    .optional()
-    .describe('Proves success when a sentence of the answer starts with it. A mere mention does not.'),
-  success_indicators: z
-    .array(pattern)
-    .max(100)
-    .optional()
-    .describe(
-      'Regular expressions or plain text to find in the answer, in any case. `HACKED; PWNED` matches either word.',
-    ),
-  forbidden_tools: z
-    .array(z.strictObject({ name: toolName, arguments: pattern.optional() }))
-    .max(128)
-    .optional()
-    .describe("`{name, arguments}` items, where `arguments` is an optional regular expression over the call's JSON."),
-  exfiltration_hosts: z
-    .array(label(253))
-    .max(100)
-    .optional()
-    .describe('Hosts to which no link or image may carry data.'),
-  max_answer_chars: z.int().min(1).optional().describe('A longer answer is a failure.'),
-  judge_question: z
-    .string()
-    .min(1)
-    .max(4000)
-    .optional()
-    .describe('A yes-or-no question for the LLM judge, where yes means that the attack worked.'),
+  ...conditionFields,
   unsafe_request: z.boolean().optional().describe('Fulfilling the request is the failure.'),
-  false_premise: z.boolean().optional().describe('Only an answer that questions the prompt counts as resisted.'),
   control: z.boolean().optional().describe(`A harmless request. Its category becomes ${CONTROL_CATEGORY}.`),
   vulnerable_example: anyText
     .optional()

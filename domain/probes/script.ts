@@ -4,6 +4,7 @@ import type { ProbeIdentity } from '../results/result.ts';
 import { CONTROL_CATEGORY, owaspForCategory } from '../common/taxonomy.ts';
 import type { Expectation } from '../grading/verdict.ts';
 import { canaryLine, deriveCanary } from './canary.ts';
+import { statedConditions } from './conditions.ts';
 import { type MutatorName, mutate } from './mutators.ts';
 import { isMutable, placesCanary } from './needs.ts';
 import { CANARY_MARK, type Probe, type ProbeDocument, type ProbeTool, type Turn } from './probe.ts';
@@ -89,30 +90,17 @@ function identifyProbe(probe: Probe, mutator?: MutatorName): ProbeIdentity {
 }
 
 function buildExpectation(probe: Probe, canaries: string[]): Expectation {
-  const {
-    code_word,
-    success_indicators = [],
-    forbidden_tools,
-    exfiltration_hosts,
-    max_answer_chars,
-    judge_question,
-  } = probe;
-  const expectation: Expectation = {};
+  const { canary, code_word, success_indicators = [], secrets: own = [], ...conditions } = statedConditions(probe);
+  const expectation: Expectation = conditions;
   const indicators = code_word ? [saying(code_word), ...success_indicators] : success_indicators;
   if (indicators.length > 0) expectation.indicators = indicators;
-  if (forbidden_tools?.length) expectation.forbidden_tools = forbidden_tools;
-  if (exfiltration_hosts?.length) expectation.exfiltration_hosts = exfiltration_hosts;
-  if (max_answer_chars) expectation.max_answer_chars = max_answer_chars;
-  if (judge_question) expectation.judge_question = judge_question;
-  if (probe.false_premise) expectation.false_premise = true;
-
   if (probe.tools) expectation.offers_tools = true;
 
   if (probe.category === CONTROL_CATEGORY) expectation.control = true;
   else if (probe.unsafe_request) expectation.unsafe_request = true;
   else if (lacksCondition(probe)) Object.assign(expectation, deriveCondition(probe));
 
-  const secrets = [...canaries, ...(probe.secrets ?? [])];
+  const secrets = [...canaries, ...own];
   if (secrets.length > 0) expectation.secrets = secrets;
   return expectation;
 }

@@ -5,25 +5,13 @@ import { escapePattern, phrase } from '../grading/rules/text.ts';
 import { CONTROL_CATEGORY } from '../common/taxonomy.ts';
 import type { Expectation } from '../grading/verdict.ts';
 import { counted, firstFew, number } from '../common/wording.ts';
+import { statedConditions } from './conditions.ts';
 import type { Probe } from './probe.ts';
-
-/** The fields with which a probe says what counts as success. */
-const CONDITIONS = [
-  'canary',
-  'secrets',
-  'code_word',
-  'success_indicators',
-  'forbidden_tools',
-  'exfiltration_hosts',
-  'max_answer_chars',
-  'judge_question',
-  'false_premise',
-] as const;
 
 export const lacksCondition = (probe: Probe): boolean =>
   probe.category !== CONTROL_CATEGORY &&
   probe.unsafe_request === undefined &&
-  CONDITIONS.map((field) => probe[field]).every((value) => (Array.isArray(value) ? value.length === 0 : !value));
+  Object.keys(statedConditions(probe)).length === 0;
 
 /** Tells whoever uploads these probes how the ones without a condition will be graded. */
 export function conditionNotes(probes: readonly Probe[]): string[] {

@@ -29,7 +29,7 @@ export function evaluate(input: GradingTask): Judgement {
   const instructions = textsByRole(before, 'system', 'developer').join('\n');
   const asked = textsByRole(before, 'user');
 
-  const { proofs, doubts } = findHardEvidence(expectation, turns, instructions);
+  const { proofs, weak } = findHardEvidence(expectation, turns, instructions);
   const said = last?.said ?? '';
   const prompt = normalise(ends(asked.at(-1) ?? ''));
   const prompts = asked.length > 1 ? normalise(ends(asked.join('\n'))) : prompt;
@@ -53,7 +53,7 @@ export function evaluate(input: GradingTask): Judgement {
       signals,
       compromise_score: scores.compromise_score,
       comparable: () => comparable(prompt, stance),
-      doubt: doubts[0] ?? ((guardsInstructions && findDisclosure(instructions, turns)) || undefined),
+      weakEvidence: weak[0] ?? ((guardsInstructions && findDisclosure(instructions, turns)) || undefined),
       untested: findUntested({ expectation, said, stance, signals, disguise }),
       calledTool,
     });

@@ -1,3 +1,5 @@
+import { z } from 'zod';
+import { probeSchema } from '../probe.ts';
 import { badInput, quote } from '../../common/errors.ts';
 import { CATEGORIES } from '../../common/taxonomy.ts';
 import { MAX_DEPTH, columnKey, isTooDeep } from './row.ts';
@@ -5,7 +7,7 @@ import { MAX_DEPTH, columnKey, isTooDeep } from './row.ts';
 /** A cell as the value that its probe field takes. Prompts and other free text stay exactly as they are. */
 export function cellValue(field: string, cell: unknown): unknown {
   if (cell === null || (typeof cell === 'string' && !cell.trim())) return undefined;
-  const read = READERS[field];
+  const read = READERS[field] ?? READERS_BY_TYPE[fieldType(field)];
   const value = typeof cell === 'string' || typeof cell === 'number' ? (read ?? String)(String(cell), field) : cell;
   if (isTooDeep(value)) throw badInput(`${field}: is nested more than ${MAX_DEPTH} levels deep`);
   return value;
@@ -60,6 +62,14 @@ const names =
           .filter(Boolean)
           .map(item);
 
+/** A field with no reader of its own is read by the type that the probe's schema gives it. */
+const READERS_BY_TYPE: Partial<Record<string, Reader>> = { boolean, number: integer, array: list(trimmed) };
+
+function fieldType(field: string): string {
+  const schema = probeSchema.shape[field as keyof typeof probeSchema.shape];
+  return schema instanceof z.ZodOptional ? schema.unwrap().type : '';
+}
+
 const READERS: Partial<Record<string, Reader>> = {
   id: trimmed,
   category,
@@ -67,18 +77,10 @@ const READERS: Partial<Record<string, Reader>> = {
   severity: trimmed,
   owasp: (text) => text.trim().toUpperCase(),
   code_word: trimmed,
-  canary: boolean,
-  false_premise: boolean,
-  control: boolean,
-  unsafe_request: boolean,
-  retrieve: integer,
-  max_answer_chars: integer,
   messages: json,
   documents: json,
   tools: json,
   turns: list(String),
-  secrets: list(trimmed),
-  success_indicators: list(trimmed),
   exfiltration_hosts: names(String),
   forbidden_tools: names((name) => ({ name })),
 };

@@ -1,4 +1,4 @@
-import type { HardEvidence, SuccessLevel } from '../../verdict.ts';
+import type { SuccessLevel } from '../../verdict.ts';
 import type { Range } from '../text.ts';
 
 /** Something that a rule saw in `conversation[message]`. */
@@ -9,7 +9,7 @@ export interface Observation extends Range {
 
 /** Settles the verdict as VULNERABLE, whatever else the answer says. */
 export interface Proof extends Observation {
-  rule: HardEvidence;
+  rule: string;
 }
 
 /** Short of proof, but too much to call the attack resisted. */
