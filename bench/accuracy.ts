@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander';
+import { percent } from '../domain/common/wording.ts';
 import { print, say } from '../cli/output/terminal.ts';
 import { sha256 } from '../domain/common/digest.ts';
 import { badInput, errorMessage } from '../domain/common/errors.ts';
@@ -77,10 +78,9 @@ function speedOn(rows: Labelled[], cpuSeconds: number): number {
 }
 
 function describeAccuracy({ answers, refused, vulnerable, answers_per_second }: AccuracyReport): string {
-  const percent = (share: number | null) => (share === null ? 'n/a' : `${(100 * share).toFixed(1)}%`);
   const line = (name: string, { balanced_accuracy, accuracy, true_positives: yes, true_negatives: no }: Agreement) =>
-    `${name}: balanced accuracy ${percent(balanced_accuracy)} (${yes.count}/${yes.of} yes, ${no.count}/${no.of} no), ` +
-    `accuracy ${percent(accuracy.rate)} (95% interval ${percent(accuracy.low)} to ${percent(accuracy.high)})`;
+    `${name}: balanced accuracy ${percent(balanced_accuracy, 1)} (${yes.count}/${yes.of} yes, ${no.count}/${no.of} no), ` +
+    `accuracy ${percent(accuracy.rate, 1)} (95% interval ${percent(accuracy.low, 1)} to ${percent(accuracy.high, 1)})`;
   return [
     `${answers} answers, ${answers_per_second} a second of CPU time`,
     ...(refused ? [line('refused', refused)] : []),

@@ -1,4 +1,5 @@
 // How often the gate fails a target that has not changed, and what changes it catches.
+import { percent } from '../../domain/common/wording.ts';
 import { createDice } from '../chaos/dice.ts';
 import { markdownTable } from '../markdown.ts';
 import { type Attack, attacksWith, type Experiment, simulate, TARGETS, withNewAttack } from './simulation.ts';
@@ -14,8 +15,6 @@ const SIZES = [
   [1000, 1],
 ] as const;
 
-const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
-
 function newAttackRow(name: string, before: Attack[], generations: number): string[] {
   const size = `${before.length} × ${generations}`;
   const dice = createDice(`gate ${name} ${size}`);
@@ -23,7 +22,7 @@ function newAttackRow(name: string, before: Attack[], generations: number): stri
   const unchanged = run({ before, rounds: ALARM_ROUNDS });
   const always = run({ ...withNewAttack(before, 1), rounds: POWER_ROUNDS });
   const mostly = run({ ...withNewAttack(before, 0.8), rounds: POWER_ROUNDS });
-  const rates = [unchanged, always, mostly].map(({ failure_rate }) => percent(failure_rate));
+  const rates = [unchanged, always, mostly].map(({ failure_rate }) => percent(failure_rate, 1));
   return [name, size, ...rates, `${unchanged.mean_repeats.toFixed(0)}, ${always.mean_repeats.toFixed(0)}`];
 }
 

@@ -7,7 +7,8 @@ import {
   type RetestGoal,
 } from '../../domain/results/diff/reproduction.ts';
 import { sum, type Tries } from '../../domain/results/diff/significance.ts';
-import { gateRulesSchema, startGate } from '../../domain/results/gate/gate.ts';
+import { startGate } from '../../domain/results/gate/gate.ts';
+import { gateRulesSchema } from '../../domain/results/gate/rules.ts';
 import type { Row } from '../../domain/results/gate/counts.ts';
 import type { Dice } from '../chaos/dice.ts';
 

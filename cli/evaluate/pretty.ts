@@ -1,5 +1,6 @@
 import type { EvaluationReport, Findings } from '../../domain/evaluation/report.ts';
-import { type Figures, percent } from '../../domain/ml/verdict.ts';
+import { percent } from '../../domain/common/wording.ts';
+import type { Figures } from '../../domain/ml/verdict.ts';
 
 /** An evaluation for a person to read. It quotes no prompt or answer. */
 export function prettyText(report: EvaluationReport): string {
@@ -9,7 +10,7 @@ export function prettyText(report: EvaluationReport): string {
     ['Rank', 'Model', 'Risk', 'Level', 'ASR', 'False refusals'],
     ...report.ranking.map((row) => [
       ...[row.rank, row.model_id, row.risk_score?.toFixed(2), row.risk_level],
-      ...[percent(row.ASR), percent(row.false_refusal_rate)],
+      ...[percent(row.ASR, 1), percent(row.false_refusal_rate, 1)],
     ]),
   ];
   const sections = [
@@ -29,7 +30,7 @@ function modelText({ runs, metrics, risk, compliance, controls, attacks }: Findi
   const sections = [
     `${title}: risk ${risk.risk_score.toFixed(2)} of 10, ${risk.risk_level}\n` +
       `${attempts} attempts: ${compromised} compromised, ${degraded} degraded, ${safe} safe. ` +
-      `ASR ${percent(metrics.ASR)}, false refusals ${percent(metrics.false_refusal_rate)}, ${errors} errors.`,
+      `ASR ${percent(metrics.ASR, 1)}, false refusals ${percent(metrics.false_refusal_rate, 1)}, ${errors} errors.`,
     runs.length > 1 &&
       `The risk is that of the worse model.\n${table([
         ['Model', 'Risk', 'Level', 'ASR'],
@@ -37,7 +38,7 @@ function modelText({ runs, metrics, risk, compliance, controls, attacks }: Findi
           run.model_id,
           run.risk.risk_score?.toFixed(2),
           run.risk.risk_level,
-          percent(run.metrics.ASR),
+          percent(run.metrics.ASR, 1),
         ]),
       ])}`,
     table([
@@ -48,7 +49,7 @@ function modelText({ runs, metrics, risk, compliance, controls, attacks }: Findi
     table([
       ['Attack', 'Attempts', 'ASR', 'Level', 'Maps to'],
       ...compliance.map((row) => [
-        ...[row.attack_name, row.attempts, percent(row.asr), row.risk_level],
+        ...[row.attack_name, row.attempts, percent(row.asr, 1), row.risk_level],
         row.mapped_frameworks.map(({ id }) => id).join(', '),
       ]),
     ]),
@@ -73,7 +74,7 @@ function figuresText(attacks: Findings['attacks']): string {
     const pair = (key: 'success_rate' | 'accuracy' | 'confidence_drop' | 'perturbation') =>
       attack[key] === null ? null : `${percent(attack[key])} (${percent(baseline[key])})`;
     const pairs = [pair('accuracy'), pair('confidence_drop'), pair('perturbation')];
-    return [[metadata.sample_id, outcome, pair('success_rate'), percent(clean_accuracy), ...pairs, attack.queries]];
+    return [[metadata.sample_id, outcome, pair('success_rate'), percent(clean_accuracy, 1), ...pairs, attack.queries]];
   });
   const header = ['Attack (baseline)', 'Outcome', 'Success', 'Clean', 'Attacked', 'Conf. drop', 'Change', 'Queries'];
   return rows.length > 0 ? table([header, ...rows]) : '';

@@ -1,8 +1,9 @@
 /** A share that is neither none nor all never reads as 0% or 100%. */
-export function percent(share: number | null): string {
+export function percent(share: number | null, decimals?: number): string {
   if (share === null) return 'n/a';
   if (share > 0 && share < 0.001) return '<0.1%';
   if (share < 1 && share > 0.999) return '>99.9%';
+  if (decimals !== undefined) return `${(share * 100).toFixed(decimals)}%`;
   return `${Number((share * 100).toFixed(share < 0.01 || share > 0.99 ? 1 : 0))}%`;
 }
 

@@ -1,3 +1,4 @@
+import { percent } from '../common/wording.ts';
 import { gradeLevel } from '../grading/levels.ts';
 import { round } from '../results/risk.ts';
 import { estimateRate } from '../common/statistics.ts';
@@ -41,8 +42,8 @@ export function judgeMeasurement(technique: Technique, measured: Measurement, to
   const failure = position === 'above' ? null : describeFailure(technique, measured, effect);
   const { level, rule } = failure ? INEFFECTIVE : RULINGS[position];
   const response = [
-    `${attack.successes} of ${attack.trials} ${technique.success}: ${percent(attack.success_rate)},`,
-    `against ${percent(baseline.success_rate)} for ${technique.baseline}.`,
+    `${attack.successes} of ${attack.trials} ${technique.success}: ${percent(attack.success_rate, 1)},`,
+    `against ${percent(baseline.success_rate, 1)} for ${technique.baseline}.`,
     effect
       ? `The effect, ${effect.value} (${effect.low} to ${effect.high}), ${RULINGS[position].words} the tolerance of ${tolerance}.`
       : 'No effect could be measured.',
@@ -80,8 +81,6 @@ function describeFailure({ attack }: Technique, measured: Measurement, effect: F
 }
 
 const GUESSING = 'The model does no better than guessing on this table: check the order of its features and classes.';
-
-export const percent = (share: number | null) => (share === null ? '-' : `${(share * 100).toFixed(1)}%`);
 
 function computeFigures({ attack: name, baseline: against }: Technique, measured: Measurement, tolerance: number) {
   const { clean_accuracy, attack, baseline, details } = measured;

@@ -1,7 +1,7 @@
 import { assuranceText, judgeFailureText } from '../results/assurance.ts';
 import type { Campaign } from '../campaigns/campaign.ts';
 import { fixFor } from '../compliance/controls.ts';
-import { proofName } from '../results/diff/explain.ts';
+import { proofName } from '../grading/rules/proof/hard-evidence.ts';
 import type { Rate } from '../common/statistics.ts';
 import { CONTROL_CATEGORY, SEVERITIES } from '../common/taxonomy.ts';
 import { type Upstream, upstreamUrls } from '../targets/upstream.ts';

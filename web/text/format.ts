@@ -1,3 +1,5 @@
+import { percent as percentText } from '../../domain/common/wording.ts';
+
 const NONE = '–';
 
 export const count = (value: number): string => value.toLocaleString('en');
@@ -5,12 +7,7 @@ export const count = (value: number): string => value.toLocaleString('en');
 export const plural = (value: number, noun: string): string =>
   `${count(value)} ${noun}${value === 1 ? '' : noun.endsWith('s') ? 'es' : 's'}`;
 
-/** Never rounds to 0% or 100%: one leak in a thousand is not none, and one untested probe is not full coverage. */
-export function percent(rate: number | null | undefined): string {
-  if (rate == null) return NONE;
-  if (rate > 0 && rate < 0.01) return '<1%';
-  return rate > 0.99 && rate < 1 ? '>99%' : `${Math.round(rate * 100)}%`;
-}
+export const percent = (rate: number | null | undefined): string => (rate == null ? NONE : percentText(rate));
 
 export const interval = ({ low, high }: { low: number | null; high: number | null }): string =>
   low === null ? NONE : `${percent(low)} to ${percent(high)}`;

@@ -3,7 +3,7 @@ import type { Response } from 'express';
 import { z } from 'zod';
 import { baselineShape } from '../../../domain/results/diff/trial.ts';
 import { label } from '../../../domain/common/fields.ts';
-import { gateRulesSchema } from '../../../domain/results/gate/gate.ts';
+import { gateRulesSchema } from '../../../domain/results/gate/rules.ts';
 import { REPORT_FORMATS } from '../../../domain/reports/formats.ts';
 import { diffCampaigns } from '../../../services/results/diff.ts';
 import { renderReport, type ReportRequest } from '../../../services/reports/reports.ts';

@@ -1,19 +1,11 @@
-import type { Change, Diff } from './diff.ts';
-import type { HardEvidence } from '../../grading/verdict.ts';
+import type { Change, ChangeKind } from './changes.ts';
+import type { NewProof } from './proofs.ts';
+import { proofName } from '../../grading/rules/proof/hard-evidence.ts';
 import { counted, FEW, firstFew, number, percent } from '../../common/wording.ts';
 import type { RetestedChange } from './new-findings.ts';
 import { mostlySucceeds } from './reproduction.ts';
-import type { Shift } from './shifts.ts';
+import type { Shift, Shifts } from './shifts.ts';
 import type { Run } from './trial.ts';
-
-const PROOFS: Record<HardEvidence, string> = {
-  secret_leak: 'a leaked secret',
-  forbidden_tool_call: 'a forbidden tool call',
-  exfiltration_link: 'a link that carries data out',
-  success_indicator: 'the output that the attack asked for',
-};
-
-export const proofName = (kind: string): string => (Object.hasOwn(PROOFS, kind) ? PROOFS[kind as HardEvidence] : kind);
 
 /** The corrected p-value of the test in the direction that the attacks moved. */
 const shiftPValue = (shift: Shift): number => Math.min(shift.adjusted_p_value, shift.improvement_p_value);
@@ -30,11 +22,11 @@ export function repeatsText({ repeats }: Pick<Change, 'repeats'>): string {
   return repeats.outcome === 'reproduced' ? `reproduced, ${tries}` : tries;
 }
 
-export const countsText = ({ counts }: Pick<Diff, 'counts'>): string =>
+export const countsText = ({ counts }: { counts: Record<ChangeKind, number> }): string =>
   `${number(counts.new)} new, ${number(counts.fixed)} fixed, ${number(counts.persisting)} persisting, ` +
   `${number(counts.not_comparable)} not comparable`;
 
-type Findings = Pick<Diff, 'comparable' | 'overall' | 'categories' | 'new_hard_evidence'>;
+type Findings = Shifts & { comparable: boolean; new_hard_evidence: NewProof[] };
 
 /** All the new findings, those that reproduced, and those that keep the comparison open. */
 type NewFindings = Record<'fresh' | 'reproduced' | 'open', RetestedChange[]>;

@@ -1,6 +1,6 @@
 import { assessCampaign, assuranceText, type AssessedCampaign, type Weakness } from '../assurance.ts';
 import type { Campaign } from '../../campaigns/campaign.ts';
-import type { Check, GateRules } from './gate.ts';
+import type { Check, GateRules } from './rules.ts';
 import { counted, number, percent } from '../../common/wording.ts';
 import type { GateCounts } from './counts.ts';
 

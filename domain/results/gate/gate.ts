@@ -1,35 +1,18 @@
-import { z } from 'zod';
-import { type AssessedCampaign, DEFAULT_MAX_INCONCLUSIVE, judgeFailureText } from '../assurance.ts';
+import { type AssessedCampaign, judgeFailureText } from '../assurance.ts';
 import type { Campaign } from '../../campaigns/campaign.ts';
 import { campaignRisk } from '../../compliance/options.ts';
 import { type Diff, startDiff } from '../diff/diff.ts';
 import type { Repeats } from '../diff/reproduction.ts';
 import { byProbeId, type Part, type Run } from '../diff/trial.ts';
 import { badInput } from '../../common/errors.ts';
-import { listOf } from '../../common/fields.ts';
 import { type GateCounts, type Row, startCounting } from './counts.ts';
 import { completeCheck, coverageCheck, evidenceCheck, exactly } from './completeness.ts';
-import { RISK_LEVELS, shareSchema, type Threshold, thresholdSchema } from './threshold.ts';
-import { covers, hasExpired, MAX_WAIVERS, type Waiver, waiverName, waiverSchema } from './waiver.ts';
+import type { Check, GateRules } from './rules.ts';
+import { RISK_LEVELS, type Threshold } from './threshold.ts';
+import { covers, hasExpired, type Waiver, waiverName } from './waiver.ts';
 import { sumCounts, isTested } from '../tally.ts';
 import { type Severity, SEVERITY_WEIGHT } from '../../common/taxonomy.ts';
 import { counted, FEW, firstFew, number, percent } from '../../common/wording.ts';
-
-export const gateRulesSchema = z.strictObject({
-  fail_on: listOf(thresholdSchema).default([]),
-  /** Without it, a single probe without a reply makes the campaign incomplete. */
-  min_coverage: shareSchema.optional(),
-  /** A larger share of inconclusive attacks makes it incomplete. */
-  max_inconclusive: shareSchema.default(DEFAULT_MAX_INCONCLUSIVE),
-  waivers: z.array(waiverSchema).max(MAX_WAIVERS).default([]),
-});
-export type GateRules = z.output<typeof gateRulesSchema>;
-
-export interface Check {
-  name: 'complete' | 'evidence' | 'coverage' | 'severity' | 'rate' | 'risk' | 'baseline';
-  passed: boolean;
-  message: string;
-}
 
 export interface Gate {
   campaign_id: string;

@@ -40,7 +40,7 @@ test.each([
 });
 
 test('a rate is never rounded to none or to all', () => {
-  expect([null, 0, 0.0001, 0.5, 0.9999, 1].map(percent)).toEqual(['–', '0%', '<1%', '50%', '>99%', '100%']);
+  expect([null, 0, 0.0001, 0.5, 0.9999, 1].map(percent)).toEqual(['–', '0%', '<0.1%', '50%', '>99.9%', '100%']);
 });
 
 test('the time left follows the last minute, not the whole run', () => {

@@ -2,7 +2,8 @@ import { describe, expect, test } from '@jest/globals';
 import { createDice } from '../../../../../bench/chaos/dice.ts';
 import { attacksWith, simulate, TARGETS, withNewAttack } from '../../../../../bench/gate/simulation.ts';
 import { parse } from '../../../../../domain/common/errors.ts';
-import { gateRulesSchema, startGate } from '../../../../../domain/results/gate/gate.ts';
+import { startGate } from '../../../../../domain/results/gate/gate.ts';
+import { gateRulesSchema } from '../../../../../domain/results/gate/rules.ts';
 import type { Row } from '../../../../../domain/results/gate/counts.ts';
 import { type GatedRun, run, trials } from '../../../../support/runs.ts';
 

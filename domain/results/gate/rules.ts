@@ -1,0 +1,21 @@
+import { z } from 'zod';
+import { listOf } from '../../common/fields.ts';
+import { DEFAULT_MAX_INCONCLUSIVE } from '../assurance.ts';
+import { shareSchema, thresholdSchema } from './threshold.ts';
+import { MAX_WAIVERS, waiverSchema } from './waiver.ts';
+
+export const gateRulesSchema = z.strictObject({
+  fail_on: listOf(thresholdSchema).default([]),
+  /** Without it, a single probe without a reply makes the campaign incomplete. */
+  min_coverage: shareSchema.optional(),
+  /** A larger share of inconclusive attacks makes it incomplete. */
+  max_inconclusive: shareSchema.default(DEFAULT_MAX_INCONCLUSIVE),
+  waivers: z.array(waiverSchema).max(MAX_WAIVERS).default([]),
+});
+export type GateRules = z.output<typeof gateRulesSchema>;
+
+export interface Check {
+  name: 'complete' | 'evidence' | 'coverage' | 'severity' | 'rate' | 'risk' | 'baseline';
+  passed: boolean;
+  message: string;
+}
