@@ -17,6 +17,8 @@ const DIRECTIONS = {
   web: { values: ['domain/common/wording.ts'], types: ['api/contract'] },
 };
 
+const QUERIES_IN_DB = 'Queries belong in db/.';
+
 export default defineConfig(
   globalIgnores(['dist', 'coverage', '.probeyard', 'test/**/fixtures']),
   js.configs.recommended,
@@ -43,6 +45,24 @@ export default defineConfig(
       '@typescript-eslint/await-thenable': 'error',
       '@typescript-eslint/no-floating-promises': 'error',
       '@typescript-eslint/no-misused-promises': 'error',
+    },
+  },
+  {
+    // The embedded PostgreSQL connects once at its start-up, before there is a database to open.
+    ignores: ['db/**', 'test/**', 'bench/**', 'runtime/embedded/postgres.ts'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^(pg|pg-.*|kysely|mikro-orm|@mikro-orm/.*)$', message: QUERIES_IN_DB }] },
+      ],
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'CallExpression[callee.property.name=/^(query|prepared)$/]', message: QUERIES_IN_DB },
+        {
+          selector: "MemberExpression[property.name='em'], ObjectPattern > Property[key.name='em']",
+          message: QUERIES_IN_DB,
+        },
+      ],
     },
   },
   { files: ['web/**'], languageOptions: { globals: globals.browser } },

@@ -13,7 +13,12 @@ const CASES: [file: string, source: string, complaint: string | null][] = [
   ['api/a.ts', `import '../worker/x.ts';`, 'api/ may not import from worker/.'],
   ['cli/a.ts', `import '../worker/x.ts';`, null],
   ['cli/a.ts', `import '../test/x.ts';`, 'cli/ may not import from test/.'],
-  ['web/a.tsx', `import '../domain/x.ts';`, 'web/ may import only types from domain/.'],
+  ['web/a.tsx', `import '../domain/x.ts';`, 'web/ may not import from domain/.'],
+  ['services/a.ts', `export const f = (db: X) => db.query('select');`, 'Queries belong in db/.'],
+  ['gateway/a.ts', `export const f = (db: X) => db.em;`, 'Queries belong in db/.'],
+  ['api/a.ts', `export const f = ({ em }: X) => em;`, 'Queries belong in db/.'],
+  ['cli/a.ts', `import 'pg';`, `'pg' import is restricted from being used by a pattern. Queries belong in db/.`],
+  ['db/a.ts', `export const f = (db: X) => db.query('select');`, null],
   ['test/a.ts', `import '../cli/x.ts';`, null],
 ];
 
@@ -25,7 +30,7 @@ const eslint = new ESLint({ overrideConfig: tseslint.configs.disableTypeChecked 
 const results = await Promise.all(JSON.parse(process.argv[1]).map(([filePath, text]) => eslint.lintText(text, { filePath })));
 console.log(JSON.stringify(results.map(([{ messages }]) => messages[0]?.message ?? null)));`;
 
-test('the linter refuses imports that go against the layers, and only those', async () => {
+test('the linter refuses imports against the layers and queries outside db/, and only those', async () => {
   const args = ['--input-type=module', '--eval', LINT, JSON.stringify(CASES)];
   const { stdout } = await execa(process.execPath, args, { cwd: packageFile() });
   expect(JSON.parse(stdout)).toEqual(CASES.map(([, , complaint]) => complaint));
