@@ -1,4 +1,5 @@
-import { createHmac, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
+import { Webhook } from 'standardwebhooks';
 import { request } from 'undici';
 import { claimDueDeliveries, recordAttempt } from '../../db/webhooks/deliveries.ts';
 import { storable } from '../../db/campaigns/leases.ts';
@@ -8,7 +9,6 @@ import { type Delivery, RETRY_SECONDS } from '../../domain/automation/webhook.ts
 import { VERSION } from '../../runtime/package-files.ts';
 import { createDispatcher } from '../../targets/transports/outbound.ts';
 
-const SECRET_PREFIX = 'whsec_';
 const TIMEOUT_SECONDS = 10;
 
 /** What a webhook's `sealed` column holds. */
@@ -17,7 +17,7 @@ export interface Destination {
   secret: string;
 }
 
-export const newSigningSecret = (): string => SECRET_PREFIX + randomBytes(32).toString('base64');
+export const newSigningSecret = (): string => `whsec_${randomBytes(32).toString('base64')}`;
 
 export async function sendDueDeliveries(store: Store): Promise<void> {
   const claimed = await claimDueDeliveries(store.db, TIMEOUT_SECONDS * 2);
@@ -33,14 +33,13 @@ export async function attempt({ db, keys }: Store, delivery: Delivery, sealed: s
 
 /** Signs as the Standard Webhooks specification does. Of the reply, only the status is kept. */
 async function post({ url, secret }: Destination, { id, payload }: Delivery) {
-  const [body, timestamp] = [JSON.stringify(payload), String(Math.floor(Date.now() / 1000))];
-  const key = Buffer.from(secret.slice(SECRET_PREFIX.length), 'base64');
+  const [body, now] = [JSON.stringify(payload), new Date()];
   const headers = {
     'content-type': 'application/json',
     'user-agent': `Probeyard/${VERSION}`,
     'webhook-id': id,
-    'webhook-timestamp': timestamp,
-    'webhook-signature': `v1,${createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64')}`,
+    'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
+    'webhook-signature': new Webhook(secret).sign(id, now, body),
   };
   const [dispatcher, signal] = [createDispatcher(), AbortSignal.timeout(TIMEOUT_SECONDS * 1000)];
   try {
