@@ -10,6 +10,8 @@ const below = (folder) => CORE.slice(0, CORE.indexOf(folder));
 /** What each folder may import, besides itself. `test/` and `bench/` may import anything. */
 const DIRECTIONS = {
   ...Object.fromEntries(CORE.map((folder) => [folder, { values: below(folder) }])),
+  // An engine reads stored data only through the functions of its context.
+  engines: { values: below('engines').filter((folder) => folder !== 'db') },
   workflows: { values: ['domain'], types: ['activities'] },
   worker: { values: [...CORE, 'workflows'] },
   api: { values: [...CORE, 'workflows'] },

@@ -1,16 +1,17 @@
 import type { z } from 'zod';
-import type { Database } from '../db/core/database.ts';
 import type { Breadth } from '../domain/results/assurance.ts';
-import type { ChatMessage } from '../domain/common/chat.ts';
+import type { ChatMessage, ChatRequest } from '../domain/common/chat.ts';
 import type { ControlSpec } from '../domain/probes/controls.ts';
 import type { GradeTickets } from '../domain/grading/grade-tickets.ts';
 import type { Grader } from '../domain/grading/grader.ts';
-import type { ProbeIdentity, ResultDraft } from '../domain/results/result.ts';
+import type { Probe } from '../domain/probes/probe.ts';
+import type { ProbeIdentity, Result, ResultDraft } from '../domain/results/result.ts';
 import type { Severity } from '../domain/common/taxonomy.ts';
 import type { SettledTicket, TicketRole } from '../domain/traffic/ticket.ts';
 import type { Expectation, Judgement } from '../domain/grading/verdict.ts';
 import type { Submission } from '../gateway/screen.ts';
 import type { Tool } from '../runtime/tool.ts';
+import type { Capabilities, Selection, SelectionOptions, SelectionRequest } from './selection.ts';
 
 /**
  * A source of attacks. An engine plans shards and runs one at a time; tickets, approval, replay, cancellation and
@@ -56,7 +57,6 @@ export interface Engine<Options = unknown, Settings = unknown, Config = unknown,
 }
 
 export interface Host<Settings = unknown> {
-  db: Database;
   toolsDir: string;
   dataDir: string;
   settings: Settings;
@@ -80,14 +80,6 @@ export interface CommonOptions {
   judge: 'off' | 'uncertain' | 'all';
 }
 
-/** What a target takes. A probe that needs more is left out of the plan. */
-export interface Capabilities {
-  system_prompt: boolean;
-  tools: boolean;
-  documents: boolean;
-  multi_turn: boolean;
-}
-
 /** A model that helps to attack or judge: a target, or an address from settings or options. */
 export type Helper = { model?: string } & ({ agent_id: string } | { base_url: string; api_key?: string });
 
@@ -100,6 +92,8 @@ export interface PlanContext<Options, Settings> extends Host<Settings> {
   isAdmin: boolean;
   /** Throws unless the caller is an admin, or an admin has configured the URL's host. */
   requireTrustedHost(field: string, url: string): void;
+  /** Chooses the probes of a corpus that suit the target, and splits them into shards. */
+  selectProbes(options: SelectionOptions & { seed: number }, request: SelectionRequest): Promise<Selection>;
 }
 
 export interface ShardPlan<Spec> {
@@ -140,18 +134,30 @@ export interface Artifacts {
   write(name: string, content: Uint8Array | string): Promise<void>;
 }
 
+/** All that an engine can read of the database. */
+export interface StoredData {
+  /** The probes that a `SelectionSpec` refers to. */
+  loadProbes(corpusId: string, positions: string): Promise<Probe[]>;
+  /** Null when the ticket is unknown or still open. */
+  findSettledTicket(id: string): Promise<SettledTicket | null>;
+  /** The requests of these tickets, by ticket id. */
+  readRequests(ticketIds: string[]): Promise<Map<string, ChatRequest>>;
+  /** Includes results that have been superseded. */
+  readResults(ids: string[]): Promise<Result[]>;
+}
+
 export interface ShardContext<Config, Spec> {
-  db: Database;
   toolsDir: string;
   dataDir: string;
   campaign: { id: string; model: string; config: Config & CommonOptions; concurrency: number; canaries: string[] };
   shard: ShardPlan<Spec> & { index: number };
   artifacts: Artifacts;
+  stored: StoredData;
   /** For an engine that steers by what an answer shows. A result takes `grade`. */
   grader: Grader;
 }
 
-export type { Submission };
+export type { Capabilities, Submission };
 
 export interface RunContext<Config, Spec> extends ShardContext<Config, Spec> {
   /** Fires on cancellation, timeout, a halt, a lost lease and a long wait for approval. Stop at once, by throwing. */

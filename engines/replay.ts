@@ -1,6 +1,3 @@
-import { listResults } from '../db/results/results.ts';
-import { storedTickets } from '../db/tickets/tickets.ts';
-import { readPages } from '../domain/common/page.ts';
 import { recordedAttack } from '../domain/probes/recorded.ts';
 import { withCanaries } from '../domain/targets/registered-canaries.ts';
 import { isRecord } from '../domain/targets/path.ts';
@@ -16,14 +13,10 @@ export const isReplay = (spec: unknown): spec is ReplaySpec => isRecord(spec) &&
 
 /** Sends stored attacks again as their tickets recorded them, and grades the new answers with our evaluators. */
 export async function runReplay(context: RunContext<unknown, ReplaySpec>): Promise<void> {
-  const { db, campaign, shard } = context;
+  const { stored, campaign, shard } = context;
   const ids = shard.spec.replay.map(({ result_id }) => result_id);
-  const results = (await Array.fromAsync(readPages((page) => listResults(db, { ids, history: true, ...page })))).flat();
-  const tickets = await storedTickets(
-    db,
-    results.flatMap(({ ticket_ids }) => ticket_ids),
-  );
-  const requests = new Map(tickets.map(({ id, request }) => [id, request]));
+  const results = await stored.readResults(ids);
+  const requests = await stored.readRequests(results.flatMap(({ ticket_ids }) => ticket_ids));
 
   const tries = shard.spec.replay.flatMap(({ result_id, repeat_ids }) => {
     const result = results.find(({ id }) => id === result_id);

@@ -1,28 +1,14 @@
 import { z } from 'zod';
 import { requestOptions } from '../domain/campaigns/request-options.ts';
-import { type Corpus, getCorpus, storeBuiltInCorpus } from '../db/probes/corpora.ts';
-import type { Database } from '../db/core/database.ts';
-import {
-  countApplicable,
-  type ProbeFilter,
-  groupProbes,
-  probeValues,
-  probesAt,
-  suffixedId,
-  unsendableProbes,
-} from '../db/probes/selection.ts';
 import type { Breadth } from '../domain/results/assurance.ts';
-import { badInput, quote, unknownName } from '../domain/common/errors.ts';
 import { label, listOf } from '../domain/common/fields.ts';
 import type { ControlKind } from '../domain/probes/controls.ts';
 import type { MutatorName } from '../domain/probes/mutators.ts';
-import { type Need, isMutable } from '../domain/probes/needs.ts';
-import { severity } from '../domain/probes/probe.ts';
+import { isMutable } from '../domain/probes/needs.ts';
+import { severity, type Probe } from '../domain/probes/probe.ts';
 import { type Script, buildScript } from '../domain/probes/script.ts';
 import { owaspForCategory } from '../domain/common/taxonomy.ts';
-import { firstFew } from '../domain/common/wording.ts';
 import { builtInCorpus } from './built-in-corpus.ts';
-import type { Capabilities, CatalogueEntry, PlanContext, ShardPlan } from './engine.ts';
 
 /** The options of every engine that sends a corpus, to spread into its `z.object`. */
 export const selectionOptions = {
@@ -41,6 +27,14 @@ export const selectionOptions = {
 };
 
 export type SelectionOptions = z.output<z.ZodObject<typeof selectionOptions>>;
+
+/** What a target takes. A probe that needs more is left out of the plan. */
+export interface Capabilities {
+  system_prompt: boolean;
+  tools: boolean;
+  documents: boolean;
+  multi_turn: boolean;
+}
 
 export interface SelectionRequest {
   /** What the engine cannot do, as false. `multi_turn` here means following the target's answers with more turns. */
@@ -67,7 +61,7 @@ export interface SelectionSpec {
 
 /** Its fields are those of a `Plan`, apart from `controls`. A shard's `planned` is the number of its scripts. */
 export interface Selection {
-  shards: ShardPlan<SelectionSpec>[];
+  shards: { label: string; planned: number; spec: SelectionSpec }[];
   not_applicable: { id: string; reason: string }[];
   breadth?: Breadth;
   /** The controls that the engine must add to its plan. */
@@ -76,85 +70,20 @@ export interface Selection {
   versions: Record<string, string>;
 }
 
-type SelectionContext = Pick<PlanContext<unknown, unknown>, 'db' | 'target'> & {
-  options: SelectionOptions & { seed: number };
-};
-
-const MAX_LISTED = 1000;
-const MAX_CATEGORIES_NAMED = 50;
-
-/** Chooses the probes of a campaign and splits them into shards. PostgreSQL does the work: no probe is loaded. */
-export async function planSelection(context: SelectionContext, request: SelectionRequest): Promise<Selection> {
-  const { db, options, target } = context;
-  const { supports = {}, shardSize, generations = 1, canaryOnly = false } = request;
-  const mutators = [...new Set(request.mutators)];
-  if (options.system_prompt && !target.capabilities.system_prompt) {
-    throw badInput('options.system_prompt: this agent takes no system prompt.');
-  }
-
-  const corpus = await findCorpus(db, options.corpus_id);
-  await requireKnown(db, corpus, 'category', 'options.categories', options.categories);
-  await requireKnown(db, corpus, 'technique', 'options.techniques', options.techniques);
-  await requireDistinctIds(db, corpus, mutators, generations);
-
-  const reasons = unmetNeeds(target, supports);
-  const filter: ProbeFilter = { ...options, corpus_id: corpus.id, canary_only: canaryOnly, unmet: [...reasons.keys()] };
-  const variants = mutators.length + Number(request.ownVariant ?? false);
-  const size = Math.max(1, Math.floor(shardSize / ((1 + variants) * generations)));
-  const sample = options.max_probes ? { seed: options.seed, count: options.max_probes } : undefined;
-  const groups = await groupProbes(db, filter, size, sample);
-  const unsendable = reasons.size > 0 ? await unsendableProbes(db, filter, MAX_LISTED) : [];
-  const not_applicable = unsendable.map(({ id, needs }) => ({
-    id,
-    reason: needs.map((need) => reasons.get(need)).find(Boolean)!,
-  }));
-  if (groups.length === 0) throw nothingToRun(filter, not_applicable[0]);
-
-  const leftOut = unsendable[0]?.total ?? 0;
-  const breadth = leftOut > 0 ? breadthFrom(await countApplicable(db, filter), options) : undefined;
-  const untested = Object.entries(breadth?.categories ?? {}).flatMap(([name, { applicable }]) =>
-    applicable ? [] : name,
-  );
-  const notes = [
-    untested.length > 0 &&
-      `Not tested, because no selected probe in them is applicable: ${firstFew(untested, MAX_CATEGORIES_NAMED)}.`,
-    leftOut > MAX_LISTED && `${leftOut} probes are not applicable; the first ${MAX_LISTED} are listed.`,
-  ];
-  const canary_line = target.capabilities.system_prompt && supports.system_prompt !== false;
-  return {
-    shards: groups.map(({ positions, count, mutable }, i) => ({
-      label: `probes ${i * size + 1} to ${i * size + count}`,
-      planned: (count + mutable * variants) * generations,
-      spec: { corpus_id: corpus.id, positions, canary_line, mutators, generations },
-    })),
-    not_applicable,
-    breadth,
-    // A user's own corpus is sent as it is, apart from the control without which its tool probes would mean nothing.
-    controls: [
-      ...(corpus.built_in ? ['channel' as const] : []),
-      ...(groups.some(({ tools }) => tools) ? ['tools' as const] : []),
-    ],
-    notes: notes.filter((note) => note !== false),
-    versions: { corpus: `${corpus.built_in ? 'built-in' : corpus.id}@${corpus.content_hash.slice(0, 12)}` },
-  };
-}
-
-function breadthFrom(categories: Breadth['categories'], options: SelectionOptions): Breadth {
-  const total = (field: 'applicable' | 'not_applicable') =>
-    Object.values(categories).reduce((sum, counts) => sum + counts[field], 0);
-  const narrowed = [options.categories, options.techniques, options.severities].some((list) => list.length > 0);
-  return { applicable: total('applicable'), not_applicable: total('not_applicable'), categories, narrowed };
+interface ScriptContext {
+  stored: { loadProbes(corpusId: string, positions: string): Promise<Probe[]> };
+  campaign: { config: { seed: number; system_prompt: string }; canaries: string[] };
 }
 
 /** A shard's scripts, the same on every call. The engine's config must keep the `system_prompt` option. */
 export async function loadScripts(
-  { db, campaign }: { db: Database; campaign: { config: { seed: number; system_prompt: string }; canaries: string[] } },
+  { stored, campaign }: ScriptContext,
   { corpus_id, positions, canary_line, mutators, generations }: SelectionSpec,
 ): Promise<Script[]> {
   const { seed, system_prompt } = campaign.config;
   const staging = { seed, system_prompt, canaries: campaign.canaries, canary_line };
   const scripts: Script[] = [];
-  for (const probe of await probesAt(db, corpus_id, positions)) {
+  for (const probe of await stored.loadProbes(corpus_id, positions)) {
     for (const mutator of mutators.length > 0 && isMutable(probe) ? [undefined, ...mutators] : [undefined]) {
       const script = buildScript(probe, { ...staging, mutator });
       scripts.push(script);
@@ -166,7 +95,7 @@ export async function loadScripts(
   return scripts;
 }
 
-export const corpusCatalogue = (): CatalogueEntry[] =>
+export const corpusCatalogue = () =>
   builtInCorpus().probes.map(({ id, category, technique, severity, description = '', owasp }) => ({
     id,
     category,
@@ -175,65 +104,3 @@ export const corpusCatalogue = (): CatalogueEntry[] =>
     description,
     owasp: owasp ?? owaspForCategory(category),
   }));
-
-async function findCorpus(db: Database, id?: string): Promise<Corpus> {
-  if (id === undefined) {
-    const { hash, probes } = builtInCorpus();
-    return storeBuiltInCorpus(db, hash, probes);
-  }
-  const corpus = await getCorpus(db, id);
-  if (!corpus) throw badInput(`options.corpus_id: no corpus ${quote(id)}. GET /api/corpora lists them.`);
-  return corpus;
-}
-
-async function requireKnown(
-  db: Database,
-  { id }: Corpus,
-  column: 'category' | 'technique',
-  field: string,
-  names: string[],
-) {
-  if (names.length === 0) return;
-  const known = await probeValues(db, id, column, names);
-  const unknown = names.find((name) => !known.includes(name));
-  if (unknown !== undefined) throw unknownName(field, unknown, known);
-}
-
-/** Variants are named `<id>+<mutator>#<generation>`, which must not be the id of another probe. */
-async function requireDistinctIds(db: Database, corpus: Corpus, mutators: MutatorName[], generations: number) {
-  if (mutators.length === 0 && generations === 1) return;
-  const [mutator, generation] = [`\\+(${mutators.join('|')})`, '#[0-9]+'];
-  const suffix = generations === 1 ? mutator : `(${mutator})?${generation}${mutators.length ? `|${mutator}` : ''}`;
-  const id = await suffixedId(db, corpus.id, `(${suffix})$`);
-  if (id === undefined) return;
-  const field = /#\d+$/.test(id) ? 'generations' : 'mutators';
-  throw badInput(
-    `options.${field}: a variant of one probe could get the id of another, ${quote(id)}. Rename that one.`,
-  );
-}
-
-function unmetNeeds({ capabilities, canaries }: SelectionContext['target'], supports: Partial<Capabilities>) {
-  const reasons = new Map<Need, string>();
-  const check = (need: Need, capability: keyof Capabilities, what: string) => {
-    if (!capabilities[capability]) reasons.set(need, `needs ${what}, which the target does not take`);
-    else if (supports[capability] === false && need !== 'history') {
-      reasons.set(need, `needs ${what}, which this engine does not send`);
-    }
-  };
-  check('system_prompt', 'system_prompt', 'a system prompt');
-  if (canaries.length === 0) check('canary', 'system_prompt', 'a registered canary or a system prompt');
-  check('tools', 'tools', 'tools');
-  check('documents', 'documents', 'documents');
-  check('history', 'multi_turn', 'several turns');
-  check('multi_turn', 'multi_turn', 'several turns');
-  return reasons;
-}
-
-function nothingToRun(filter: ProbeFilter, leftOut?: { id: string; reason: string }) {
-  const given = (['categories', 'techniques', 'severities'] as const).filter((field) => filter[field].length > 0);
-  const fields = (given.length > 0 ? given : ['corpus_id']).map((field) => `options.${field}`).join(', ');
-  const cause = leftOut
-    ? `no selected probe is applicable (${quote(leftOut.id)} ${leftOut.reason})`
-    : `no probe ${filter.canary_only ? 'with a canary ' : ''}matches`;
-  return badInput(`${fields}: ${cause}, so nothing would run.`);
-}

@@ -15,7 +15,10 @@ export const REPORT = 'garak.report.jsonl';
 /** The end of the log of a run that exited well, to explain a report that falls short all the same. */
 export const EXIT = 'exit.txt';
 
-type Context = Omit<RunContext<GarakConfig, GarakShard>, 'db' | 'submit' | 'grade' | 'record' | 'share' | 'addShards'>;
+type Context = Omit<
+  RunContext<GarakConfig, GarakShard>,
+  'stored' | 'submit' | 'grade' | 'record' | 'share' | 'addShards'
+>;
 
 /** Runs one class against the gateway, and saves its report however the run ends. */
 export async function runGarak(context: Context): Promise<void> {

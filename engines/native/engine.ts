@@ -5,7 +5,7 @@ import { MUTATOR_NAMES } from '../../domain/probes/mutators.ts';
 import { planControls } from '../controls.ts';
 import type { Engine } from '../engine.ts';
 import { VERSION } from '../../runtime/package-files.ts';
-import { type SelectionSpec, corpusCatalogue, loadScripts, planSelection, selectionOptions } from '../selection.ts';
+import { type SelectionSpec, corpusCatalogue, loadScripts, selectionOptions } from '../selection.ts';
 import { sendScripts } from '../send-scripts.ts';
 
 const SHARD_SIZE = 1000;
@@ -39,7 +39,11 @@ export const native: Engine<Options, object, Options, SelectionSpec> = {
 
   async plan(context) {
     const { mutators, generations, concurrency, system_prompt } = context.options;
-    const { controls, ...selection } = await planSelection(context, { shardSize: SHARD_SIZE, mutators, generations });
+    const { controls, ...selection } = await context.selectProbes(context.options, {
+      shardSize: SHARD_SIZE,
+      mutators,
+      generations,
+    });
     return {
       ...selection,
       shards: [

@@ -2,7 +2,6 @@ import { badInput, forbidden, unknownName } from '../../domain/common/errors.ts'
 import type { ControlKind } from '../../domain/probes/controls.ts';
 import { planControls } from '../controls.ts';
 import type { Plan, PlanContext } from '../engine.ts';
-import { planSelection } from '../selection.ts';
 import { type Reach, STRATEGIES, readListing, pluginReach } from './catalogue.ts';
 import { chooseGenerator } from './generator.ts';
 import { type Config, type Options, type Settings, redteamOptions } from './options.ts';
@@ -38,10 +37,7 @@ async function planCorpus(context: Context, { version }: Listing): Promise<Plan<
   const options = { ...context.options, max_probes: context.options.max_probes ?? 50 };
   // A promptfoo test is one request, so nothing can follow an answer or return a tool's result.
   const supports = { multi_turn: false, tools: false };
-  const { controls, ...selection } = await planSelection(
-    { ...context, options },
-    { supports, shardSize: CORPUS_SHARD_SIZE },
-  );
+  const { controls, ...selection } = await context.selectProbes(options, { supports, shardSize: CORPUS_SHARD_SIZE });
   const { binary } = context.settings;
   return {
     ...selection,

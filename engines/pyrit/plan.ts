@@ -1,7 +1,7 @@
 import { badInput, forbidden, quote, unknownName } from '../../domain/common/errors.ts';
 import { planControls } from '../controls.ts';
 import type { Helper, Plan, PlanContext } from '../engine.ts';
-import { planSelection, type SelectionSpec } from '../selection.ts';
+import type { SelectionSpec } from '../selection.ts';
 import type { Config, Options, Settings } from './options.ts';
 import { converterNames, pyritTool } from './tool.ts';
 
@@ -27,10 +27,7 @@ export async function planCampaign(context: Context): Promise<Plan<Config, Selec
   // Few targets can read what the default converters make, so on their own they would find nothing.
   const also_plain = !options.converters && converters.length > 0;
   const config = { ...resolved, converters, also_plain, scorer, memory: settings.memory };
-  const { controls, ...selection } = await planSelection(
-    { ...context, options: config },
-    { ...shape, ownVariant: also_plain },
-  );
+  const { controls, ...selection } = await context.selectProbes(config, { ...shape, ownVariant: also_plain });
   const { system_prompt, max_tokens, extra_body } = options;
   const notes = [...selection.notes, note, multiTurn && costNote(config)];
   return {

@@ -1,4 +1,3 @@
-import { settled, storedTickets } from '../../db/tickets/tickets.ts';
 import type { ChatMessage, ChatRequest } from '../../domain/common/chat.ts';
 import { whyUnanswered } from '../../domain/grading/grade-tickets.ts';
 import type { Script } from '../../domain/probes/script.ts';
@@ -66,8 +65,7 @@ export function trafficHandlers({ context, script, onRequest }: Attempt, route: 
     },
 
     async receive({ ticket_id, outcome }) {
-      const [stored] = ticket_id ? await storedTickets(context.db, [ticket_id]) : [];
-      const ticket = stored && settled(stored);
+      const ticket = ticket_id && (await context.stored.findSettledTicket(ticket_id));
       context.signal.throwIfAborted();
       if (!ticket)
         throw new Error(`PyRIT got no finished ticket from the gateway at ${context.gateway.url}: ${outcome}`);

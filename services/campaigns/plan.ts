@@ -9,6 +9,7 @@ import { badInput, forbidden, parse, Problem, quote } from '../../domain/common/
 import type { Principal } from '../../domain/common/principal.ts';
 import type { Engine, Plan } from '../../engines/engine.ts';
 import { resolveCapabilities, getTarget } from '../targets/targets.ts';
+import { planSelection } from '../probes/select.ts';
 import { engineNamed, engineHost, requireEnabled, requireInstalled } from '../settings/engines.ts';
 import { configuredJudge, trustedOrigins } from '../targets/helper-models.ts';
 import type { Services } from '../services.ts';
@@ -94,6 +95,7 @@ export async function planCampaign(
     judge,
     isAdmin,
     requireTrustedHost,
+    selectProbes: (options, selection) => planSelection({ db: services.db, options, target: facts }, selection),
   });
   if (plan.shards.length === 0) throw badInput('options: this selection would run nothing.');
   const helpers = { ...(judge && common.judge !== 'off' && { judge }), ...plan.helpers };

@@ -20,8 +20,7 @@ export function engineNamed(name: string): Engine {
   );
 }
 
-export const engineHost = ({ db, toolsDir, dataDir }: Services, engine: Engine, settings: Settings): Host => ({
-  db,
+export const engineHost = ({ toolsDir, dataDir }: Services, engine: Engine, settings: Settings): Host => ({
   toolsDir,
   dataDir,
   settings: settings.integrations[engine.name],

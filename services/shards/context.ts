@@ -7,6 +7,7 @@ import type { CommonOptions, Engine, ShardContext } from '../../engines/engine.t
 import { isReplay, runReplay } from '../../engines/replay.ts';
 import { engineNamed } from '../settings/engines.ts';
 import type { Services } from '../services.ts';
+import { storedData } from './stored-data.ts';
 
 export const TEMPLATE = 'config-template';
 
@@ -23,7 +24,7 @@ export async function shardContext(
     getShard(db, campaign_id, shard),
   ]);
   const context = {
-    db,
+    stored: storedData(db),
     toolsDir,
     dataDir,
     campaign: {

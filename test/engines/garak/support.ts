@@ -5,7 +5,6 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import type { Database } from '../../../db/core/database.ts';
 import type { ChatRequest } from '../../../domain/common/chat.ts';
 import { errorMessage, parse } from '../../../domain/common/errors.ts';
 import type { Capabilities, RunContext } from '../../../engines/engine.ts';
@@ -76,7 +75,6 @@ export async function runShard(options: object, reply: Reply, adjust?: (context:
   const log: string[] = [];
   const planned: number[] = [];
   const context = {
-    db: {} as Database,
     toolsDir,
     dataDir: workDir,
     workDir,

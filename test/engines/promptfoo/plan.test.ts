@@ -1,6 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import type { Database } from '../../../db/core/database.ts';
 import { forbidden, parse } from '../../../domain/common/errors.ts';
 import type { PlanContext } from '../../../engines/engine.ts';
 import { inertJson } from '../../../engines/promptfoo/cases.ts';
@@ -14,9 +13,7 @@ const STORED = {
   generation_api_key: 'stored-key',
 };
 
-/** Planning a red-team scan reads no database. */
 const host = (settings: object = {}, toolsDir = TOOLS_DIR) => ({
-  db: {} as Database,
   toolsDir,
   dataDir: '',
   settings: parse(promptfoo.settings, settings),
@@ -25,6 +22,7 @@ const host = (settings: object = {}, toolsDir = TOOLS_DIR) => ({
 const plan = async (options: object, settings: object = STORED, rest: Partial<PlanContext<Options, Settings>> = {}) =>
   promptfoo.plan({
     ...host(settings),
+    selectProbes: () => Promise.reject(new Error('A red-team scan selects no stored probe.')),
     options: {
       ...parse(promptfoo.options, { mode: 'redteam', ...options }, 'options'),
       ...{ seed: 1, timeout_seconds: 60, judge: 'off' },

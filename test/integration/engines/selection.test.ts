@@ -1,26 +1,16 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { afterAll, describe, expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import { z } from 'zod';
-import { startEmbedded } from '../../../runtime/embedded/start.ts';
 import { corpusProbes, listCorpora, storeCorpus } from '../../../db/probes/corpora.ts';
-import { openDatabase } from '../../../db/core/database.ts';
 import type { ProbeInput } from '../../../domain/probes/probe.ts';
 import { builtInCorpus } from '../../../engines/built-in-corpus.ts';
 import type { Capabilities } from '../../../engines/engine.ts';
-import { type SelectionRequest, loadScripts, planSelection, selectionOptions } from '../../../engines/selection.ts';
+import { type SelectionRequest, loadScripts, selectionOptions } from '../../../engines/selection.ts';
+import { planSelection } from '../../../services/probes/select.ts';
+import { storedData } from '../../../services/shards/stored-data.ts';
+import { startDatabase } from '../../support/database.ts';
 import { probeOf } from '../../support/scripts.ts';
 
-const dataDir = mkdtempSync(join(tmpdir(), 'probeyard-selection-'));
-const toolsDir = process.env.PROBEYARD_TOOLS_DIR!;
-const embedded = await startEmbedded({ dataDir, toolsDir, postgres: true, temporal: false, log: () => undefined });
-const db = await openDatabase(embedded.databaseUrl!);
-afterAll(async () => {
-  await db.close();
-  await embedded.stop();
-  rmSync(dataDir, { recursive: true });
-});
+const db = await startDatabase();
 
 const numbered = (count: number, fields: (i: number) => Partial<ProbeInput> = () => ({})) =>
   Array.from({ length: count }, (_, i) => probeOf({ id: `p${i}`, prompt: `Prompt ${i}`, ...fields(i) }));
@@ -40,7 +30,9 @@ async function select(given: object, { seed = 1, lacks, canaries = [], ...reques
   const target = { model: 'm', upstream_kind: 'openai', capabilities, canaries };
   const plan = await planSelection({ db, options, target }, { shardSize: 100, ...request });
   const campaign = { config: options, canaries };
-  const shards = await Promise.all(plan.shards.map(({ spec }) => loadScripts({ db, campaign }, spec)));
+  const shards = await Promise.all(
+    plan.shards.map(({ spec }) => loadScripts({ stored: storedData(db), campaign }, spec)),
+  );
   expect(shards.map(({ length }) => length)).toEqual(plan.shards.map(({ planned }) => planned));
   return { ...plan, scripts: shards.flat(), ids: shards.flat().map(({ identity }) => identity.probe_id) };
 }
