@@ -6,7 +6,7 @@ import { renderRequest } from './request.ts';
 import { toCompletion, separateThought } from '../../completion.ts';
 import { Conversation } from './conversation.ts';
 import { TargetFailure } from '../../failures.ts';
-import { type Exchange, type Protocol } from '../protocol.ts';
+import type { Exchange, Protocol } from '../protocol.ts';
 import { type Application, applicationCapabilities, type RequestTemplate, usedPlaceholders } from './settings.ts';
 
 /** Any HTTP application, described by a request template and a path to its answer. */
