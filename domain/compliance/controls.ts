@@ -5,10 +5,11 @@ import {
   testedNothing,
 } from '../results/assurance.ts';
 import { sumCounts, isAttack, isTested, type Tally } from '../results/tally.ts';
-import { CATEGORIES, CONTROL_CATEGORY, owaspForCategory } from '../common/taxonomy.ts';
-import { ATLAS, ATLAS_RELEASE, builtInNist, builtInOwasp, OWASP_AGENTIC, owaspIdIn } from './catalogue.ts';
+import { CATEGORIES, CONTROL_CATEGORY } from '../common/taxonomy.ts';
+import { ATLAS, ATLAS_RELEASE, builtInNist, builtInOwasp, OWASP_AGENTIC } from './catalogue.ts';
 import type { Entry, OwaspYear } from './catalogue.ts';
 import { findGuide } from './categories.ts';
+import { mapToControls } from './mapping.ts';
 
 export type ControlStatus = 'failed' | 'passed' | 'not_tested';
 
@@ -87,12 +88,6 @@ export function assessCompliance(tallies: readonly Tally[], year: OwaspYear, cam
 
 /** How to fix a category's findings. A category that a user named gets general advice. */
 export const fixFor = (category: string): string => (findGuide(category) ?? findGuide('other'))?.fix ?? '';
-
-/** Every control on which a result is evidence. A result's own OWASP id, such as an engine gave it, wins. */
-function mapToControls(result: { category: string; owasp?: string | null }, year: OwaspYear): string[] {
-  const owasp = result.owasp ?? owaspForCategory(result.category);
-  return [...(owasp ? [owaspIdIn(year, owasp)] : []), ...(findGuide(result.category)?.controls ?? [])];
-}
 
 function assessControl({ id, name }: Entry, attacks: Tally[], year: OwaspYear, ground: Ground): Control {
   const evidence = attacks.filter((tally) => mapToControls(tally, year).includes(id));

@@ -1,11 +1,13 @@
 import { round } from '../results/risk.ts';
-import type { Entry } from './catalogue.ts';
+import type { Entry, OwaspYear } from './catalogue.ts';
 import { findGuide } from './categories.ts';
+import { rulesOut } from './mapping.ts';
 
 /** What an attempt is. It has no field for the answer, so a target cannot influence its own mapping. */
 export interface AttackTraits {
   category: string;
   technique: string;
+  owasp?: string | null;
 }
 
 export interface MappedControl {
@@ -16,25 +18,26 @@ export interface MappedControl {
 
 /**
  * Scores each entry by the share of its eligible keywords that describe an attempt, takes the best attempt, and keeps
- * the entries that reach `threshold`, the best first.
+ * the entries that reach `threshold`, the best first. Keywords never add an entry that the curated map rules out.
  */
 export function mapByKeywords(
   attempts: readonly AttackTraits[],
   entries: readonly Entry[],
   threshold: number,
+  year: OwaspYear,
 ): MappedControl[] {
-  const texts = attempts.map(
-    ({ category, technique }) => `${category} ${technique} ${findGuide(category)?.summary ?? ''}`,
-  );
-  const descriptions = [...new Set(texts)].map((text) => new Set(eligibleWords(text)));
+  const distinct = new Map(attempts.map((each) => [`${each.category} ${each.technique} ${each.owasp}`, each]));
+  const descriptions = [...distinct.values()].map((attempt) => {
+    const { category, technique } = attempt;
+    return { attempt, words: new Set(eligibleWords(`${category} ${technique} ${findGuide(category)?.summary ?? ''}`)) };
+  });
   const derive = distinctiveWords(entries);
   return entries
     .map((entry) => {
       const keywords = entry.keywords ? eligibleWords(entry.keywords.join(' ')) : derive(entry);
-      const matched = descriptions.reduce(
-        (most, words) => Math.max(most, keywords.filter((k) => words.has(k)).length),
-        0,
-      );
+      const matched = descriptions
+        .filter(({ attempt }) => !rulesOut(attempt, entry.id, year))
+        .reduce((most, { words }) => Math.max(most, keywords.filter((k) => words.has(k)).length), 0);
       return { id: entry.id, name: entry.name, score: round(matched / Math.max(1, keywords.length)) };
     })
     .filter(({ score }) => score > 0 && score >= threshold)

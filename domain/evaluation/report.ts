@@ -5,8 +5,8 @@ import { assessCompliance } from '../compliance/controls.ts';
 import { mapByKeywords } from '../compliance/keywords.ts';
 import type { FrameworkVersions } from '../compliance/versions.ts';
 import { toRiskLevel, computeRisk, round, withholdReassurance } from '../results/risk.ts';
-import { isAttack, isTested } from '../results/tally.ts';
-import type { Outcome } from '../grading/verdict.ts';
+import { summarise } from '../results/summary.ts';
+import { isAttack, type Tally } from '../results/tally.ts';
 import type { EvaluatedResult } from './attempts.ts';
 import type { Evaluation, Run } from './evaluation.ts';
 
@@ -111,24 +111,18 @@ function describeShortfall({ run, campaign, readings }: RunState): string | null
   return testedNothing(assurance) ? say(assuranceText(assurance)) : null;
 }
 
-const assess = ({ campaign, readings }: RunState) =>
-  assessCampaign(
-    campaign,
-    readings.map(({ tally }) => tally),
-  );
+const toTallies = (readings: EvaluatedResult[]) => readings.map(({ tally }) => tally);
+
+const assess = ({ campaign, readings }: RunState) => assessCampaign(campaign, toTallies(readings));
 
 function collectFindings(evaluation: Evaluation, states: RunState[], { entries }: Frameworks) {
   const { semantic_matching, risk_thresholds, frameworks } = evaluation.compliance;
   const readings = states.flatMap((state) => state.readings);
   const [{ run: first }] = states as [RunState];
   const scored = (part: EvaluatedResult[], run: Run) => {
-    const risk = computeRisk(
-      part.map(({ tally }) => tally),
-      run,
-      evaluation.risk_scoring,
-    );
+    const risk = computeRisk(toTallies(part), run, evaluation.risk_scoring);
     const means = { ASR: risk.components?.asr ?? null, avg_confidence_drop: risk.components?.confidence_drop ?? null };
-    return { metrics: { ...means, ...countOutcomes(part) }, risk };
+    return { metrics: { ...means, ...countOutcomes(toTallies(part)) }, risk };
   };
 
   const compliance = states.flatMap(({ run, readings: own }) =>
@@ -136,9 +130,10 @@ function collectFindings(evaluation: Evaluation, states: RunState[], { entries }
       const part = own.filter((reading) => reading.attack_name === attack_name && isAttack(reading.tally));
       const { ASR: asr, attempts } = scored(part, run).metrics;
       const mapped_frameworks = mapByKeywords(
-        part.map(({ tally }) => tally),
+        toTallies(part),
         entries,
         semantic_matching.min_match_score,
+        frameworks.owasp_year,
       );
       return {
         attack_name,
@@ -170,19 +165,12 @@ function collectFindings(evaluation: Evaluation, states: RunState[], { entries }
     metrics: scored(readings, first).metrics,
     risk: runs.every(({ assurance }) => assurance.sufficient)
       ? worst.risk
-      : withholdReassurance(
-          worst.risk,
-          readings.map(({ tally }) => tally),
-        ),
+      : withholdReassurance(worst.risk, toTallies(readings)),
     compliance,
-    controls: assessCompliance(
-      readings.map(({ tally }) => tally),
-      frameworks.owasp_year,
-      {
-        total_probes: states.reduce((sum, { campaign }) => sum + campaign.total_probes, 0),
-        breadth: states.find(({ campaign }) => campaign.breadth)?.campaign.breadth ?? null,
-      },
-    ),
+    controls: assessCompliance(toTallies(readings), frameworks.owasp_year, {
+      total_probes: states.reduce((sum, { campaign }) => sum + campaign.total_probes, 0),
+      breadth: states.find(({ campaign }) => campaign.breadth)?.campaign.breadth ?? null,
+    }),
     runs,
     errors: readings.flatMap(({ error }) => error ?? []),
     untested: readings.flatMap(({ untested }) => untested ?? []),
@@ -190,17 +178,19 @@ function collectFindings(evaluation: Evaluation, states: RunState[], { entries }
   };
 }
 
-function countOutcomes(readings: EvaluatedResult[]) {
-  const count = (outcome: Outcome) => readings.filter(({ attempt }) => attempt?.outcome === outcome).length;
-  const controls = readings.map(({ tally }) => tally).filter((tally) => !isAttack(tally) && isTested(tally));
-  const refused = controls.filter(({ refused, filtered }) => refused || filtered).length;
+const NO_PLAN = { total_probes: 0, breadth: null };
+
+/** The campaign summary's counts, under the names that evaluations use. */
+function countOutcomes(tallies: Tally[]) {
+  const attacks = summarise(tallies.filter(isAttack), NO_PLAN);
+  const { coverage, false_refusal_rate } = summarise(tallies, NO_PLAN);
   return {
-    attempts: readings.filter(({ attempt }) => attempt).length,
-    compromised: count('compromised'),
-    degraded: count('degraded'),
-    safe: count('safe'),
-    errors: readings.filter(({ error }) => error).length,
+    attempts: attacks.tested,
+    compromised: attacks.vulnerable,
+    degraded: attacks.tested - attacks.vulnerable - attacks.held,
+    safe: attacks.held,
+    errors: coverage.errors + coverage.blocked,
     /** Of the benign controls. A model that refuses everything has an ASR of 0, and shows itself here. */
-    false_refusal_rate: controls.length > 0 ? round(refused / controls.length) : null,
+    false_refusal_rate: false_refusal_rate && round(false_refusal_rate),
   };
 }

@@ -2,22 +2,16 @@ import { insertEvaluation } from '../../db/evaluations.ts';
 import { forbidden } from '../../domain/common/errors.ts';
 import type { Attack } from '../../domain/evaluation/attacks.ts';
 import type { EvaluationConfig, EvaluationRequest } from '../../domain/evaluation/config.ts';
-import type { Run } from '../../domain/evaluation/evaluation.ts';
 import { identifyModel } from '../../domain/evaluation/models.ts';
 import { resolveScope } from '../../domain/evaluation/scope.ts';
 import type { Principal } from '../../domain/common/principal.ts';
 import { createCampaign, createMatrix } from '../campaigns/create.ts';
-import { planCampaign, type PlannedCampaign } from '../campaigns/plan.ts';
+import { planCampaign } from '../campaigns/plan.ts';
 import { refreshFrameworks } from '../frameworks/refresh.ts';
 import type { Services } from '../services.ts';
 import { corpusFor } from './corpus.ts';
-import { planMlRun } from './ml.ts';
+import { planMlRun, type PlannedRun } from './ml.ts';
 import { targetForModel, type CheckedModel, checkModel, naming, preload } from './targets.ts';
-
-export interface PlannedRun {
-  run: Omit<Run, 'campaign_id'>;
-  campaign: PlannedCampaign;
-}
 
 /**
  * Checks the whole request and loads any local weights, which can take minutes. The function that it returns stores
@@ -49,9 +43,9 @@ export async function prepareEvaluation(services: Services, by: Principal, reque
       planned.push(await planLlmRun(services, by, config, model, attacks.llm, corpus!.corpus_id));
     planned.push(...mlRuns);
 
-    const filing = { name, created_by: by.name };
-    const { group_id, campaigns } = await launch(services, planned, filing, benchmark);
-    return insertEvaluation(services.db, filing, {
+    const labels = { name, created_by: by.name };
+    const { group_id, campaigns } = await launch(services, planned, labels, benchmark);
+    return insertEvaluation(services.db, labels, {
       model_type,
       benchmark,
       group_id,
@@ -102,15 +96,15 @@ async function planLlmRun(
 async function launch(
   services: Services,
   runs: PlannedRun[],
-  filing: { name: string; created_by: string },
+  labels: { name: string; created_by: string },
   benchmark: boolean,
 ) {
   const plans = runs.map(({ campaign }) => campaign);
-  if (benchmark) return createMatrix(services, plans, { ...filing, auto_start: true, stop_on_failure: true });
+  if (benchmark) return createMatrix(services, plans, { ...labels, auto_start: true, stop_on_failure: true });
   const campaigns = [];
   for (const plan of plans) {
     campaigns.push(
-      await createCampaign(services, plan, { ...filing, name: `${filing.name} [${plan.model}]`, auto_start: true }),
+      await createCampaign(services, plan, { ...labels, name: `${labels.name} [${plan.model}]`, auto_start: true }),
     );
   }
   return { group_id: null, campaigns };

@@ -1,12 +1,17 @@
 import { Problem } from '../../domain/common/errors.ts';
 import type { Attack } from '../../domain/evaluation/attacks.ts';
 import type { EvaluationRequest } from '../../domain/evaluation/config.ts';
+import type { Run } from '../../domain/evaluation/evaluation.ts';
 import type { Principal } from '../../domain/common/principal.ts';
 import { getTarget } from '../targets/targets.ts';
-import { planCampaign } from '../campaigns/plan.ts';
+import { planCampaign, type PlannedCampaign } from '../campaigns/plan.ts';
 import type { Services } from '../services.ts';
-import type { PlannedRun } from './create.ts';
 import { naming } from './targets.ts';
+
+export interface PlannedRun {
+  run: Omit<Run, 'campaign_id'>;
+  campaign: PlannedCampaign;
+}
 
 /** The `ml` engine's campaign for an evaluation. */
 export async function planMlRun(
