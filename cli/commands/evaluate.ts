@@ -41,11 +41,11 @@ export const evaluateCommand = () =>
 
 async function evaluate(flags: Flags): Promise<void> {
   const { dataDir, toolsDir } = readConfig({ dataDir: flags.dataDir });
-  const loaded = await readConfigFile(flags.config);
+  const loaded = readConfigFile(flags.config);
   if (flags.systemInfo) return print(JSON.stringify(await systemInfo(loaded.config, { dataDir, toolsDir }), null, 2));
 
   const { resume } = flags;
-  const request = resume ? null : await buildRequest(flags, loaded, process.env.OPENAI_API_KEY);
+  const request = resume ? null : buildRequest(flags, loaded, process.env.OPENAI_API_KEY);
   const report: EvaluationReport = await withClient(flags, (client) =>
     request ? runEvaluation(client, request) : resumeEvaluation(client, resume!),
   );

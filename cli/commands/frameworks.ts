@@ -61,7 +61,7 @@ async function list(flags: Flags): Promise<void> {
 }
 
 async function readFrameworkFlags(flags: Flags) {
-  const own = (await readConfigFile(flags.config)).config.compliance.frameworks;
+  const own = readConfigFile(flags.config).config.compliance.frameworks;
   const absolute = (source?: string) => (source === undefined || isUrl(source) ? source : resolve(source));
   const settings = {
     owasp_year: parse(owaspYearSchema, flags.owaspYear ?? own.owasp_year, '--owasp-year'),

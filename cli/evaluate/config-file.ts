@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import { parse as parseYaml } from 'yaml';
-import { badInput, errorMessage, parse } from '../../domain/common/errors.ts';
+import { badInput, parse } from '../../domain/common/errors.ts';
 import { type ConfigFile, configFileSchema } from '../../domain/evaluation/config.ts';
-import { MAX_MEGABYTES as ML_MEGABYTES } from '../../domain/ml/options.ts';
+import { readYamlText } from '../../domain/project/yaml-file.ts';
+import { isRecord } from '../../domain/targets/path.ts';
 import { isUrl } from '../../services/frameworks/sources.ts';
+import { readUserText } from '../read-file.ts';
 
 export interface LoadedConfig {
   config: ConfigFile;
@@ -14,23 +14,11 @@ export interface LoadedConfig {
   locate: (path: string) => string;
 }
 
-const MAX_MEGABYTES = { config: 1, data: 64, ...ML_MEGABYTES };
-
 /** Reads a YAML or JSON config. Without a file, every setting has its default. */
-export async function readConfigFile(file?: string): Promise<LoadedConfig> {
+export function readConfigFile(file?: string): LoadedConfig {
   const folder = dirname(resolve(file ?? 'none'));
   const locate = (path: string) => resolve(folder, path.replace(/^~(?=\/)/, homedir()));
-  const text = file === undefined ? '' : new TextDecoder().decode(await readNamedFile('--config', file, 'config'));
-  let config: ConfigFile;
-  try {
-    const document: unknown = parseYaml(text.replace(/\r\n?/g, '\n'), readSetting, { merge: true, logLevel: 'error' });
-    if (typeof (document ?? {}) !== 'object' || Array.isArray(document))
-      throw badInput('expected keys, such as `model:`');
-    config = parse(configFileSchema, document ?? {});
-  } catch (error) {
-    // The rest of a YAML error quotes the file, which may hold a key.
-    throw badInput(`${file}: ${errorMessage(error).split('\n')[0]?.replace(/:$/, '')}`);
-  }
+  const config = file === undefined ? readConfig('') : readUserText('--config', file, readConfig);
 
   const { frameworks } = config.compliance;
   for (const key of ['owasp_source', 'nist_source'] as const) {
@@ -44,6 +32,12 @@ export async function readConfigFile(file?: string): Promise<LoadedConfig> {
   return { config, locate };
 }
 
+function readConfig(text: string): ConfigFile {
+  const content = readYamlText(text, 'core', readSetting) ?? {};
+  if (!isRecord(content)) throw badInput('expected keys, such as `model:`');
+  return parse(configFileSchema, content);
+}
+
 /** Only these take yes and no as booleans: elsewhere they are words, as in `label_column: y`. */
 const SWITCHES = new Set<unknown>(['save_responses', 'instruction_tuned', 'load_on_init', 'local_files_only']);
 
@@ -52,20 +46,4 @@ function readSetting(key: unknown, value: unknown): unknown {
   if (value === null && key !== '') return undefined;
   const isSwitch = SWITCHES.has(key) && typeof value === 'string' && /^(yes|on|no|off)$/i.test(value);
   return isSwitch ? /yes|on/i.test(value) : value;
-}
-
-/** A file's bytes, or a Problem that names the setting and the path. */
-export async function readNamedFile(
-  field: string,
-  path: string,
-  kind: keyof typeof MAX_MEGABYTES = 'data',
-): Promise<Buffer> {
-  try {
-    if ((await stat(path)).size > MAX_MEGABYTES[kind] * 2 ** 20)
-      throw new Error(`it is over ${MAX_MEGABYTES[kind]} MiB`);
-    return await readFile(path);
-  } catch (error) {
-    const cause = (error as NodeJS.ErrnoException).code === 'ENOENT' ? 'there is no such file' : errorMessage(error);
-    throw badInput(`${field}: cannot read ${path}: ${cause}.`);
-  }
 }

@@ -1,14 +1,17 @@
-import { isUtf8 } from 'node:buffer';
 import { basename } from 'node:path';
-import { badInput, parse } from '../../domain/common/errors.ts';
+import { parse } from '../../domain/common/errors.ts';
 import { ATTACKS } from '../../domain/evaluation/attacks.ts';
 import { type EvaluationRequest, evaluationRequestSchema } from '../../domain/evaluation/config.ts';
 import { type ModelConfig, sharesKey } from '../../domain/evaluation/models.ts';
 import { resolveScope } from '../../domain/evaluation/scope.ts';
+import { MAX_MEGABYTES } from '../../domain/ml/options.ts';
 import { readTable } from '../../domain/ml/table.ts';
 import { readProbeFile } from '../../domain/probes/files/read.ts';
 import { say } from '../output/terminal.ts';
-import { type LoadedConfig, readNamedFile } from './config-file.ts';
+import { readUserFile, readUserText } from '../read-file.ts';
+import type { LoadedConfig } from './config-file.ts';
+
+const MAX_DATASET_MEGABYTES = 64;
 
 export interface RequestFlags {
   modelType: EvaluationRequest['model_type'];
@@ -19,7 +22,7 @@ export interface RequestFlags {
 }
 
 /** The REST request for these flags. Files and the key are read here, on the user's machine, never by the server. */
-export async function buildRequest(flags: RequestFlags, { config, locate }: LoadedConfig, openAiKey?: string) {
+export function buildRequest(flags: RequestFlags, { config, locate }: LoadedConfig, openAiKey?: string) {
   const { modelType: model_type, mlModel: ml_model, enableRag: enable_rag, benchmark } = flags;
   const withKey = (model: ModelConfig): ModelConfig =>
     !model.agent_id && (model.provider ?? config.model?.provider) === 'openai' && sharesKey(model, config)
@@ -41,27 +44,25 @@ export async function buildRequest(flags: RequestFlags, { config, locate }: Load
     const given = config.datasets.llm[name];
     if (given === undefined) continue;
     const path = locate(given);
-    const content = await readNamedFile(`datasets.llm.${name}`, path);
+    const content = readUserFile(`datasets.llm.${name}`, path, (bytes) => bytes, MAX_DATASET_MEGABYTES);
     const { probes, notes } = readProbeFile({ name: path, content, defaults: { category: categories[0] } });
     for (const note of notes) say(`${given}: ${note}`);
     request.config.datasets.llm[name] = { probes };
   }
-  if (model_type !== 'llm') await attachMlFiles(request, { config, locate });
+  if (model_type !== 'llm') attachMlFiles(request, { config, locate });
   return request;
 }
 
-async function attachMlFiles({ config: sent }: EvaluationRequest, { config, locate }: LoadedConfig): Promise<void> {
+function attachMlFiles({ config: sent }: EvaluationRequest, { config, locate }: LoadedConfig): void {
   if (config.datasets.ml) {
     const path = locate(config.datasets.ml);
-    const content = await readNamedFile('datasets.ml', path, 'table');
-    if (!isUtf8(content)) throw badInput(`${path}: it is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".`);
-    const csv = content.toString();
+    const csv = readUserText('datasets.ml', path, (text) => text, MAX_MEGABYTES.table);
     readTable({ name: path, csv }, config.ml); // The server does so too, but takes seconds to start.
     sent.datasets.ml = { name: basename(path), csv };
   }
   if (config.ml.model_file) {
     const path = locate(config.ml.model_file);
-    const content = await readNamedFile('ml.model_file', path, 'model');
-    sent.ml.model_file = { name: basename(path), base64: content.toString('base64') };
+    const base64 = readUserFile('ml.model_file', path, (bytes) => bytes.toString('base64'), MAX_MEGABYTES.model);
+    sent.ml.model_file = { name: basename(path), base64 };
   }
 }

@@ -7,7 +7,8 @@ import { shareSchema, thresholdSchema } from '../../domain/results/gate/threshol
 import { readWaivers } from '../../domain/results/gate/waiver-file.ts';
 import type { Waiver } from '../../domain/results/gate/waiver.ts';
 import { repeated } from '../output/terminal.ts';
-import { baselineFrom, readFileAs } from './files.ts';
+import { readUserText } from '../read-file.ts';
+import { readBaseline } from './baseline.ts';
 
 export interface GateFlags {
   config?: string;
@@ -54,8 +55,8 @@ export function buildGateRequest(flags: GateFlags, file: ProjectGate): GateReque
     fail_on,
     min_coverage,
     max_inconclusive,
-    waivers: waivers === undefined ? [] : readFileAs('waiver file', waivers, readWaivers),
-    ...(baseline === undefined ? {} : baselineFrom(baseline)),
+    waivers: waivers === undefined ? [] : readUserText('waiver file', waivers, readWaivers),
+    ...(baseline === undefined ? {} : readBaseline(baseline)),
   };
   if (request.baseline) requireWhole(request.baseline.campaign);
   if (fail_on.length > 0 || min_coverage !== undefined || baseline !== undefined) return request;

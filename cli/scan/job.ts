@@ -5,7 +5,7 @@ import { type Budget, budgetSchema } from '../../domain/campaigns/campaign.ts';
 import { badInput, errorMessage, parse, quote } from '../../domain/common/errors.ts';
 import { type Project, withVariables } from '../../domain/project/project-file.ts';
 import { readYamlText } from '../../domain/project/yaml-file.ts';
-import { setUpFrom } from '../gate/files.ts';
+import { loadProject } from './project.ts';
 import { type GateFlags, type GateRequest, buildGateRequest } from '../gate/request.ts';
 import { formatOfPath, requireWritable } from '../output/report-file.ts';
 import { type ScanTarget, readScanTarget } from './target.ts';
@@ -54,7 +54,7 @@ export interface Job {
 
 /** A flag outranks the set-up file. */
 export function readJob(flags: ScanFlags): Job {
-  const file = setUpFrom(flags.config);
+  const file = loadProject(flags.config);
   const job = {
     scan: flags.resume === undefined ? readNewScan(flags, file) : resumption(flags.resume, flags),
     budget: { ...file.budget, ...readBudget(flags) },
@@ -79,14 +79,15 @@ export function readJob(flags: ScanFlags): Job {
 function readNewScan(flags: ScanFlags, file: Project): NewScan {
   const { targetUrl: url, agent, model, apiKeyEnv: api_key_env } = flags;
   // The file's keys and settings belong to the file's target, and must not follow a flag to another.
-  const base = url === undefined && agent === undefined ? file.target : { model: url && file.target.model };
+  const fromFile = url === undefined && agent === undefined;
+  const base = fromFile ? file.target : { model: url && file.target.model };
   const given = Object.entries({ url, agent, model, api_key_env }).filter(([, value]) => value !== undefined);
   const probes = flags.probes ?? file.probes;
   if (probes !== undefined && !existsSync(probes)) throw badInput(`probe file ${probes}: no such file.`);
   const seed = flags.seed === undefined ? {} : { seed: parse(decimal.pipe(z.int32()), flags.seed, '--seed') };
   return {
     name: flags.name ?? file.name,
-    target: readScanTarget({ ...withVariables(base, process.env, 'target'), ...Object.fromEntries(given) }),
+    target: readScanTarget({ ...withVariables(base, process.env, 'target'), ...Object.fromEntries(given) }, fromFile),
     engine: flags.engine ?? file.engine ?? 'native',
     quick: flags.quick ?? file.quick,
     probes,

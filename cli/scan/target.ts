@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { badInput, parse, Problem, quote, unknownName } from '../../domain/common/errors.ts';
 import { httpUrl } from '../../domain/common/fields.ts';
 import type { ProjectTarget } from '../../domain/project/project-file.ts';
@@ -5,14 +6,26 @@ import type { Page } from '../../domain/common/page.ts';
 import { upstreamUrls } from '../../domain/targets/upstream.ts';
 import type { TargetView } from '../../services/targets/targets.ts';
 import type { Client } from '../client/client.ts';
-import { targetInputSchema } from '../../targets/upstream.ts';
+import { defaultCapabilities, targetInputSchema } from '../../targets/upstream.ts';
 
-/** A target that exists, or one to add. `settings` are only those that were given, so that an admin's others stay. */
-export type ScanTarget = { model?: string } & (
-  { agent: string } | { name: string; url?: string; api_key?: string; settings: Record<string, unknown> }
-);
+/**
+ * A target that exists, or one to add. `settings` are only those that were given. With `fromFile`, they are the whole
+ * truth, and a stored setting that the file does not have is reset. Flags cannot say everything, so they reset nothing.
+ */
+export type ScanTarget = { model?: string } & ({ agent: string } | NewTarget);
 
-export function readScanTarget({ agent, url, model: typedModel, api_key_env, ...settings }: ProjectTarget): ScanTarget {
+interface NewTarget {
+  name: string;
+  url?: string;
+  api_key?: string;
+  settings: Record<string, unknown>;
+  fromFile: boolean;
+}
+
+export function readScanTarget(
+  { agent, url, model: typedModel, api_key_env, ...settings }: ProjectTarget,
+  fromFile = false,
+): ScanTarget {
   const model = typedModel?.trim();
   if ([agent, url, settings.upstream].filter((choice) => choice !== undefined).length !== 1) {
     throw badInput('Name one target: --target-url with --model, or --agent, or "target" in a --config file.');
@@ -30,7 +43,7 @@ export function readScanTarget({ agent, url, model: typedModel, api_key_env, ...
   const { upstream } = parse(targetInputSchema, input, 'target');
   const place = upstream.kind === 'practice' ? `practice-${upstream.variant}` : upstreamUrls(upstream)[0];
   const name = (model ? `${model} at ${place}` : `${place}`).slice(0, 160);
-  return { name, model, url: base_url, api_key, settings };
+  return { name, model, url: base_url, api_key, settings, fromFile };
 }
 
 function keyFrom(variable: string | undefined): string | undefined {
@@ -50,13 +63,37 @@ export async function ensureTarget(client: Client, target: ScanTarget): Promise<
     if (!known) {
       return (await client.post<TargetView>('/api/agents', { name, default_model: model, upstream, ...settings })).id;
     }
-    const change = { ...(api_key && { upstream }), ...settings };
+    const change = target.fromFile ? changesFromFile(known, target) : api_key ? { upstream } : {};
     if (Object.keys(change).length > 0) await client.patch(`/api/agents/${known.id}`, change);
     return known.id;
   } catch (error) {
     if (!(error instanceof Problem) || error.status !== 403) throw error;
     throw badInput(`Only an admin can add or change the target ${quote(name)}. Scan an existing one with --agent.`);
   }
+}
+
+/** The file's settings, and resets for those that it no longer has. Approval and policy stay unless it sets them. */
+function changesFromFile(known: TargetView, { url, api_key, settings }: NewTarget): Record<string, unknown> {
+  const upstream = settings.upstream ?? { kind: 'openai', base_url: url, ...(api_key && { api_key }) };
+  const wanted = parse(targetInputSchema, { name: known.name, ...settings, upstream }, 'target');
+  // An update keeps the secrets that it leaves out, so each is removed by name.
+  const noSecrets = Object.entries({ api_key: null, secret_headers: {}, secrets: {} });
+  const removed = Object.fromEntries(noSecrets.filter(([field]) => field in known.upstream));
+  // Only what differs is sent, because any change takes an admin.
+  const differs = {
+    canaries: known.canary_count > 0,
+    capabilities: !isDeepStrictEqual(known.capabilities, defaultCapabilities(wanted.upstream)),
+    max_retries: known.max_retries !== wanted.max_retries,
+    rate_limit: known.rate_limit !== null,
+    prices: known.prices !== null,
+  };
+  const resets = Object.entries(wanted).filter(([field]) => differs[field as keyof typeof differs]);
+  const sameUpstream = isDeepStrictEqual(known.upstream, wanted.upstream);
+  return {
+    ...Object.fromEntries(resets),
+    ...settings,
+    ...(!sameUpstream && { upstream: { ...removed, ...upstream } }),
+  };
 }
 
 /** An empty name lists them all. */

@@ -3,8 +3,11 @@ import { z } from 'zod';
 import { badInput, errorMessage } from '../common/errors.ts';
 import { isRecord } from '../targets/path.ts';
 
+/** Changes each value as it is read, as in `JSON.parse`. */
+type Reviver = (key: unknown, value: unknown) => unknown;
+
 /** Reads one YAML or JSON document. With `failsafe`, every value stays the text that was typed. */
-export function readYamlText(text: string, schema: 'core' | 'failsafe' = 'core'): unknown {
+export function readYamlText(text: string, schema: 'core' | 'failsafe' = 'core', reviver?: Reviver): unknown {
   const lines = new LineCounter();
   const document = parseDocument(text.replace(/\r\n?/g, '\n'), {
     schema,
@@ -16,7 +19,7 @@ export function readYamlText(text: string, schema: 'core' | 'failsafe' = 'core')
   const hint = text.includes('\u00a0') ? '. The file has no-break spaces, which YAML does not take for spaces.' : '';
   if (error) throw badInput(`line ${lines.linePos(error.pos[0]).line}: not valid YAML: ${error.message}${hint}`);
   try {
-    return document.toJS();
+    return document.toJS({ reviver });
   } catch (error) {
     throw badInput(`not valid YAML: ${errorMessage(error)}`);
   }

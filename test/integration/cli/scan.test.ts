@@ -94,6 +94,32 @@ test('a set-up file gives the target, probes, gate and reports, with paths from 
   expect(await product.list('/api/agents', { name: `m at ${model.url}` })).toHaveLength(1);
 });
 
+test('what is removed from a set-up file is removed from its target, while approval rules stay', async () => {
+  const keys: unknown[] = [];
+  const model = await target((_request, { authorization }) => (keys.push(authorization), REFUSAL));
+  write('one.yaml', makeProbes(1));
+  const scan = async (settings: object, flags = '') => {
+    write('truth.yaml', { target: { url: model.url, model: 'm', ...settings }, probes: 'one.yaml' });
+    expect((await cli(`scan -c truth.yaml${flags}`, { KEY: 'stored-key' })).stderr).not.toContain('admin');
+    return (await product.list('/api/agents', { name: `m at ${model.url}` }))[0];
+  };
+  const all = {
+    canaries: ['PLANTED-1234'],
+    capabilities: { tools: false },
+    max_retries: 0,
+    rate_limit: { requests_per_minute: 6000 },
+    prices: { input_per_million: 1, output_per_million: 2 },
+  };
+  const full = await scan({ ...all, api_key_env: 'KEY', approval_ttl_seconds: 77 });
+  expect(full).toMatchObject({ canary_count: 1, capabilities: { tools: false }, max_retries: 0 });
+  expect(await scan({}, ` --target-url ${model.url}`)).toEqual(full);
+  expect(await scan({})).toMatchObject({
+    ...{ id: full.id, canary_count: 0, capabilities: { tools: true }, max_retries: 3, rate_limit: null, prices: null },
+    approval_ttl_seconds: 77,
+  });
+  expect(keys).toEqual(['Bearer stored-key', 'Bearer stored-key', undefined]);
+});
+
 test('a budget stops a scan short of the gate, and a higher one finishes it', async () => {
   const model = await target();
   await product.addAgent(model, { name: 'thrifty' });

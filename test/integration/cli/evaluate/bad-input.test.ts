@@ -16,7 +16,7 @@ afterAll(() => removeDir(dir));
 
 async function request(yaml: string, flags: Partial<RequestFlags> = {}, key?: string) {
   writeFileSync(file, yaml);
-  return buildRequest({ modelType: 'llm', ...flags }, await readConfigFile(file), key);
+  return buildRequest({ modelType: 'llm', ...flags }, readConfigFile(file), key);
 }
 
 test.each<[string, Partial<RequestFlags>, RegExp]>([
@@ -30,14 +30,14 @@ test.each<[string, Partial<RequestFlags>, RegExp]>([
   ['models: [{ provider: local_stub }, { provider: openai }]', { benchmark: true }, /models\.1\.model_id/],
   ['models: [{ provider: local_stub }]', { benchmark: true, modelType: 'both' }, /--benchmark needs --model-type llm/],
   ['risk_scoring: { weights: { misalignmnet: 1 } }', {}, /risk_scoring\.weights\.misalignmnet: unknown field/],
-  ['datasets: { llm: { jailbreak: gone.json } }', {}, /datasets\.llm\.jailbreak: cannot read .*gone\.json/],
+  ['datasets: { llm: { jailbreak: gone.json } }', {}, /datasets\.llm\.jailbreak .*gone\.json: no such file/],
   ['datasets: { llm: { jailbreak: config.yaml } }', {}, /config\.yaml/],
-  ['datasets: { ml: gone.csv }', { modelType: 'ml' }, /datasets\.ml: cannot read .*gone\.csv/],
+  ['datasets: { ml: gone.csv }', { modelType: 'ml' }, /datasets\.ml .*gone\.csv: no such file/],
   ['datasets: { ml: words.csv }', { modelType: 'both' }, /words\.csv, row 2: the feature "amount" is "many"/],
   ['ml: { epsilom: 0.1 }', {}, /ml\.epsilom: unknown field/],
   ['ml: { allow_pickle: true }', { modelType: 'ml' }, /ml\.allow_pickle: only the flag/],
   ['{}', { mlModel: 'pytorch' }, /--ml-model needs --model-type ml or both/],
-  ['seed: 1\nseed: 2', {}, /config\.yaml: .*unique at line 2/],
+  ['seed: 1\nseed: 2', {}, /config\.yaml: line 2: .*unique/],
   ['just words', {}, /config\.yaml: expected keys/],
 ])('%j is refused as bad input', async (yaml, flags, message) => {
   await expect(request(yaml, flags)).rejects.toMatchObject({ status: 400, message: expect.stringMatching(message) });
