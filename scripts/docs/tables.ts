@@ -2,6 +2,7 @@ import { environmentSchema } from '../../cli/config.ts';
 import { modelSchema } from '../../domain/evaluation/models.ts';
 import { projectSchema } from '../../domain/project/project-file.ts';
 import { mlSettingsShape } from '../../domain/ml/options.ts';
+import { conditionFields } from '../../domain/probes/conditions.ts';
 import { probeSchema } from '../../domain/probes/probe.ts';
 import { applicationSchema } from '../../targets/protocols/application/settings.ts';
 import { connectionSchema } from '../../domain/targets/connection.ts';
@@ -24,9 +25,8 @@ const engineTables = ENGINES.flatMap(({ name, options, settings }): [string, Fie
   ];
 });
 
-/** A probe's schema lists what is sent first, and its success conditions from `canary` on. */
-const probeFields = Object.keys(probeSchema.shape);
-const firstCondition = probeFields.indexOf('canary');
+const conditions = [...Object.keys(conditionFields), 'unsafe_request', 'control'];
+const probeFields = without(probeSchema.shape, conditions);
 
 /** The fields that a page shows between `<!-- generated:NAME -->` and `<!-- end -->`, by NAME. */
 export const TABLES: Record<string, Fields> = {
@@ -35,8 +35,8 @@ export const TABLES: Record<string, Fields> = {
   ml: mlSettingsShape,
   'common-options': sharedOptions,
   'corpus-options': selectionOptions,
-  probe: without(probeSchema.shape, probeFields.slice(firstCondition)),
-  'probe-conditions': without(probeSchema.shape, probeFields.slice(0, firstCondition)),
+  probe: probeFields,
+  'probe-conditions': without(probeSchema.shape, Object.keys(probeFields)),
   connection: connectionSchema.shape,
   application: without(applicationSchema.shape, ['kind', ...Object.keys(connectionSchema.shape)]),
   'evaluation-model': modelSchema.shape,
