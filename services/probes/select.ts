@@ -10,7 +10,6 @@ import {
 } from '../../db/probes/selection.ts';
 import type { Breadth } from '../../domain/results/assurance.ts';
 import { badInput, quote, unknownName } from '../../domain/common/errors.ts';
-import { label } from '../../domain/common/fields.ts';
 import type { MutatorName } from '../../domain/probes/mutators.ts';
 import type { Need } from '../../domain/probes/needs.ts';
 import { firstFew } from '../../domain/common/wording.ts';
