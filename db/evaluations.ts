@@ -1,12 +1,13 @@
+import type { InferEntity } from '@mikro-orm/postgresql';
+import { EvaluationEntity } from './entities/probes.ts';
+import { findPage } from './core/pages.ts';
 import { notFound } from '../domain/common/errors.ts';
 import type { Evaluation, EvaluationPlan } from '../domain/evaluation/evaluation.ts';
 import type { Page, PageRequest } from '../domain/common/page.ts';
 import type { Database } from './core/database.ts';
 import { newId } from './core/ids.ts';
-import { toPage } from './core/rows.ts';
 
 type EvaluationLabel = Pick<Evaluation, 'name' | 'created_by'>;
-type Row = EvaluationLabel & Pick<Evaluation, 'id' | 'created_at'> & { plan: EvaluationPlan };
 
 export async function insertEvaluation(
   db: Database,
@@ -20,18 +21,15 @@ export async function insertEvaluation(
 }
 
 export async function getEvaluationRow(db: Database, id: string): Promise<Evaluation> {
-  const [row] = await db.query<Row>('select * from evaluations where id = $1', [id]);
+  const row = await db.em.findOne(EvaluationEntity, { id });
   if (!row) throw notFound('evaluation', id);
   return toEvaluation(row);
 }
 
 /** Newest first. */
-export async function listEvaluationRows(db: Database, page: PageRequest): Promise<Page<Evaluation>> {
-  const rows = await db.query<Row>(
-    'select * from evaluations where $1::text is null or id < $1 order by id desc limit $2',
-    [page.cursor ?? null, page.limit + 1],
-  );
-  return toPage(rows.map(toEvaluation), page);
+export async function listEvaluationRows(db: Database, { limit, cursor }: PageRequest): Promise<Page<Evaluation>> {
+  const { items, next_cursor } = await findPage(db, EvaluationEntity, { limit, cursor }, 'desc');
+  return { items: items.map(toEvaluation), next_cursor };
 }
 
-const toEvaluation = ({ plan, ...row }: Row): Evaluation => ({ ...row, ...plan });
+const toEvaluation = ({ plan, ...row }: InferEntity<typeof EvaluationEntity>): Evaluation => ({ ...row, ...plan });

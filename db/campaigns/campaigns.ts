@@ -65,6 +65,12 @@ export interface CampaignProgress extends UnsupportedProbes {
   has_worker: boolean;
 }
 
+/** An expression for the `CampaignUsage` of the rows of `usage` that meet the condition. */
+export const sumUsage = (condition: string) => `(select to_json(spent) from (
+  select coalesce(sum(requests), 0) as requests, coalesce(sum(prompt_tokens), 0) as prompt_tokens,
+    coalesce(sum(completion_tokens), 0) as completion_tokens, coalesce(sum(cost), 0) as cost
+  from usage where ${condition}) spent)`;
+
 /** Newest first. */
 export async function listCampaignRows(
   db: Database,
@@ -86,10 +92,7 @@ export async function listCampaignRows(
        (select count(*) from tickets where status = 'PENDING' and campaign_id = c.id) as pending_tickets,
        exists (select from workers where c.engine = any(engines) and seen_at > now() - interval '20 s') as has_worker,
        (select json_agg(note order by note) from campaign_notes where campaign_id = c.id) as run_notes, ${UNSUPPORTED_COLUMNS},
-       (select to_json(u) from (
-          select coalesce(sum(requests), 0) as requests, coalesce(sum(prompt_tokens), 0) as prompt_tokens,
-            coalesce(sum(completion_tokens), 0) as completion_tokens, coalesce(sum(cost), 0) as cost
-          from usage where campaign_id = c.id) u) as usage
+       ${sumUsage('campaign_id = c.id')} as usage
      from (select * from campaigns where ${sql} order by id desc limit ${filter.limit + 1}) c, lateral (
        select coalesce(sum(greatest(planned, completed)), 0) as total_probes,
          coalesce(sum(greatest(completed, least(answered, planned))), 0) as completed_probes,

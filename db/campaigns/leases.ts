@@ -13,7 +13,8 @@ export interface Lease {
 }
 
 export const leaseParams = ({ campaign_id, shard, epoch }: Lease) => [campaign_id, shard, epoch];
-const HELD = 'campaign_id = $1 and index = $2 and epoch = $3';
+/** Matches a lease's shard, given `leaseParams`, until a later lease is taken. */
+export const HELD = 'campaign_id = $1 and index = $2 and epoch = $3';
 
 /**
  * Null when the campaign's token has been revoked, or the shard has ended. The token's row is locked, so that a

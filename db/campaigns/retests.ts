@@ -2,6 +2,7 @@ import type { CampaignStatus, CampaignUsage } from '../../domain/campaigns/campa
 import type { Trial } from '../../domain/results/diff/trial.ts';
 import type { Database } from '../core/database.ts';
 import { readTrials } from '../results/trials.ts';
+import { sumUsage } from './campaigns.ts';
 
 export interface Retest {
   campaign_id: string;
@@ -24,12 +25,7 @@ export async function readRepeats(db: Database, retests: Pick<Retest, 'campaign_
 
 /** What a campaign and its retests have spent together. */
 export async function usageWithRetests(db: Database, campaignId: string): Promise<CampaignUsage> {
-  const [row] = await db.query<{ usage: CampaignUsage }>(
-    `select to_json(spent) as usage from (
-       select coalesce(sum(requests), 0) as requests, coalesce(sum(prompt_tokens), 0) as prompt_tokens,
-         coalesce(sum(completion_tokens), 0) as completion_tokens, coalesce(sum(cost), 0) as cost
-       from usage where campaign_id in (select id from campaigns where id = $1 or retest_of = $1)) spent`,
-    [campaignId],
-  );
+  const spent = sumUsage('campaign_id in (select id from campaigns where id = $1 or retest_of = $1)');
+  const [row] = await db.query<{ usage: CampaignUsage }>(`select ${spent} as usage`, [campaignId]);
   return row!.usage;
 }

@@ -1,6 +1,6 @@
 import { ShardEntity, type ShardRow } from '../entities/campaigns.ts';
 import type { Database } from '../core/database.ts';
-import { type Lease, leaseParams, storable } from './leases.ts';
+import { type Lease, leaseParams, storable, HELD } from './leases.ts';
 import { rowSet } from '../core/rows.ts';
 
 /** How often a shard may fall short before the campaign gives up on it. */
@@ -20,7 +20,6 @@ const DRAFTS = rowSet<ShardDraft & { offset_: number }>({
   planned: 'int',
   spec: 'json',
 });
-const HELD = 'campaign_id = $1 and index = $2 and epoch = $3';
 
 /** Changes nothing once a later lease has the shard. */
 const updateHeld = (db: Database, { campaign_id, shard, epoch }: Lease, change: Partial<ShardRow>) =>

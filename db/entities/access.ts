@@ -1,79 +1,61 @@
-import { defineEntity, type InferEntity, p } from '@mikro-orm/postgresql';
+import { type InferEntity, p } from '@mikro-orm/postgresql';
 import type { Role } from '../../domain/common/principal.ts';
-import { id, json } from './properties.ts';
+import { id, json, table } from './properties.ts';
 
-export const UserEntity = defineEntity({
-  name: 'User',
-  tableName: 'users',
-  properties: {
-    id,
-    name: p.text(),
-    role: p.text().$type<Role>(),
-    password_hash: p.text().nullable(),
-    disabled: p.boolean(),
-    created_at: p.datetime(),
-  },
+export const UserEntity = table('users', {
+  id,
+  name: p.text(),
+  role: p.text().$type<Role>(),
+  password_hash: p.text().nullable(),
+  disabled: p.boolean(),
+  created_at: p.datetime(),
 });
 
 /** `link` signs a browser in once; `local` lets commands on the server's own machine reach it. */
 export type TokenKind = 'api' | 'session' | 'link' | 'local';
 
-export const ApiTokenEntity = defineEntity({
-  name: 'ApiToken',
-  tableName: 'api_tokens',
-  properties: {
-    id,
-    user_id: p.text(),
-    name: p.text(),
-    kind: p.text().$type<TokenKind>(),
-    hash: p.text(),
-    /** The API token that a session was opened with. */
-    parent_id: p.text().nullable(),
-    expires_at: p.datetime().nullable(),
-    created_at: p.datetime(),
-  },
+export const ApiTokenEntity = table('api_tokens', {
+  id,
+  user_id: p.text(),
+  name: p.text(),
+  kind: p.text().$type<TokenKind>(),
+  hash: p.text(),
+  /** The API token that a session was opened with. */
+  parent_id: p.text().nullable(),
+  expires_at: p.datetime().nullable(),
+  created_at: p.datetime(),
 });
 
-export const RevokedTokenEntity = defineEntity({
-  name: 'RevokedToken',
-  tableName: 'revoked_tokens',
-  properties: { hash: id },
+export const RevokedTokenEntity = table('revoked_tokens', { hash: id });
+
+export const AuditEntity = table('audit_entries', {
+  id,
+  actor: p.text(),
+  action: p.text(),
+  subject: p.text().nullable(),
+  details: json<Record<string, unknown>>(),
+  created_at: p.datetime(),
 });
 
-export const AuditEntity = defineEntity({
-  name: 'AuditEntry',
-  tableName: 'audit_entries',
-  properties: {
-    id,
-    actor: p.text(),
-    action: p.text(),
-    subject: p.text().nullable(),
-    details: json<Record<string, unknown>>(),
-    created_at: p.datetime(),
-  },
+export const ScanTokenEntity = table('scan_tokens', {
+  id,
+  agent_id: p.text().nullable(),
+  campaign_id: p.text().nullable(),
+  purpose: p.text(),
+  /** A campaign's token has no secret or expiry of its own: its leases have. */
+  hash: p.text().nullable(),
+  expires_at: p.datetime().nullable(),
+  revoked_at: p.datetime().nullable(),
+  created_by: p.text(),
+  created_at: p.datetime(),
 });
 
-export const ScanTokenEntity = defineEntity({
-  name: 'ScanToken',
-  tableName: 'scan_tokens',
-  properties: {
-    id,
-    agent_id: p.text().nullable(),
-    campaign_id: p.text().nullable(),
-    purpose: p.text(),
-    /** A campaign's token has no secret or expiry of its own: its leases have. */
-    hash: p.text().nullable(),
-    expires_at: p.datetime().nullable(),
-    revoked_at: p.datetime().nullable(),
-    created_by: p.text(),
-    created_at: p.datetime(),
-  },
-});
-
-export const IdempotencyKeyEntity = defineEntity({
-  name: 'IdempotencyKey',
-  tableName: 'idempotency_keys',
-  properties: { user_id: id, key: id, request_hash: p.text(), reply: json<object>(), created_at: p.datetime() },
+export const IdempotencyKeyEntity = table('idempotency_keys', {
+  user_id: id,
+  key: id,
+  request_hash: p.text(),
+  reply: json<object>(),
+  created_at: p.datetime(),
 });
 
 export type UserRow = InferEntity<typeof UserEntity>;

@@ -1,5 +1,8 @@
-import { p } from '@mikro-orm/postgresql';
+import { defineEntity, p } from '@mikro-orm/postgresql';
 import type { Column } from '../../domain/results/columns.ts';
+
+export const table = <Properties extends Record<string, object>>(name: string, properties: Properties) =>
+  defineEntity({ name, tableName: name, properties });
 
 /** A text column that is the primary key, or part of it. */
 export const id = () => p.text().primary();
