@@ -76,8 +76,8 @@ export function startRun(services: Services, id: string, planned: PlannedCampaig
     await updateSchedule(db, id, { error: null });
     const { baseline_id } = await readHistory(services, id, accepted_run);
     const at = new Date().toLocaleString('sv', { timeZone: time_zone, dateStyle: 'short', timeStyle: 'short' });
-    const filing = { name: `${name} ${at}`, created_by: by, schedule_id: id, auto_start: true };
-    return createCampaign(services, { ...planned, baseline_id }, filing);
+    const labels = { name: `${name} ${at}`, created_by: by, schedule_id: id, auto_start: true };
+    return createCampaign(services, { ...planned, baseline_id }, labels);
   });
 }
 

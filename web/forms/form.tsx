@@ -15,7 +15,7 @@ interface FormProps {
   submit?: string;
   act: Act;
   danger?: boolean;
-  /** Said once it has worked. */
+  /** The message to show once it has worked. */
   done?: string;
   children: ReactNode;
 }
