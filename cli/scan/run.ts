@@ -1,3 +1,4 @@
+import { causeWithoutQuote } from '../../domain/campaigns/campaign.ts';
 import { testedNothing } from '../../domain/results/assurance.ts';
 import { counted } from '../../domain/common/wording.ts';
 import type { CampaignSummary } from '../../services/campaigns/read.ts';
@@ -23,7 +24,10 @@ export async function runScan(client: Client, job: Job, json: boolean): Promise<
   const campaign = await followOrCancel(client, started.id, stop);
   const { id, status } = campaign;
   const summary = await client.get<CampaignSummary>(`/api/redteam/campaigns/${id}/summary`);
-  if (!job.answers) summary.non_answer = null;
+  if (!job.answers) {
+    summary.non_answer = null;
+    campaign.error = causeWithoutQuote(campaign.error);
+  }
   if (!json) print(summaryText(campaign, summary));
 
   const reports = job.reports.length > 0 ? job.reports : [`probeyard-${id}.html`];

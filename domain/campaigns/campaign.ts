@@ -126,3 +126,6 @@ export interface Campaign {
   started_at: Date | null;
   finished_at: Date | null;
 }
+
+/** A campaign's error without what follows its colon: the words of a target or an engine, which may quote a prompt. */
+export const causeWithoutQuote = (error: string | null): string | null => error && error.replace(/: .*/s, '.');

@@ -1,10 +1,17 @@
+import { causeWithoutQuote } from '../campaigns/campaign.ts';
 import type { ReportedResult, Section } from './report.ts';
 
 /** A section with verdicts but no prompt or answer, for readers who may not see what leaked. */
 export const withoutAnswers = (section: Section): Section => ({
   ...section,
   // Options can hold a system prompt, and an application's request template can hold prompt text.
-  campaign: { ...section.campaign, options: {}, config: {}, target: {} },
+  campaign: {
+    ...section.campaign,
+    options: {},
+    config: {},
+    target: {},
+    error: causeWithoutQuote(section.campaign.error),
+  },
   summary: { ...section.summary, non_answer: null },
   async *results(query) {
     for await (const result of section.results(query)) yield verdictOnly(result);

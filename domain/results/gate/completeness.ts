@@ -1,5 +1,5 @@
 import { assessCampaign, assuranceText, type AssessedCampaign, type Weakness } from '../assurance.ts';
-import type { Campaign } from '../../campaigns/campaign.ts';
+import { type Campaign, causeWithoutQuote } from '../../campaigns/campaign.ts';
 import type { Check, GateRules } from './rules.ts';
 import { counted, number, percent } from '../../common/wording.ts';
 import type { GateCounts } from './counts.ts';
@@ -11,7 +11,8 @@ export function completeCheck(campaign: Checked, counts: GateCounts, { min_cover
   const { status, error } = campaign;
   const { planned, text } = coverageFigures(campaign, counts);
   const incomplete = (message: string): Check => ({ name: 'complete', passed: false, message });
-  if (status !== 'COMPLETED') return incomplete(`The campaign is ${status}, with ${text}. ${error ?? ''}`.trim());
+  if (status !== 'COMPLETED')
+    return incomplete(`The campaign is ${status}, with ${text}. ${causeWithoutQuote(error) ?? ''}`.trim());
   if (counts.attacks === 0) return incomplete('No attack was tested.');
   if (counts.replied < planned && min_coverage === undefined) {
     return incomplete(`Only ${text}. Resume the campaign, or set a minimum coverage to accept less than all.`);

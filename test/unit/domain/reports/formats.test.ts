@@ -32,7 +32,11 @@ describe.each(REPORT_FORMATS)('%s', (format) => {
     const evidence = { rule: 'a_rule', span: { message: 0, start: 0, end: 7, text: 'private' }, tool_call: 'private' };
     const conversation = [{ role: 'assistant' as const, content: 'private' }];
     const row = result('VULNERABLE', { prompt: 'private', response: 'private', conversation, evidence });
-    const section = sectionOf([row], { options: { system_prompt: 'private' } });
+    const section = sectionOf([row], {
+      options: { system_prompt: 'private' },
+      status: 'FAILED',
+      error: 'The target failed 25 requests in a row: HTTP 422: {"input": "private"}',
+    });
     expect((await render(format, section)).includes('private')).toBe(format !== 'sarif');
     expect(await render(format, withoutAnswers(section))).not.toContain('private');
   });
