@@ -1,5 +1,4 @@
 import { adminCommand } from './admin.ts';
-import { apiCommand } from './api.ts';
 import { backupCommand, restoreCommand } from './backup.ts';
 import { corpusCommand } from './corpus.ts';
 import { diffCommand } from './diff.ts';
@@ -13,8 +12,7 @@ import { mcpCommand } from './mcp.ts';
 import { practiceCommand } from './practice.ts';
 import { reportCommand } from './report.ts';
 import { scanCommand } from './scan.ts';
-import { serveCommand } from './serve.ts';
-import { workerCommand } from './worker.ts';
+import { apiCommand, serveCommand, workerCommand } from './serve.ts';
 
 export const COMMANDS = [
   adminCommand,

@@ -24,7 +24,7 @@ export function prettyText(report: EvaluationReport): string {
 
 function modelText({ runs, metrics, risk, compliance, controls, attacks }: Findings): string {
   const title = runs.map(({ model_id, provider }) => `${model_id} (${provider})`).join(' and ');
-  if (risk.risk_score === null) return `${title}: no attack was tested, so there is no risk score.`;
+  if (risk.risk_score === null) return `${title}: too little was tested for a risk score.`;
   const { attempts, compromised, degraded, safe, errors } = metrics;
   const components = Object.entries(risk.components) as [keyof typeof risk.components, number][];
   const sections = [

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Campaign, hasEnded, WAITING_FOR_RESUME } from '../../domain/campaigns/campaign.ts';
 import { Problem } from '../../domain/common/errors.ts';
+import { duration } from '../../domain/common/wording.ts';
 import type { Client } from '../client/client.ts';
 import { printable, say } from './terminal.ts';
 
@@ -30,7 +31,11 @@ export async function follow(client: Client, id: string): Promise<Campaign> {
     }
     if (done > 0) first ??= { at: heardAt, done };
     const msLeft = first && done > first.done ? ((heardAt - first.at) / (done - first.done)) * (total - done) : null;
-    const outlook = waiting_for ? `, waiting for ${waiting_for}` : msLeft ? `, about ${duration(msLeft)} left` : '';
+    const outlook = waiting_for
+      ? `, waiting for ${waiting_for}`
+      : msLeft
+        ? `, about ${duration(msLeft / 1000)} left`
+        : '';
     show(`${done} of ${total} probes${hasEnded(status) ? '' : outlook}`, hasEnded(status));
     if (hasEnded(status)) return campaign;
   }
@@ -56,13 +61,4 @@ function lineWriter() {
       say(line);
     }
   };
-}
-
-function duration(ms: number): string {
-  const seconds = Math.ceil(ms / 1000);
-  return seconds < 90
-    ? `${seconds} s`
-    : seconds < 5400
-      ? `${Math.round(seconds / 60)} min`
-      : `${(seconds / 3600).toFixed(1)} h`;
 }

@@ -2,10 +2,7 @@ import { percent as percentText } from '../../domain/common/wording.ts';
 
 const NONE = '–';
 
-export const count = (value: number): string => value.toLocaleString('en');
-
-export const plural = (value: number, noun: string): string =>
-  `${count(value)} ${noun}${value === 1 ? '' : noun.endsWith('s') ? 'es' : 's'}`;
+export { counted as plural, duration, number as count } from '../../domain/common/wording.ts';
 
 export const percent = (rate: number | null | undefined): string => (rate == null ? NONE : percentText(rate));
 
@@ -13,13 +10,6 @@ export const interval = ({ low, high }: { low: number | null; high: number | nul
   low === null ? NONE : `${percent(low)} to ${percent(high)}`;
 
 export const score = (value: number | null | undefined): string => value?.toFixed(1) ?? NONE;
-
-export function duration(seconds: number): string {
-  const whole = Math.max(1, Math.round(seconds));
-  if (whole < 60) return `${whole} s`;
-  const minutes = Math.round(whole / 60);
-  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
 
 export const moment = (at: string | null | undefined): string =>
   at ? new Date(at).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' }) : NONE;

@@ -93,7 +93,7 @@ function Upkeep({ id }: Campaign) {
         <AskButton
           heading="Grade the answers again?"
           submit="Regrade"
-          ask={<p>The stored answers go through today's evaluators. Nothing is sent, and overrides stay.</p>}
+          ask={<p>The stored answers go through today's grader. Nothing is sent, and overrides stay.</p>}
           act={() => post(`/scanners/campaigns/${id}/regrade`).then(() => navigate('..'))}
         >
           Regrade

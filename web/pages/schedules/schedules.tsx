@@ -61,7 +61,7 @@ export function Schedules() {
   return (
     <Screen
       title="Schedules"
-      about="Each run sends the same probes, and is compared with the one before."
+      about="Each run sends the same probes, and is compared with the last good one."
       actions={
         <CreateLink to="new" role="reviewer">
           New schedule

@@ -20,7 +20,7 @@ const EVENTS: Record<Webhook['events'][number], string> = {
   'campaign.cancelled': 'A campaign is cancelled',
   'campaign.regressed': 'A campaign is worse than its baseline',
   'review.waiting': 'Prompts wait for a reviewer',
-  'schedule.failed': 'A schedule cannot start its run',
+  'schedule.failed': 'A scheduled run cannot start, or decides nothing',
 };
 const TONES = { PENDING: 'warn', DELIVERED: 'good', FAILED: 'bad' } as const;
 
