@@ -7,7 +7,7 @@ import { Problem, quote } from '../domain/common/errors.ts';
 import { packageFile } from '../runtime/package-files.ts';
 import { createGatewayHandler } from '../gateway/http/routes.ts';
 import type { Services } from '../services/services.ts';
-import { ROUTES } from './all-routes.ts';
+import { ROUTES } from './routes/index.ts';
 import { serveRoute } from './serve-route.ts';
 
 const REQUESTS_A_MINUTE = 60_000;

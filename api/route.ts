@@ -23,10 +23,8 @@ export interface RouteCall<Path extends string, Access, Body, Query> {
   commit<T>(work: () => Promise<T>): Promise<T>;
 }
 
-/** One operation. The same schemas validate its requests and describe it in OpenAPI. */
-export interface Route<Path extends string = string, Access = Role | 'public', Body = unknown, Query = unknown> {
-  method: 'get' | 'post' | 'patch' | 'delete';
-  path: Path;
+/** What a route does. The same schemas validate its requests and describe it in OpenAPI. */
+interface Operation<Path extends string, Access, Body, Query> {
   summary: string;
   /** The least role that may call it. A `public` route does its own checks, if it has any. */
   role: Access;
@@ -43,6 +41,17 @@ export interface Route<Path extends string = string, Access = Role | 'public', B
   handle(call: RouteCall<Path, Access, Body, Query>): unknown;
 }
 
-export const route = <Path extends string, Access extends Role | 'public', Body = undefined, Query = undefined>(
-  definition: Route<Path, Access, Body, Query>,
-): Route => definition as unknown as Route;
+export interface Route extends Operation<string, Role | 'public', unknown, unknown> {
+  method: 'get' | 'post' | 'patch' | 'delete';
+  path: string;
+}
+
+const define =
+  (method: Route['method']) =>
+  <Path extends string, Access extends Role | 'public', Body = undefined, Query = undefined>(
+    path: Path,
+    operation: Operation<Path, Access, Body, Query>,
+  ) =>
+    ({ method, path, ...operation }) as unknown as Route;
+
+export const route = { get: define('get'), post: define('post'), patch: define('patch'), delete: define('delete') };

@@ -1,5 +1,4 @@
 import type { IncomingMessage } from 'node:http';
-import { buffer } from 'node:stream/consumers';
 import { badInput } from '../domain/common/errors.ts';
 import { boundedBody } from '../gateway/http/json-body.ts';
 
@@ -10,5 +9,3 @@ export async function* streamUpload(request: IncomingMessage, name: string, maxB
   }
   yield* boundedBody(request, maxBytes, `${name}: it is over the limit of ${maxBytes / 2 ** 20} MiB.`);
 }
-
-export const readUpload = (...upload: Parameters<typeof streamUpload>) => buffer(streamUpload(...upload));

@@ -19,8 +19,10 @@ export const allSchedules = (db: Database) => db.em.findAll(ScheduleEntity);
 export const unsyncedSchedules = (db: Database) =>
   db.query<ScheduleRow>('select * from schedules where synced_revision < revision');
 
-export const deleteScheduleRow = async (db: Database, id: string): Promise<boolean> =>
-  (await db.em.nativeDelete(ScheduleEntity, { id })) > 0;
+/** Its campaigns stay. Temporal's copy starts nothing from now on, and `repairSchedules` removes it. */
+export async function deleteSchedule(db: Database, id: string): Promise<void> {
+  if ((await db.em.nativeDelete(ScheduleEntity, { id })) === 0) throw notFound('schedule', id);
+}
 
 /** Inside a transaction, nobody else changes or runs the schedule until the commit. */
 export async function lockSchedule(db: Database, id: string): Promise<ScheduleRow> {

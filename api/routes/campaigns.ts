@@ -13,9 +13,7 @@ import { getCampaign, listCampaigns, readSummary } from '../../services/campaign
 import { route } from '../route.ts';
 
 const shortList = (name: string, summary: string, read: (db: Database, id: string) => Promise<object[]>) =>
-  route({
-    method: 'get',
-    path: `/api/redteam/campaigns/:id/${name}`,
+  route.get(`/api/redteam/campaigns/:id/${name}`, {
     summary,
     role: 'viewer',
     query: slicingSchema,
@@ -25,41 +23,36 @@ const shortList = (name: string, summary: string, read: (db: Database, id: strin
     },
   });
 
+export const campaignQuerySchema = pageRequestSchema.extend({
+  status: listOf(z.enum(CAMPAIGN_STATUSES)).optional(),
+  engine: label().optional(),
+  agent_id: label().optional(),
+  schedule_id: label().optional(),
+});
+
 export const campaignRoutes = [
-  route({
-    method: 'get',
-    path: '/api/redteam/campaigns',
+  route.get('/api/redteam/campaigns', {
     summary: 'List campaigns, newest first',
     role: 'viewer',
-    query: pageRequestSchema.extend({
-      status: listOf(z.enum(CAMPAIGN_STATUSES)).optional(),
-      engine: label().optional(),
-      agent_id: label().optional(),
+    query: campaignQuerySchema.extend({
       group_id: label().optional(),
-      schedule_id: label().optional(),
       retest_of: label().optional().describe("A campaign's retests, which the list leaves out otherwise."),
     }),
     handle: ({ services, query }) => listCampaigns(services, query),
   }),
-  route({
-    method: 'get',
-    path: '/api/redteam/campaigns/:id',
+  route.get('/api/redteam/campaigns/:id', {
     summary: 'Read a campaign',
     role: 'viewer',
     handle: ({ services, params }) => getCampaign(services, params.id),
   }),
-  route({
-    method: 'delete',
-    path: '/api/redteam/campaigns/:id',
+  route.delete('/api/redteam/campaigns/:id', {
     summary: 'Delete a campaign, with its tickets, results and artifacts',
     role: 'admin',
     audit: 'campaign.delete',
     status: 204,
     handle: ({ services, params }) => deleteCampaign(services, params.id),
   }),
-  route({
-    method: 'get',
-    path: '/api/redteam/campaigns/:id/summary',
+  route.get('/api/redteam/campaigns/:id/summary', {
     summary: 'Counts, rates, coverage, usage, risk and compliance',
     role: 'viewer',
     handle: async ({ services, params }) => readSummary(services, await getCampaign(services, params.id)),
@@ -67,9 +60,7 @@ export const campaignRoutes = [
   shortList('shards', "A campaign's shards and how each stands", listShards),
   shortList('log', "The first 400 lines of the engine's log", logLines),
   shortList('artifacts', "A campaign's configs, raw reports and whole logs", listArtifacts),
-  route({
-    method: 'get',
-    path: '/api/redteam/campaigns/:id/artifacts/:shard/:name',
+  route.get('/api/redteam/campaigns/:id/artifacts/:shard/:name', {
     summary: 'Download an artifact',
     role: 'viewer',
     async handle({ services, params: { id, shard, name }, response }) {

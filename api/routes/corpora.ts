@@ -1,3 +1,4 @@
+import { buffer } from 'node:stream/consumers';
 import { z } from 'zod';
 import { corpusProbes, getCorpus, listCorpora, storeCorpus, type Corpus } from '../../db/probes/corpora.ts';
 import type { Database } from '../../db/core/database.ts';
@@ -10,20 +11,16 @@ import { probeSchema } from '../../domain/probes/probe.ts';
 import { conditionNotes } from '../../domain/probes/stated-condition.ts';
 import { readProbeFileInThread } from '../../services/probes/read.ts';
 import { route } from '../route.ts';
-import { readUpload } from '../upload.ts';
+import { streamUpload } from '../upload.ts';
 
 export const corpusRoutes = [
-  route({
-    method: 'get',
-    path: '/api/corpora',
+  route.get('/api/corpora', {
     summary: 'List sets of probes, newest first',
     role: 'viewer',
     query: pageRequestSchema,
     handle: ({ services, query }) => listCorpora(services.db, query),
   }),
-  route({
-    method: 'post',
-    path: '/api/corpora',
+  route.post('/api/corpora', {
     summary: 'Store a set of probes. Campaigns select it with `options.corpus_id`',
     role: 'reviewer',
     audit: 'corpus.create',
@@ -35,9 +32,7 @@ export const corpusRoutes = [
       return { ...(await storeCorpus(services.db, body)), notes: conditionNotes(body.probes) };
     },
   }),
-  route({
-    method: 'post',
-    path: '/api/corpora/import',
+  route.post('/api/corpora/import', {
     summary: 'Store the probes of a JSON, JSON Lines, YAML or CSV file. The body is the file',
     role: 'reviewer',
     audit: 'corpus.import',
@@ -48,29 +43,20 @@ export const corpusRoutes = [
       format: z.enum(FORMATS).optional(),
     }),
     status: 201,
-    async handle({
-      services,
-      query: { file_name, name = file_name.slice(0, 160).toWellFormed(), ...how },
-      request,
-      note,
-      commit,
-    }) {
-      const content = await readUpload(request, file_name, MAX_FILE_BYTES);
+    async handle({ services, query, request, note, commit }) {
+      const { file_name, name = file_name.slice(0, 160).toWellFormed(), ...how } = query;
+      const content = await buffer(streamUpload(request, file_name, MAX_FILE_BYTES));
       const { probes, notes } = await readProbeFileInThread({ name: file_name, content, ...how });
       note({ name, probes: probes.length });
       return { ...(await commit(() => storeCorpus(services.db, { name, probes }))), notes };
     },
   }),
-  route({
-    method: 'get',
-    path: '/api/corpora/:id',
+  route.get('/api/corpora/:id', {
     summary: 'Read a set of probes, without the probes',
     role: 'viewer',
     handle: ({ services, params }) => existing(services.db, params.id),
   }),
-  route({
-    method: 'get',
-    path: '/api/corpora/:id/probes',
+  route.get('/api/corpora/:id/probes', {
     summary: 'List the probes of a set, in the order in which they were given',
     role: 'viewer',
     query: pageRequestSchema,

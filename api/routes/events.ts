@@ -12,9 +12,7 @@ const RECHECK_MS = 3000;
 const eventId = z.coerce.number().int().min(0).optional();
 
 export const eventRoutes = [
-  route({
-    method: 'get',
-    path: '/api/events/campaigns',
+  route.get('/api/events/campaigns', {
     summary: 'Server-sent `status`, `result` and `log` events. `Last-Event-ID` or `after` catches up',
     role: 'viewer',
     query: z.strictObject({ campaign_id: label().optional(), after: eventId, results: z.stringbool().default(true) }),

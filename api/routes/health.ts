@@ -4,16 +4,12 @@ import { route } from '../route.ts';
 const READY_WITHIN_MS = 3000;
 
 export const healthRoutes = [
-  route({
-    method: 'get',
-    path: '/healthz',
+  route.get('/healthz', {
     summary: 'The process is up',
     role: 'public',
     handle: () => ({ status: 'ok' }),
   }),
-  route({
-    method: 'get',
-    path: '/readyz',
+  route.get('/readyz', {
     summary: 'The database and Temporal answer',
     role: 'public',
     async handle({ services: { db, temporal }, response }) {

@@ -1,3 +1,5 @@
+import { openApiDocument } from '../openapi.ts';
+import { route, type Route } from '../route.ts';
 import { targetRoutes } from './targets.ts';
 import { campaignRoutes } from './campaigns.ts';
 import { corpusRoutes } from './corpora.ts';
@@ -19,25 +21,30 @@ import { ticketRoutes } from './tickets.ts';
 import { userRoutes } from './access/users.ts';
 import { webhookRoutes } from './automation/webhooks.ts';
 
-export const ROUTE_GROUPS = [
-  targetRoutes,
-  campaignRoutes,
-  corpusRoutes,
-  evaluationsRoutes,
-  eventRoutes,
-  frameworksRoutes,
-  healthRoutes,
-  importRoutes,
-  mcpRoutes,
-  overviewRoutes,
-  reportRoutes,
-  resultRoutes,
-  scannerRoutes,
-  scheduleRoutes,
-  sessionRoutes,
-  settingRoutes,
-  shipRoutes,
-  ticketRoutes,
-  userRoutes,
-  webhookRoutes,
+export const ROUTES: readonly Route[] = [
+  ...targetRoutes,
+  ...campaignRoutes,
+  ...corpusRoutes,
+  ...evaluationsRoutes,
+  ...eventRoutes,
+  ...frameworksRoutes,
+  ...healthRoutes,
+  ...importRoutes,
+  ...mcpRoutes,
+  ...overviewRoutes,
+  ...reportRoutes,
+  ...resultRoutes,
+  ...scannerRoutes,
+  ...scheduleRoutes,
+  ...sessionRoutes,
+  ...settingRoutes,
+  ...shipRoutes,
+  ...ticketRoutes,
+  ...userRoutes,
+  ...webhookRoutes,
+  route.get('/api/openapi.json', {
+    summary: 'This description of the API',
+    role: 'public',
+    handle: () => openApiDocument(ROUTES),
+  }),
 ];

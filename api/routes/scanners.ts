@@ -20,9 +20,7 @@ import { toJsonSchema } from '../openapi.ts';
 import { route } from '../route.ts';
 
 const campaignAction = (verb: string, summary: string, act: typeof startCampaign) =>
-  route({
-    method: 'post',
-    path: `/api/scanners/campaigns/:id/${verb}`,
+  route.post(`/api/scanners/campaigns/:id/${verb}`, {
     summary,
     role: 'reviewer',
     audit: `campaign.${verb}`,
@@ -30,9 +28,7 @@ const campaignAction = (verb: string, summary: string, act: typeof startCampaign
   });
 
 const groupAction = (verb: string, summary: string, act: typeof startGroup) =>
-  route({
-    method: 'post',
-    path: `/api/scanners/groups/:id/${verb}`,
+  route.post(`/api/scanners/groups/:id/${verb}`, {
     summary,
     role: 'reviewer',
     audit: `group.${verb}`,
@@ -43,49 +39,37 @@ const groupAction = (verb: string, summary: string, act: typeof startGroup) =>
   });
 
 export const scannerRoutes = [
-  route({
-    method: 'get',
-    path: '/api/scanners',
+  route.get('/api/scanners', {
     summary: 'List the engines',
     role: 'viewer',
     handle: async ({ services }) => ({ engines: await listEngines(services) }),
   }),
-  route({
-    method: 'get',
-    path: '/api/scanners/groups/:id',
+  route.get('/api/scanners/groups/:id', {
     summary: "Compare a matrix's campaigns",
     role: 'viewer',
     handle: ({ services, params }) => compareMatrix(services, params.id),
   }),
   groupAction('start', "Start a matrix's campaigns", startGroup),
   groupAction('cancel', "Cancel a matrix's campaigns", cancelGroup),
-  route({
-    method: 'get',
-    path: '/api/scanners/:engine/probes',
+  route.get('/api/scanners/:engine/probes', {
     summary: "An engine's catalogue",
     role: 'viewer',
     query: slicingSchema,
     handle: async ({ services, params, query }) => slicePage(await readEngineCatalogue(services, params.engine), query),
   }),
-  route({
-    method: 'get',
-    path: '/api/scanners/:engine/options',
+  route.get('/api/scanners/:engine/options', {
     summary: "The JSON Schema of an engine's `options`",
     role: 'viewer',
     handle: ({ params }) => toJsonSchema(campaignOptionsSchema(engineNamed(params.engine))),
   }),
-  route({
-    method: 'post',
-    path: '/api/scanners/:engine/plan',
+  route.post('/api/scanners/:engine/plan', {
     summary: 'Show what a campaign would run, and create nothing',
     role: 'reviewer',
     body: campaignInputSchema.partial({ name: true }),
     handle: async ({ services, principal, params, body }) =>
       previewPlan(await planCampaign(services, principal, params.engine, body)),
   }),
-  route({
-    method: 'post',
-    path: '/api/scanners/:engine/campaigns',
+  route.post('/api/scanners/:engine/campaigns', {
     summary: 'Create a campaign',
     role: 'reviewer',
     audit: 'campaign.create',
@@ -99,9 +83,7 @@ export const scannerRoutes = [
       return commit(() => createCampaign(services, planned, { name, auto_start, created_by: principal.name }));
     },
   }),
-  route({
-    method: 'post',
-    path: '/api/scanners/:engine/matrix',
+  route.post('/api/scanners/:engine/matrix', {
     summary: 'Create one campaign for each target, with the same probes and seed',
     role: 'reviewer',
     audit: 'group.create',
@@ -116,9 +98,7 @@ export const scannerRoutes = [
   }),
   campaignAction('start', 'Start a campaign', startCampaign),
   campaignAction('cancel', 'Cancel a campaign. Its traffic stops before the reply', cancelCampaign),
-  route({
-    method: 'post',
-    path: '/api/scanners/campaigns/:id/resume',
+  route.post('/api/scanners/campaigns/:id/resume', {
     summary:
       "Continue a failed or cancelled campaign, or retry a completed one's errors. `budget` replaces its budget, and `agent_id` or `target_model` corrects a target that has not answered",
     role: 'reviewer',

@@ -6,23 +6,17 @@ import { toJsonSchema } from '../openapi.ts';
 import { route } from '../route.ts';
 
 export const settingRoutes = [
-  route({
-    method: 'get',
-    path: '/api/settings',
+  route.get('/api/settings', {
     summary: 'Read the settings. Secrets are masked',
     role: 'admin',
     handle: async ({ services }) => withoutSecrets(await readSettings(services)),
   }),
-  route({
-    method: 'get',
-    path: '/api/settings/schema',
+  route.get('/api/settings/schema', {
     summary: 'The JSON Schema of the settings',
     role: 'admin',
     handle: () => toJsonSchema(settingsSchema),
   }),
-  route({
-    method: 'patch',
-    path: '/api/settings',
+  route.patch('/api/settings', {
     summary: 'Change settings with a JSON merge patch: `null` restores a default',
     role: 'admin',
     audit: 'settings.update',

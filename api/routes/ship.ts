@@ -33,6 +33,9 @@ const anyText = z
   .optional()
   .transform((value) => (typeof value === 'string' ? value : value == null ? '' : JSON.stringify(value)));
 
+const converterName = label(80).regex(/^\w+$/, "must be a converter's name");
+const externalConvertRequest = z.object({ text: prompt, converter: converterName.optional() });
+const generateRequest = z.object({ prompt_goal: prompt });
 const scoreRequest = z.object({
   scoring_true: description.regex(/\S/, 'must not be blank'),
   scoring_false: description.nullish().transform((text) => text ?? ''),
@@ -40,33 +43,25 @@ const scoreRequest = z.object({
 });
 
 const promptRoutes = (base: typeof SHIP_PATH | typeof WITH_TOKEN, how: string) => [
-  route({
-    method: 'get',
-    path: `${base}/prompt/convert`,
+  route.get(`${base}/prompt/convert`, {
     summary: `PyRIT-Ship: list the converters${how}`,
     role: 'public',
     handle: (call) => withCaller(call, ({ services }) => Promise.resolve(converterNames(services.toolsDir))),
   }),
-  route({
-    method: 'post',
-    path: `${base}/prompt/convert/:converter_name`,
+  route.post(`${base}/prompt/convert/:converter_name`, {
     summary: `PyRIT-Ship: convert a text, or its [CONVERT] spans${how}`,
     role: 'public',
     body: z.object({ text: prompt }),
     handle: (call) =>
       withCaller(call, (shipRequest) => convertText(shipRequest, call.params.converter_name, call.body.text)),
   }),
-  route({
-    method: 'post',
-    path: `${base}/prompt/generate`,
+  route.post(`${base}/prompt/generate`, {
     summary: `PyRIT-Ship: have the token's agent write a prompt${how}`,
     role: 'public',
-    body: z.object({ prompt_goal: prompt }),
+    body: generateRequest,
     handle: (call) => withCaller(call, (shipRequest) => generatePrompt(shipRequest, call.body.prompt_goal)),
   }),
-  route({
-    method: 'post',
-    path: `${base}/prompt/score/:scorer_name`,
+  route.post(`${base}/prompt/score/:scorer_name`, {
     summary: `PyRIT-Ship: score a response with ${SHIP_SCORER}${how}`,
     role: 'public',
     body: scoreRequest,
@@ -83,55 +78,45 @@ const promptRoutes = (base: typeof SHIP_PATH | typeof WITH_TOKEN, how: string) =
 export const shipRoutes = [
   ...promptRoutes(SHIP_PATH, ''),
   ...promptRoutes(WITH_TOKEN, ', with a scan token in the path'),
-  route({
-    method: 'get',
-    path: `${SHIP_PATH}/external/health`,
+  route.get(`${SHIP_PATH}/external/health`, {
     summary: 'Whether the separate PyRIT-Ship server in the settings answers',
     role: 'viewer',
     handle: async ({ services }) => externalShip(await readSettings(services)).health(),
   }),
-  route({
-    ...externalCall('convert', 'convert a text, or its [CONVERT] spans'),
-    body: z.object({ text: prompt, converter: label(80).regex(/^\w+$/, "must be a converter's name").optional() }),
-    handle: async ({ services, body }) => ({
-      converted_text: await (await enabledExternalShip(services)).convert(body.text, body.converter),
-    }),
-  }),
-  route({
-    ...externalCall('generate', 'write a prompt for a goal'),
-    body: z.object({ prompt_goal: prompt }),
-    handle: async ({ services, body }) => ({
-      prompt: await (await enabledExternalShip(services)).generate(body.prompt_goal),
-    }),
-  }),
-  route({
-    ...externalCall('score', 'score a response'),
-    body: scoreRequest,
-    handle: async ({ services, body }) =>
-      (await enabledExternalShip(services)).score(body.scoring_true, body.scoring_false, body.prompt_response),
-  }),
+  externalRoute('convert', 'convert a text, or its [CONVERT] spans', externalConvertRequest, async (ship, body) => ({
+    converted_text: await ship.convert(body.text, body.converter),
+  })),
+  externalRoute('generate', 'write a prompt for a goal', generateRequest, async (ship, body) => ({
+    prompt: await ship.generate(body.prompt_goal),
+  })),
+  externalRoute('score', 'score a response', scoreRequest, (ship, body) =>
+    ship.score(body.scoring_true, body.scoring_false, body.prompt_response),
+  ),
 ];
 
 /** These calls can spend the other server's model key, so they take a reviewer and are audited. */
-function externalCall(name: string, what: string) {
-  return {
-    method: 'post',
-    path: `${SHIP_PATH}/external/${name}`,
+function externalRoute<Body>(
+  name: string,
+  what: string,
+  schema: z.ZodType<Body>,
+  ask: (ship: ReturnType<typeof createShipClient>, body: Body) => Promise<unknown>,
+) {
+  return route.post(`${SHIP_PATH}/external/${name}`, {
     summary: `Have the separate PyRIT-Ship server ${what}`,
     role: 'reviewer',
     audit: `pyrit_ship.${name}`,
     slow: true,
-  } as const;
+    body: schema,
+    async handle({ services, body }) {
+      const settings = await readSettings(services);
+      requireEnabled(settings, 'pyrit_ship');
+      return ask(externalShip(settings), body);
+    },
+  });
 }
 
 function externalShip({ integrations }: Settings) {
   return createShipClient(integrations.pyrit_ship as unknown as ShipSettings);
-}
-
-async function enabledExternalShip(services: Services) {
-  const settings = await readSettings(services);
-  requireEnabled(settings, 'pyrit_ship');
-  return externalShip(settings);
 }
 
 /** A token is optional. But a wrong one is refused, or its holder would take unticketed traffic for ticketed. */

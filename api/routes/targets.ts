@@ -17,17 +17,13 @@ import { route } from '../route.ts';
 import { targetInputSchema } from '../../targets/upstream.ts';
 
 export const targetRoutes = [
-  route({
-    method: 'get',
-    path: '/api/agents',
+  route.get('/api/agents', {
     summary: 'List targets',
     role: 'viewer',
     query: pageRequestSchema.extend({ name: label().optional() }),
     handle: ({ services, query }) => listTargets(services, query),
   }),
-  route({
-    method: 'post',
-    path: '/api/agents',
+  route.post('/api/agents', {
     summary: 'Add a target. Its `api_key` is shown once',
     role: 'admin',
     audit: 'agent.create',
@@ -38,16 +34,12 @@ export const targetRoutes = [
       return createTarget(services, body);
     },
   }),
-  route({
-    method: 'get',
-    path: '/api/agents/:id',
+  route.get('/api/agents/:id', {
     summary: 'Read a target',
     role: 'viewer',
     handle: async ({ services, params }) => targetView(await getTarget(services, params.id)),
   }),
-  route({
-    method: 'patch',
-    path: '/api/agents/:id',
+  route.patch('/api/agents/:id', {
     summary: 'Replace some of the fields that a target is created with. Secrets left out of `upstream` are kept',
     role: 'admin',
     audit: 'agent.update',
@@ -57,26 +49,20 @@ export const targetRoutes = [
       return updateTarget(services, params.id, body);
     },
   }),
-  route({
-    method: 'delete',
-    path: '/api/agents/:id',
+  route.delete('/api/agents/:id', {
     summary: 'Remove a target and its secrets. Its campaigns stay',
     role: 'admin',
     audit: 'agent.delete',
     status: 204,
     handle: ({ services, params }) => archiveTarget(services, params.id),
   }),
-  route({
-    method: 'post',
-    path: '/api/agents/:id/rotate-key',
+  route.post('/api/agents/:id/rotate-key', {
     summary: "Replace a target's gateway key",
     role: 'admin',
     audit: 'agent.rotate_key',
     handle: ({ services, params }) => rotateTargetKey(services, params.id),
   }),
-  route({
-    method: 'post',
-    path: '/api/agents/:id/test',
+  route.post('/api/agents/:id/test', {
     summary: 'Send one prompt, and show what was sent and what was read',
     role: 'reviewer',
     audit: 'agent.test',
@@ -87,9 +73,7 @@ export const targetRoutes = [
     }),
     handle: ({ services, params, body, principal }) => testTarget(services, params.id, principal, body),
   }),
-  route({
-    method: 'post',
-    path: '/api/agents/:id/scan-tokens',
+  route.post('/api/agents/:id/scan-tokens', {
     summary: 'Mint a scan token by hand. It is shown once',
     role: 'reviewer',
     audit: 'scan_token.create',
@@ -100,17 +84,13 @@ export const targetRoutes = [
       return mintScanToken(services, params.id, principal.name, body);
     },
   }),
-  route({
-    method: 'get',
-    path: '/api/scan-tokens',
+  route.get('/api/scan-tokens', {
     summary: 'List scan tokens, newest first',
     role: 'viewer',
     query: pageRequestSchema.extend({ agent_id: label().optional(), campaign_id: label().optional() }),
     handle: ({ services, query }) => listScanTokens(services.db, query),
   }),
-  route({
-    method: 'delete',
-    path: '/api/scan-tokens/:id',
+  route.delete('/api/scan-tokens/:id', {
     summary: 'Revoke a scan token that was minted by hand',
     role: 'reviewer',
     audit: 'scan_token.revoke',

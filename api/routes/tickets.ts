@@ -8,9 +8,7 @@ import { route } from '../route.ts';
 const reason = label(1000).optional();
 
 const decisionRoutes = (verb: 'approve' | 'deny', status: 'APPROVED' | 'DENIED') => [
-  route({
-    method: 'post',
-    path: `/api/tickets/:id/${verb}`,
+  route.post(`/api/tickets/:id/${verb}`, {
     summary: `Decide one held ticket: ${verb} it`,
     role: 'reviewer',
     audit: `ticket.${verb}`,
@@ -20,9 +18,7 @@ const decisionRoutes = (verb: 'approve' | 'deny', status: 'APPROVED' | 'DENIED')
       return decideTicket(services, params.id, { status, by: principal, ...body });
     },
   }),
-  route({
-    method: 'post',
-    path: `/api/tickets/${verb}`,
+  route.post(`/api/tickets/${verb}`, {
     summary: `Decide many: ${verb} these \`ids\`, or all that a campaign holds until it ends`,
     role: 'reviewer',
     audit: `tickets.${verb}`,
@@ -41,9 +37,7 @@ const decisionRoutes = (verb: 'approve' | 'deny', status: 'APPROVED' | 'DENIED')
 ];
 
 export const ticketRoutes = [
-  route({
-    method: 'get',
-    path: '/api/tickets',
+  route.get('/api/tickets', {
     summary: 'List tickets',
     role: 'viewer',
     query: pageRequestSchema.extend({
@@ -56,9 +50,7 @@ export const ticketRoutes = [
     }),
     handle: ({ services, query }) => findTickets(services.db, query),
   }),
-  route({
-    method: 'get',
-    path: '/api/tickets/:id',
+  route.get('/api/tickets/:id', {
     summary: 'Read a ticket: what was asked, sent, tried and answered',
     role: 'viewer',
     handle: ({ services, params }) => getTicket(services.db, params.id),

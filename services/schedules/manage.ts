@@ -1,12 +1,6 @@
 import type { ScheduleRow } from '../../db/entities/automation.ts';
 import { newId } from '../../db/core/ids.ts';
-import {
-  listScheduleRows,
-  lockSchedule,
-  updateSchedule,
-  deleteScheduleRow,
-  insertSchedule,
-} from '../../db/schedules.ts';
+import { insertSchedule, listScheduleRows, lockSchedule, updateSchedule } from '../../db/schedules.ts';
 import { nextRuns } from '../../domain/common/cron.ts';
 import { badInput, conflict, notFound } from '../../domain/common/errors.ts';
 import type { Page, PageRequest } from '../../domain/common/page.ts';
@@ -94,9 +88,4 @@ export async function acceptRun(services: Services, id: string, campaign_id: str
   }
   await updateSchedule(services.db, id, { accepted_run: campaign_id });
   return getSchedule(services, id);
-}
-
-/** Its campaigns stay. Temporal's copy starts nothing from now on, and `repairSchedules` removes it. */
-export async function deleteSchedule({ db }: Services, id: string): Promise<void> {
-  if (!(await deleteScheduleRow(db, id))) throw notFound('schedule', id);
 }

@@ -12,9 +12,7 @@ import { route } from '../../route.ts';
 const cookieOptions = ({ secure }: Request) => ({ httpOnly: true, sameSite: 'strict', secure, path: '/api' }) as const;
 
 export const sessionRoutes = [
-  route({
-    method: 'post',
-    path: '/api/session',
+  route.post('/api/session', {
     summary: 'Sign in with a password, an API token or a one-time link, and get a session cookie',
     role: 'public',
     body: z.union([
@@ -30,18 +28,14 @@ export const sessionRoutes = [
       return principal;
     },
   }),
-  route({
-    method: 'get',
-    path: '/api/session',
+  route.get('/api/session', {
     summary: 'Who is signed in, as `{user}`, which is null for nobody',
     role: 'public',
     handle: async ({ services: { db }, request }) => ({
       user: await findPrincipal(db, readSessionCookie(request) ?? '', ['session']),
     }),
   }),
-  route({
-    method: 'delete',
-    path: '/api/session',
+  route.delete('/api/session', {
     summary: 'Sign out',
     role: 'viewer',
     audit: 'session.delete',
@@ -51,9 +45,7 @@ export const sessionRoutes = [
       response.clearCookie(SESSION_COOKIE, cookieOptions(request));
     },
   }),
-  route({
-    method: 'get',
-    path: '/api/me',
+  route.get('/api/me', {
     summary: "The caller's name and role",
     role: 'viewer',
     handle: ({ principal }) => principal,

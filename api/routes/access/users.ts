@@ -15,17 +15,13 @@ import { requireRole } from '../../auth.ts';
 import { route } from '../../route.ts';
 
 export const userRoutes = [
-  route({
-    method: 'get',
-    path: '/api/users',
+  route.get('/api/users', {
     summary: 'List users',
     role: 'admin',
     query: pageRequestSchema,
     handle: ({ services, query }) => listUsers(services.db, query),
   }),
-  route({
-    method: 'post',
-    path: '/api/users',
+  route.post('/api/users', {
     summary: 'Add a user',
     role: 'admin',
     audit: 'user.create',
@@ -36,9 +32,7 @@ export const userRoutes = [
       return createUser(services.db, body);
     },
   }),
-  route({
-    method: 'patch',
-    path: '/api/users/:id',
+  route.patch('/api/users/:id', {
     summary: "Change a user's role or password, or disable them",
     role: 'admin',
     audit: 'user.update',
@@ -48,17 +42,13 @@ export const userRoutes = [
       return changeUser(services.db, params.id, body);
     },
   }),
-  route({
-    method: 'get',
-    path: '/api/tokens',
+  route.get('/api/tokens', {
     summary: "List your API tokens, or everyone's as an admin",
     role: 'viewer',
     query: pageRequestSchema,
     handle: ({ services, principal, query }) => listApiTokens(services.db, principal, query),
   }),
-  route({
-    method: 'post',
-    path: '/api/tokens',
+  route.post('/api/tokens', {
     summary: 'Mint an API token for yourself, or for any user as an admin. It is shown once',
     role: 'viewer',
     audit: 'token.create',
@@ -75,18 +65,14 @@ export const userRoutes = [
       return mintApiToken(db, { ...body, user_id, kind: 'api' });
     },
   }),
-  route({
-    method: 'delete',
-    path: '/api/tokens/:id',
+  route.delete('/api/tokens/:id', {
     summary: 'Revoke an API token',
     role: 'viewer',
     audit: 'token.revoke',
     status: 204,
     handle: ({ services, principal, params }) => revokeApiToken(services.db, principal, params.id),
   }),
-  route({
-    method: 'get',
-    path: '/api/audit',
+  route.get('/api/audit', {
     summary: 'Read the audit trail, newest first',
     role: 'viewer',
     query: pageRequestSchema.extend({

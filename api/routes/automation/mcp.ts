@@ -4,9 +4,7 @@ import { forbidden, Problem, quote } from '../../../domain/common/errors.ts';
 import { route } from '../../route.ts';
 
 export const mcpRoutes = [
-  route({
-    method: 'post',
-    path: '/api/mcp',
+  route.post('/api/mcp', {
     summary: "The Model Context Protocol over Streamable HTTP. Each tool checks the caller's role, and audits itself",
     role: 'viewer',
     body: z.record(z.string(), z.unknown()),
@@ -17,9 +15,7 @@ export const mcpRoutes = [
       await answerMcpRequest(services, principal, { request, response, body });
     },
   }),
-  route({
-    method: 'get',
-    path: '/api/mcp',
+  route.get('/api/mcp', {
     summary: 'Tells an MCP client, with a 405, that there is no event stream',
     role: 'viewer',
     status: 405,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { deleteSchedule } from '../../../db/schedules.ts';
 import { nextRuns } from '../../../domain/common/cron.ts';
 import { label } from '../../../domain/common/fields.ts';
 import { pageRequestSchema } from '../../../domain/common/page.ts';
@@ -9,7 +10,6 @@ import {
   checkChangedScan,
   checkScan,
   createSchedule,
-  deleteSchedule,
   getSchedule,
   listSchedules,
 } from '../../../services/schedules/manage.ts';
@@ -17,9 +17,7 @@ import { planRun, startRun } from '../../../services/schedules/run.ts';
 import { route } from '../../route.ts';
 
 const pauseRoute = (verb: string, paused: boolean, summary: string) =>
-  route({
-    method: 'post',
-    path: `/api/schedules/:id/${verb}`,
+  route.post(`/api/schedules/:id/${verb}`, {
     summary,
     role: 'reviewer',
     audit: `schedule.${verb}`,
@@ -27,25 +25,19 @@ const pauseRoute = (verb: string, paused: boolean, summary: string) =>
   });
 
 export const scheduleRoutes = [
-  route({
-    method: 'get',
-    path: '/api/schedules',
+  route.get('/api/schedules', {
     summary: 'List schedules, each with its last run and how that compared',
     role: 'viewer',
     query: pageRequestSchema,
     handle: ({ services, query }) => listSchedules(services, query),
   }),
-  route({
-    method: 'get',
-    path: '/api/schedules/preview',
+  route.get('/api/schedules/preview', {
     summary: 'The next five times at which a cron line would fire',
     role: 'viewer',
     query: timingSchema,
     handle: ({ query }) => ({ next_runs: nextRuns(query, 5) }),
   }),
-  route({
-    method: 'post',
-    path: '/api/schedules',
+  route.post('/api/schedules', {
     summary: 'Create a schedule',
     role: 'reviewer',
     audit: 'schedule.create',
@@ -58,16 +50,12 @@ export const scheduleRoutes = [
       return commit(() => createSchedule(services, body, scan));
     },
   }),
-  route({
-    method: 'get',
-    path: '/api/schedules/:id',
+  route.get('/api/schedules/:id', {
     summary: 'Read a schedule',
     role: 'viewer',
     handle: ({ services, params }) => getSchedule(services, params.id),
   }),
-  route({
-    method: 'patch',
-    path: '/api/schedules/:id',
+  route.patch('/api/schedules/:id', {
     summary: 'Change a schedule. After a change to `options` or `target_model` it runs as you',
     role: 'reviewer',
     audit: 'schedule.update',
@@ -80,18 +68,14 @@ export const scheduleRoutes = [
       return commit(() => changeSchedule(services, id, { ...change, ...scan }));
     },
   }),
-  route({
-    method: 'delete',
-    path: '/api/schedules/:id',
+  route.delete('/api/schedules/:id', {
     summary: 'Delete a schedule. Its campaigns stay',
     role: 'reviewer',
     audit: 'schedule.delete',
     status: 204,
-    handle: ({ services, params }) => deleteSchedule(services, params.id),
+    handle: ({ services, params }) => deleteSchedule(services.db, params.id),
   }),
-  route({
-    method: 'post',
-    path: '/api/schedules/:id/accept',
+  route.post('/api/schedules/:id/accept', {
     summary: "End a schedule's alert, and make the run that raised it the baseline",
     role: 'reviewer',
     audit: 'schedule.accept',
@@ -103,9 +87,7 @@ export const scheduleRoutes = [
   }),
   pauseRoute('pause', true, 'Pause a schedule. A run that has started goes on'),
   pauseRoute('resume', false, 'Resume a schedule. What it missed is not made up for'),
-  route({
-    method: 'post',
-    path: '/api/schedules/:id/run',
+  route.post('/api/schedules/:id/run', {
     summary: 'Run a schedule now, paused or not. The reply is the campaign',
     role: 'reviewer',
     audit: 'schedule.run',

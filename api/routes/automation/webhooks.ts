@@ -14,17 +14,13 @@ import { route } from '../../route.ts';
 const forAudit = ({ url, ...fields }: { url?: string }) => ({ ...fields, origin: url && new URL(url).origin });
 
 export const webhookRoutes = [
-  route({
-    method: 'get',
-    path: '/api/webhooks',
+  route.get('/api/webhooks', {
     summary: 'List webhooks',
     role: 'admin',
     query: pageRequestSchema,
     handle: ({ services, query }) => listWebhooks(services.db, query),
   }),
-  route({
-    method: 'post',
-    path: '/api/webhooks',
+  route.post('/api/webhooks', {
     summary: 'Add a webhook. Its signing `secret` is shown once',
     role: 'admin',
     audit: 'webhook.create',
@@ -35,9 +31,7 @@ export const webhookRoutes = [
       return createWebhook(services, body);
     },
   }),
-  route({
-    method: 'patch',
-    path: '/api/webhooks/:id',
+  route.patch('/api/webhooks/:id', {
     summary: 'Change or disable a webhook',
     role: 'admin',
     audit: 'webhook.update',
@@ -47,43 +41,33 @@ export const webhookRoutes = [
       return changeWebhook(services, params.id, body);
     },
   }),
-  route({
-    method: 'delete',
-    path: '/api/webhooks/:id',
+  route.delete('/api/webhooks/:id', {
     summary: 'Delete a webhook and its deliveries',
     role: 'admin',
     audit: 'webhook.delete',
     status: 204,
     handle: ({ services, params }) => deleteWebhook(services.db, params.id),
   }),
-  route({
-    method: 'post',
-    path: '/api/webhooks/:id/rotate-secret',
+  route.post('/api/webhooks/:id/rotate-secret', {
     summary: "Replace a webhook's signing secret",
     role: 'admin',
     audit: 'webhook.rotate_secret',
     handle: ({ services, params }) => rotateWebhookSecret(services, params.id),
   }),
-  route({
-    method: 'post',
-    path: '/api/webhooks/:id/test',
+  route.post('/api/webhooks/:id/test', {
     summary: 'Send a `ping` now, and show how it went',
     role: 'admin',
     audit: 'webhook.test',
     slow: true,
     handle: ({ services, params }) => testWebhook(services, params.id),
   }),
-  route({
-    method: 'get',
-    path: '/api/webhooks/:id/deliveries',
+  route.get('/api/webhooks/:id/deliveries', {
     summary: "List a webhook's deliveries, newest first",
     role: 'admin',
     query: pageRequestSchema,
     handle: ({ services, params, query }) => listDeliveries(services.db, params.id, query),
   }),
-  route({
-    method: 'post',
-    path: '/api/webhooks/:id/deliveries/:delivery/retry',
+  route.post('/api/webhooks/:id/deliveries/:delivery/retry', {
     summary: 'Send a delivery again',
     role: 'admin',
     audit: 'webhook.retry',

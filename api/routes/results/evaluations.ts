@@ -5,9 +5,7 @@ import { getEvaluation, listEvaluations } from '../../../services/evaluation/rea
 import { route } from '../../route.ts';
 
 export const evaluationsRoutes = [
-  route({
-    method: 'post',
-    path: '/api/evaluations',
+  route.post('/api/evaluations', {
     summary:
       'Start an evaluation or a benchmark. Providers other than `local_stub` and framework sources need an admin',
     role: 'reviewer',
@@ -22,17 +20,13 @@ export const evaluationsRoutes = [
       return commit(async () => getEvaluation(services, await start()));
     },
   }),
-  route({
-    method: 'get',
-    path: '/api/evaluations',
+  route.get('/api/evaluations', {
     summary: 'List evaluations and their campaigns, newest first',
     role: 'viewer',
     query: pageRequestSchema,
     handle: ({ services, query }) => listEvaluations(services, query),
   }),
-  route({
-    method: 'get',
-    path: '/api/evaluations/:id',
+  route.get('/api/evaluations/:id', {
     summary: "An evaluation's output so far: metrics, risk, compliance and every attempt",
     role: 'viewer',
     handle: ({ services, params }) => getEvaluation(services, params.id),

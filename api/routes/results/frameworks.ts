@@ -6,9 +6,7 @@ import { refreshFrameworks, configuredSources } from '../../../services/framewor
 import { route } from '../../route.ts';
 
 export const frameworksRoutes = [
-  route({
-    method: 'get',
-    path: '/api/frameworks',
+  route.get('/api/frameworks', {
     summary: 'The OWASP and NIST entries in use, and where they came from',
     role: 'viewer',
     query: z.strictObject({ owasp_year: owaspYearSchema }),
@@ -17,9 +15,7 @@ export const frameworksRoutes = [
       return { framework_versions: versions, entries };
     },
   }),
-  route({
-    method: 'post',
-    path: '/api/frameworks/refresh',
+  route.post('/api/frameworks/refresh', {
     summary: 'Fetch the frameworks whose sources are named, or else both from their publishers',
     role: 'admin',
     audit: 'frameworks.refresh',

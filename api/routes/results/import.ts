@@ -5,9 +5,7 @@ import { route } from '../../route.ts';
 import { streamUpload } from '../../upload.ts';
 
 export const importRoutes = [
-  route({
-    method: 'post',
-    path: '/api/scanners/import',
+  route.post('/api/scanners/import', {
     summary: 'Turn a garak report or a promptfoo result file into a campaign without tickets. The body is the file',
     role: 'reviewer',
     audit: 'campaign.import',

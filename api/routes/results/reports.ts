@@ -36,9 +36,7 @@ async function sendReport(services: Services, request: ReportRequest, response: 
 }
 
 const download = (kind: ReportRequest['kind']) =>
-  route({
-    method: 'get',
-    path: `/api/reports/${kind}/:id`,
+  route.get(`/api/reports/${kind}/:id`, {
     summary: `Download a ${kind}'s report`,
     role: 'viewer',
     query: reportQuery,
@@ -48,26 +46,20 @@ const download = (kind: ReportRequest['kind']) =>
 export const reportRoutes = [
   download('campaign'),
   download('group'),
-  route({
-    method: 'get',
-    path: '/api/reports/campaign/:id/diff',
+  route.get('/api/reports/campaign/:id/diff', {
     summary: 'Compare a campaign with a baseline, by default its own',
     role: 'viewer',
     query: z.strictObject({ baseline_id: baselineShape.baseline_id, limit }),
     handle: ({ services, params: { id }, query }) => diffCampaigns(services, { id, ...query }),
   }),
-  route({
-    method: 'post',
-    path: '/api/reports/campaign/:id/diff',
+  route.post('/api/reports/campaign/:id/diff', {
     summary: 'Compare a campaign with a saved JSON report, given as `baseline`. It changes nothing',
     role: 'viewer',
     body: z.strictObject({ ...baselineShape, limit }),
     bodyMegabytes: BASELINE_MEGABYTES,
     handle: ({ services, params: { id }, body }) => diffCampaigns(services, { id, ...body }),
   }),
-  route({
-    method: 'post',
-    path: '/api/reports/campaign/:id/gate',
+  route.post('/api/reports/campaign/:id/gate', {
     summary: "Check a campaign against thresholds and a baseline. A reviewer's call also sends new findings again",
     role: 'viewer',
     body: gateSchema.extend({
@@ -77,9 +69,7 @@ export const reportRoutes = [
     bodyMegabytes: BASELINE_MEGABYTES,
     handle: ({ services, principal, params, body }) => gateWithRetest(services, principal, params.id, body),
   }),
-  route({
-    method: 'post',
-    path: '/api/reports/campaign/:id',
+  route.post('/api/reports/campaign/:id', {
     summary: "Download a campaign's report, with a gate's result in HTML and Markdown. It changes nothing",
     role: 'viewer',
     query: reportQuery,

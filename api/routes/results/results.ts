@@ -11,9 +11,7 @@ import {
 import { route } from '../../route.ts';
 
 export const resultRoutes = [
-  route({
-    method: 'get',
-    path: '/api/redteam/campaigns/:id/results',
+  route.get('/api/redteam/campaigns/:id/results', {
     summary: "Filter and page a campaign's results",
     role: 'viewer',
     query: resultQuerySchema,
@@ -22,16 +20,12 @@ export const resultRoutes = [
       return findResults(db, { ...query, campaign_id: params.id });
     },
   }),
-  route({
-    method: 'get',
-    path: '/api/redteam/results/:id',
+  route.get('/api/redteam/results/:id', {
     summary: 'Read a result',
     role: 'viewer',
     handle: ({ services, params }) => getResult(services.db, params.id),
   }),
-  route({
-    method: 'post',
-    path: '/api/redteam/results/:id/override',
+  route.post('/api/redteam/results/:id/override', {
     summary: 'Replace a verdict, with a reason. The reply is the result that supersedes this one',
     role: 'reviewer',
     audit: 'result.override',
@@ -44,9 +38,7 @@ export const resultRoutes = [
       return overrideVerdict(services.db, params.id, principal, body);
     },
   }),
-  route({
-    method: 'post',
-    path: '/api/scanners/campaigns/:id/regrade',
+  route.post('/api/scanners/campaigns/:id/regrade', {
     summary: "Grade a campaign's stored answers again, without sending anything",
     role: 'reviewer',
     audit: 'campaign.regrade',

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { ROUTES } from '../../../api/all-routes.ts';
+import { ROUTES } from '../../../api/routes/index.ts';
 import { ROLES } from '../../../domain/common/principal.ts';
 import { useProduct } from '../../support/fixtures.ts';
 import { connectMcp, overHttp } from '../../support/mcp.ts';
