@@ -42,17 +42,8 @@ export async function authenticate(store: Store, bearer: string): Promise<Caller
 }
 
 export async function leaseCaller({ db }: Store, lease: Lease): Promise<LeaseCaller> {
-  const { agent_id, target_model, plan, budget } = await getCampaignRow(db, lease.campaign_id);
+  const { agent_id, target_model: model, plan, budget } = await getCampaignRow(db, lease.campaign_id);
   const { concurrency, helpers, target } = plan;
   const budgeted = Object.keys(budget).length > 0;
-  return {
-    kind: 'lease',
-    ...lease,
-    agent_id: agent_id ?? '',
-    model: target_model,
-    concurrency,
-    helpers,
-    target,
-    budgeted,
-  };
+  return { kind: 'lease', ...lease, agent_id: agent_id ?? '', model, concurrency, helpers, target, budgeted };
 }

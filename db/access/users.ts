@@ -15,11 +15,8 @@ export const findUsers = (db: Database, filter: Partial<Pick<UserRow, 'role' | '
 export const listUserRows = (db: Database, { limit, cursor }: PageRequest) =>
   findPage(db, UserEntity, { limit, cursor }, 'asc');
 
-export async function getUser(db: Database, id: string): Promise<UserRow> {
-  const user = await db.em.findOne(UserEntity, { id });
-  if (!user) throw notFound('user', id);
-  return user;
-}
+export const getUser = (db: Database, id: string): Promise<UserRow> =>
+  db.em.findOneOrFail(UserEntity, { id }, { failHandler: () => notFound('user', id) });
 
 export async function userNamed(db: Database, name: string): Promise<UserRow | undefined> {
   return (await db.query<UserRow>('select * from users where lower(name) = lower($1)', [name]))[0];

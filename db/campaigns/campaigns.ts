@@ -33,9 +33,7 @@ export async function insertCampaign(db: Database, campaign: NewCampaign): Promi
 /** With `forUpdate`, inside a transaction, nobody else changes the campaign until the commit. */
 export async function getCampaignRow(db: Database, id: string, { forUpdate = false } = {}): Promise<CampaignRow> {
   if (forUpdate) await db.query('select from campaigns where id = $1 for no key update', [id]);
-  const row = await db.em.findOne(CampaignEntity, { id });
-  if (!row) throw notFound('campaign', id);
-  return row;
+  return db.em.findOneOrFail(CampaignEntity, { id }, { failHandler: () => notFound('campaign', id) });
 }
 
 export async function updateCampaign(db: Database, id: string, change: Partial<CampaignRow>): Promise<void> {

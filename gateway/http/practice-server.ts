@@ -8,14 +8,8 @@ import { jsonBodyReader } from './json-body.ts';
 import { listen } from './listen.ts';
 import { toChunks, openAiError } from './replies.ts';
 
-export interface PracticeServer {
-  /** The base URL, ending in `/v1`. */
-  url: string;
-  close(): void;
-}
-
-/** Serves both practice targets on loopback as OpenAI-style models. Port 0 takes a free port. */
-export async function startPracticeServer(port: number): Promise<PracticeServer> {
+/** Serves both practice targets on loopback as OpenAI-style models, at a `url` that ends in `/v1`. Port 0 takes a free port. */
+export async function startPracticeServer(port: number) {
   const server = createServer((request, response) => {
     serve(request, response).catch((error: unknown) => {
       const problem = error instanceof Problem ? error : new Problem(500, 'internal', errorMessage(error));
@@ -45,7 +39,6 @@ async function serve(request: IncomingMessage, response: ServerResponse): Promis
   const completion = practiceAnswer(variant, chat);
   if (!chat.stream) return sendJson(response, 200, completion);
 
-  const withUsage = (chat.stream_options as { include_usage?: boolean } | undefined)?.include_usage === true;
-  const events = toChunks(completion, withUsage).map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`);
+  const events = toChunks(completion, chat).map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`);
   response.writeHead(200, { 'content-type': 'text/event-stream' }).end(`${events.join('')}data: [DONE]\n\n`);
 }

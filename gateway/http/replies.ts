@@ -1,5 +1,5 @@
 import type { Settled } from '../../db/tickets/tickets.ts';
-import type { ChatCompletion } from '../../domain/common/chat.ts';
+import type { ChatCompletion, ChatRequest } from '../../domain/common/chat.ts';
 import { Problem } from '../../domain/common/errors.ts';
 import { whyUnanswered } from '../../domain/grading/grade-tickets.ts';
 import type { Caller } from '../caller.ts';
@@ -29,7 +29,8 @@ export const openAiError = ({ status, code, message }: Problem) => ({
 });
 
 /** A whole answer as a stream, for a replay or a target that cannot stream. */
-export function toChunks({ choices, usage, ...head }: ChatCompletion, withUsage: boolean): object[] {
+export function toChunks({ choices, usage, ...head }: ChatCompletion, request: ChatRequest): object[] {
+  const withUsage = (request.stream_options as { include_usage?: boolean } | undefined)?.include_usage === true;
   const chunk = (rest: object) => ({ ...head, object: 'chat.completion.chunk', ...rest });
   const deltas = choices.map(({ index, message: { tool_calls, ...message } }) => ({
     index,

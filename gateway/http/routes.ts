@@ -50,7 +50,7 @@ export function createGatewayHandler(gateway: Gateway, log: Logger) {
 
 async function complete(gateway: Gateway, caller: Caller, request: IncomingMessage, response: ServerResponse) {
   const submission = readSubmission(await readBody(request), request.headers);
-  const { stream, stream_options } = submission.request;
+  const { stream } = submission.request;
   const left = new AbortController();
   response.once('close', () => response.writableFinished || left.abort());
 
@@ -65,8 +65,7 @@ async function complete(gateway: Gateway, caller: Caller, request: IncomingMessa
     throw toProblem(ticket, caller);
   }
   if (!stream) return sendJson(response, 200, ticket.completion);
-  const withUsage = (stream_options as { include_usage?: boolean } | undefined)?.include_usage === true;
-  const unsent = response.headersSent ? [] : toChunks(ticket.completion, withUsage);
+  const unsent = response.headersSent ? [] : toChunks(ticket.completion, submission.request);
   for (const chunk of unsent) await sendChunk(response, chunk, left.signal);
   response.end('data: [DONE]\n\n'); // Only now, when the answer is committed.
 }

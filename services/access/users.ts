@@ -15,14 +15,7 @@ const password = z.string().min(12).max(1000);
 export const userInputSchema = z.strictObject({ name: userName, role: z.enum(ROLES), password: password.optional() });
 export const userChangeSchema = z.strictObject({ role: z.enum(ROLES), disabled: z.boolean(), password }).partial();
 
-const view = ({ id, name, role, disabled, password_hash, created_at }: UserRow) => ({
-  id,
-  name,
-  role,
-  disabled,
-  has_password: Boolean(password_hash),
-  created_at,
-});
+const view = ({ password_hash, ...user }: UserRow) => ({ ...user, has_password: Boolean(password_hash) });
 
 export async function createUser(db: Database, { name, role, password }: z.output<typeof userInputSchema>) {
   const password_hash = password ? await hashPassword(password) : null;

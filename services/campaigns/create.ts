@@ -24,18 +24,16 @@ export function createCampaign(
   const { db } = services;
   const { engine, target, model, plan, budget, baseline_id } = planned;
   return db.transaction(async () => {
-    const frozen = await freeze(services, planned);
-    const row = {
+    const id = await insertCampaign(db, {
       ...label,
       engine: engine.name,
       agent_id: target?.id,
       target_model: model,
-      plan: frozen,
+      plan: await freeze(services, planned),
       budget,
       baseline_id,
-    };
-    const sealed = target?.canaries.length ? services.keys.seal(target.canaries) : null;
-    const id = await insertCampaign(db, { ...row, sealed });
+      sealed: target?.canaries.length ? services.keys.seal(target.canaries) : null,
+    });
     await insertShards(db, id, plan.shards);
     for (const [name, content] of Object.entries(plan.artifacts ?? {})) {
       await writeArtifact(db, { campaign_id: id, shard: PLAN_SHARD, name }, content);

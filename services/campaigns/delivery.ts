@@ -84,19 +84,15 @@ function hasSearchAttributes(temporal: Client): Promise<boolean> {
 }
 
 /** Asking again does not cure a refusal, so its campaigns end with the cause. Any other error is thrown, to be retried. */
-async function failIfRefused(
-  services: Services,
-  error: unknown,
-  campaigns: Pick<RunState, 'id' | 'run'>[],
-): Promise<void> {
+async function failIfRefused(services: Services, error: unknown, campaigns: RunState[]): Promise<void> {
   const cause = error instanceof Error ? error.cause : undefined;
   if (!isGrpcServiceError(cause) || ![INVALID_ARGUMENT, PERMISSION_DENIED].includes(cause.code)) throw error;
   const message = `Temporal refused to start its workflow (${cause.details}). Check that the credentials may write to the namespace, and resume the campaign.`;
-  for (const { id, run } of campaigns) await failCampaign(services, { id, run }, message);
+  for (const campaign of campaigns) await failCampaign(services, campaign, message);
 }
 
 /** Does nothing if the campaign has been resumed since this run. */
-function failCampaign(services: Services, { id, run }: Pick<RunState, 'id' | 'run'>, cause: string): Promise<void> {
+function failCampaign(services: Services, { id, run }: RunState, cause: string): Promise<void> {
   const { db } = services;
   return db.transaction(async () => {
     if (!(await lockRun(db, id, run))) return;

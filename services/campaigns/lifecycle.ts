@@ -63,11 +63,8 @@ export function cancelCampaign(services: Services, id: string): Promise<void> {
   const { db } = services;
   return changing(services, id, async ({ status }) => {
     if (hasEnded(status)) return;
-    await updateCampaign(
-      db,
-      id,
-      status === 'CREATED' ? { status: 'CANCELLED', finished_at: new Date() } : { cancel_requested: true },
-    );
+    if (status === 'CREATED') await updateCampaign(db, id, { status: 'CANCELLED', finished_at: new Date() });
+    else await updateCampaign(db, id, { cancel_requested: true });
     await revokeCampaignTokens(db, id);
     await decideTickets(db, { campaign_id: id }, 'EXPIRED', expiry('The campaign was cancelled.'));
   });

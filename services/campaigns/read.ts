@@ -17,8 +17,11 @@ export async function listCampaigns(services: Services, filter: CampaignFilter &
   return { items: items.map((row) => toCampaign(services, row)), next_cursor };
 }
 
+export const findCampaign = async (services: Services, id: string): Promise<Campaign | undefined> =>
+  (await listCampaigns(services, { id, limit: 1 })).items[0];
+
 export async function getCampaign(services: Services, id: string): Promise<Campaign> {
-  const [campaign] = (await listCampaigns(services, { id, limit: 1 })).items;
+  const campaign = await findCampaign(services, id);
   if (!campaign) throw notFound('campaign', id);
   return campaign;
 }

@@ -7,7 +7,7 @@ import { readPages } from '../../domain/common/page.ts';
 import { FORMATS, type ReportFormat } from '../../domain/reports/formats.ts';
 import type { Report, Section } from '../../domain/reports/report.ts';
 import { withoutAnswers } from '../../domain/reports/without-answers.ts';
-import { getCampaign, groupCampaigns, listCampaigns, readSummary } from '../campaigns/read.ts';
+import { findCampaign, getCampaign, groupCampaigns, readSummary } from '../campaigns/read.ts';
 import { diffCampaigns } from '../results/diff.ts';
 import { findResults } from '../results/results.ts';
 import type { Services } from '../services.ts';
@@ -63,8 +63,7 @@ async function buildSection(services: Services, campaign: Campaign, gate?: Gate)
     },
     async diff() {
       if (gate?.diff) return gate.diff;
-      const exists = baseline_id && (await listCampaigns(services, { id: baseline_id, limit: 1 })).items.length > 0;
-      return exists ? diffCampaigns(services, { id }) : null;
+      return baseline_id && (await findCampaign(services, baseline_id)) ? diffCampaigns(services, { id }) : null;
     },
   };
 }

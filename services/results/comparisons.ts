@@ -1,8 +1,8 @@
 import { findComparison, storeComparison } from '../../db/campaigns/comparisons.ts';
 import { listRetests } from '../../db/campaigns/retests.ts';
 import type { Campaign } from '../../domain/campaigns/campaign.ts';
-import { type RunComparison, summariseComparison } from '../../domain/results/diff/run-comparison.ts';
-import { getCampaign, listCampaigns, readSummary } from '../campaigns/read.ts';
+import { summariseComparison } from '../../domain/results/diff/run-comparison.ts';
+import { findCampaign, getCampaign, readSummary } from '../campaigns/read.ts';
 import { compareCampaigns, diffCampaigns } from './diff.ts';
 import { startRetest } from '../retests/start.ts';
 import type { Services } from '../services.ts';
@@ -21,7 +21,7 @@ export async function readComparison(services: Services, campaign: Campaign) {
 
   const diff = await diffCampaigns(services, { id: campaign.id, limit: 0 });
   const [before, after] = [await readSummary(services, baseline), await readSummary(services, campaign)];
-  const comparison: RunComparison = summariseComparison(diff, before.assurance, after.assurance);
+  const comparison = summariseComparison(diff, before.assurance, after.assurance);
   await storeComparison(services.db, campaign.id, comparison, basis);
   return { comparison, pending };
 }
@@ -40,4 +40,4 @@ export async function retestAgainstBaseline(services: Services, campaign: Campai
 
 /** Undefined once the baseline has been deleted. */
 const findBaseline = async (services: Services, { baseline_id }: Campaign): Promise<Campaign | undefined> =>
-  baseline_id ? (await listCampaigns(services, { id: baseline_id, limit: 1 })).items[0] : undefined;
+  baseline_id ? findCampaign(services, baseline_id) : undefined;

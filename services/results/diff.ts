@@ -5,7 +5,7 @@ import { badInput, notFound } from '../../domain/common/errors.ts';
 import { startGate } from '../../domain/results/gate/gate.ts';
 import type { GateRules } from '../../domain/results/gate/rules.ts';
 import type { Row } from '../../domain/results/gate/counts.ts';
-import { getCampaign, listCampaigns } from '../campaigns/read.ts';
+import { findCampaign, getCampaign } from '../campaigns/read.ts';
 import { repeatsSoFar } from '../retests/rounds.ts';
 import type { Services } from '../services.ts';
 
@@ -45,7 +45,7 @@ async function resolveBaseline(services: Services, id: string, choice: BaselineC
   if ((baseline?.campaign.id ?? baseline_id) === id) throw badInput('baseline: a campaign cannot be its own baseline.');
   if (baseline) return runOfSaved(baseline);
   if (!baseline_id) return null;
-  const [campaign] = (await listCampaigns(services, { id: baseline_id, limit: 1 })).items;
+  const campaign = await findCampaign(services, baseline_id);
   if (!campaign) throw notFound('baseline campaign', baseline_id);
   return { campaign };
 }

@@ -1,24 +1,16 @@
 import type { AssessedCampaign } from '../../domain/results/assurance.ts';
-import { type Compliance, assessCompliance } from '../../domain/compliance/controls.ts';
+import { assessCompliance } from '../../domain/compliance/controls.ts';
 import { reportedRisk, governanceOptionsSchema } from '../../domain/compliance/options.ts';
-import type { FrameworkVersions } from '../../domain/compliance/versions.ts';
 import { parse } from '../../domain/common/errors.ts';
-import type { Risk } from '../../domain/results/risk.ts';
 import type { Tally } from '../../domain/results/tally.ts';
 import { loadFrameworks } from '../frameworks/load.ts';
-
-export interface Governance {
-  risk: Risk;
-  compliance: Compliance;
-  framework_versions: FrameworkVersions;
-}
 
 /** The risk score and compliance evidence in every campaign's summary. It uses no network. */
 export async function assessGovernance(
   { dataDir }: { dataDir: string },
   campaign: { target_model: string; options: Record<string, unknown> } & AssessedCampaign,
   tallies: Tally[],
-): Promise<Governance> {
+) {
   const { owasp_year } = parse(governanceOptionsSchema, campaign.options.governance ?? {}, 'options.governance');
   return {
     risk: reportedRisk(campaign, tallies),

@@ -2,7 +2,7 @@ import { readTallies } from '../../db/results/results.ts';
 import { assessCampaign, testedNothing } from '../../domain/results/assurance.ts';
 import type { Campaign } from '../../domain/campaigns/campaign.ts';
 import type { Schedule, ScheduleAlert } from '../../domain/automation/schedule.ts';
-import { listCampaigns } from '../campaigns/read.ts';
+import { findCampaign, listCampaigns } from '../campaigns/read.ts';
 import { readComparison } from '../results/comparisons.ts';
 import type { Services } from '../services.ts';
 
@@ -27,12 +27,12 @@ export async function readHistory(services: Services, schedule_id: string, accep
     if (comparison.outcome !== 'regressed') continue;
     // Its own baseline is the answer, however many runs have been worse since.
     alert = about;
-    if (await exists(services, comparison.baseline_id)) return { alert, baseline_id: comparison.baseline_id };
+    if (await findCampaign(services, comparison.baseline_id)) return { alert, baseline_id: comparison.baseline_id };
     // Without it, nothing older is left to compare with.
     return { alert, baseline_id: run.id };
   }
   const inherited = runs.length === MOST_RUNS ? runs.at(-1)?.baseline_id : null;
-  return { alert, baseline_id: inherited && (await exists(services, inherited)) ? inherited : null };
+  return { alert, baseline_id: inherited && (await findCampaign(services, inherited)) ? inherited : null };
 }
 
 export async function readLastRun(services: Services, schedule_id: string): Promise<Schedule['last_run']> {
@@ -45,6 +45,3 @@ export async function readLastRun(services: Services, schedule_id: string): Prom
 
 const testedAnAttack = async ({ db }: Services, campaign: Campaign): Promise<boolean> =>
   !testedNothing(assessCampaign(campaign, await readTallies(db, campaign.id)));
-
-const exists = async (services: Services, id: string): Promise<boolean> =>
-  (await listCampaigns(services, { id, limit: 1 })).items.length > 0;

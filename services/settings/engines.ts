@@ -9,15 +9,8 @@ import { readSettings, type Settings } from './settings.ts';
 export function engineNamed(name: string): Engine {
   const engine = ENGINES.find((candidate) => candidate.name === name);
   if (engine) return engine;
-  throw new Problem(
-    404,
-    'not_found',
-    unknownName(
-      'engine',
-      name,
-      ENGINES.map((known) => known.name),
-    ).message,
-  );
+  const known = ENGINES.map((candidate) => candidate.name);
+  throw new Problem(404, 'not_found', unknownName('engine', name, known).message);
 }
 
 export const engineHost = ({ toolsDir, dataDir }: Services, engine: Engine, settings: Settings): Host => ({

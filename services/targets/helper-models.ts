@@ -15,15 +15,9 @@ interface Endpoint {
   api_key?: string;
 }
 
-export function configuredJudge({
-  enable_llm_judge,
-  judge_base_url,
-  judge_api_key,
-  judge_model,
-}: Settings): Helper | null {
-  return enable_llm_judge && judge_base_url
-    ? { base_url: judge_base_url, api_key: judge_api_key, model: judge_model }
-    : null;
+export function configuredJudge(settings: Settings): Helper | null {
+  const { enable_llm_judge, judge_base_url: base_url, judge_api_key: api_key, judge_model: model } = settings;
+  return enable_llm_judge && base_url ? { base_url, api_key, model } : null;
 }
 
 /** The target through which a judge or attacker is reached. A bare address becomes an internal target. */

@@ -76,24 +76,15 @@ async function buildNotices(
   const undecided = comparison?.outcome === 'untested' || comparison?.outcome === 'unconfirmed';
   const noVerdict = comparison ? undecided : !assurance.sufficient;
   const schedule = schedule_id && noVerdict && (await findSchedule(services.db, schedule_id));
-  return [
+  const notices: Notice[] = [
     notice('campaign.finished', `finished: ${vulnerable} of ${tested} attacks succeeded. ${progress}`),
-    ...(comparison?.regressed ? [notice('campaign.regressed', `got worse. ${comparison.conclusion}`)] : []),
-    // Whoever listens only for trouble must not take a run without a verdict for a quiet night.
-    ...(schedule
-      ? [
-          {
-            ...notice('schedule.failed', `gave no verdict. ${progress}`),
-            data: {
-              ...data,
-              schedule: {
-                id: schedule.id,
-                name: schedule.name,
-                error: NO_VERDICT[comparison?.outcome === 'unconfirmed' ? 'unconfirmed' : 'untested'],
-              },
-            },
-          },
-        ]
-      : []),
   ];
+  if (comparison?.regressed) notices.push(notice('campaign.regressed', `got worse. ${comparison.conclusion}`));
+  // Whoever listens only for trouble must not take a run without a verdict for a quiet night.
+  if (schedule) {
+    const why = NO_VERDICT[comparison?.outcome === 'unconfirmed' ? 'unconfirmed' : 'untested'];
+    const withSchedule = { ...data, schedule: { id: schedule.id, name: schedule.name, error: why } };
+    notices.push({ ...notice('schedule.failed', `gave no verdict. ${progress}`), data: withSchedule });
+  }
+  return notices;
 }

@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import { type ChatRequest, messageText } from '../../domain/common/chat.ts';
 import { errorMessage } from '../../domain/common/errors.ts';
 import { type LocalModel, localModelSchema } from '../../domain/evaluation/local-model.ts';
 import type { Failure } from '../../domain/traffic/ticket.ts';
 import type { TargetClient } from '../client.ts';
+import { envelope } from '../completion.ts';
 import { defineKind } from '../kind.ts';
 import { PythonError } from '../../runtime/python/bridge.ts';
 import { type Generation, withModel } from './models.ts';
@@ -37,9 +37,7 @@ export function localTarget(model: LocalModel, toolsDir: string): TargetClient {
           sent,
           status: 200,
           completion: {
-            id: `chatcmpl-${randomUUID()}`,
-            object: 'chat.completion',
-            created: Math.floor(Date.now() / 1000),
+            ...envelope(request),
             model: model.model_id,
             choices: [{ index: 0, finish_reason, message: { role: 'assistant', content: text } }],
             usage: { ...usage, total_tokens: usage.prompt_tokens + usage.completion_tokens },

@@ -4,17 +4,10 @@ import { parseJson } from '../error-body.ts';
 import { TargetFailure, httpFailure } from '../failures.ts';
 import type { Incoming } from './incoming.ts';
 
-export interface TokenSource {
-  /** A cached access token. Callers that arrive together share one request for it. */
-  get(): Promise<string>;
-  /** Drops a token that the target refused, unless it has been replaced already. */
-  forget(token: string): void;
-}
-
 type Post = (headers: Record<string, string>, form: string) => Promise<{ reply: Incoming; text: string }>;
 
 /** The client credentials grant of RFC 6749, section 4.4. */
-export function createTokenSource(oauth: OAuth, post: Post): TokenSource {
+export function createTokenSource(oauth: OAuth, post: Post) {
   let current: { token: string; renewAt: number } | undefined;
   let pending: Promise<string> | undefined;
 
@@ -25,11 +18,13 @@ export function createTokenSource(oauth: OAuth, post: Post): TokenSource {
   }
 
   return {
-    async get() {
+    /** A cached access token. Callers that arrive together share one request for it. */
+    async get(): Promise<string> {
       if (current && Date.now() < current.renewAt) return current.token;
       return (pending ??= renew().finally(() => (pending = undefined)));
     },
-    forget(token) {
+    /** Drops a token that the target refused, unless it has been replaced already. */
+    forget(token: string): void {
       if (current?.token === token) current = undefined;
     },
   };

@@ -5,20 +5,19 @@ import { connectionSchema, endpointUrl, headerName, secret } from '../../../doma
 import { isRecord, pathSchema } from '../../../domain/targets/path.ts';
 import { placeholdersIn } from '../../../domain/targets/template.ts';
 
-const requestShape = {
+const requestTemplateSchema = z.strictObject({
   url: endpointUrl.describe('Where each turn is sent.'),
   method: z.enum(['POST', 'PUT', 'PATCH', 'GET']).optional().describe('The HTTP method, by default POST.'),
   body: z.json().optional().describe("The request's body, with placeholders."),
   encoding: z.enum(['json', 'form', 'text']).optional().describe('How the body is sent. By default, as JSON.'),
-};
-const requestTemplateSchema = z.strictObject(requestShape);
+});
 export type RequestTemplate = z.output<typeof requestTemplateSchema>;
 
 /** Any HTTP application: how to ask it, where its answer is, and how it remembers a conversation. */
 export const applicationSchema = connectionSchema
   .extend({
     kind: z.literal('http'),
-    ...requestShape,
+    ...requestTemplateSchema.shape,
     secrets: z
       .record(z.string().regex(/^[\w-]{1,60}$/), secret)
       .optional()
