@@ -26,8 +26,12 @@ export function formatOfPath(path: string): ReportFormat {
 
 /** Makes the folder, and fails now rather than after an hour's scan. */
 export function requireWritable(path: string): void {
-  mkdirSync(dirname(path), { recursive: true });
-  accessSync(dirname(path), constants.W_OK);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    accessSync(dirname(path), constants.W_OK);
+  } catch (error) {
+    throw badInput(`report ${path}: ${dirname(path)} is not a folder that can be written to. ${errorMessage(error)}`);
+  }
   if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) {
     throw badInput(`report ${path}: it exists, and is not a regular file.`);
   }

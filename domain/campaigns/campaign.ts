@@ -127,5 +127,6 @@ export interface Campaign {
   finished_at: Date | null;
 }
 
-/** A campaign's error without what follows its colon: the words of a target or an engine, which may quote a prompt. */
-export const causeWithoutQuote = (error: string | null): string | null => error && error.replace(/: .*/s, '.');
+/** A campaign's error up to its first colon or line end. The rest is a target's or an engine's, and may quote a prompt. */
+export const causeWithoutQuote = (error: string | null): string | null =>
+  error && error.replace(/\.?(: |:?\n).*/s, '.');

@@ -4,7 +4,7 @@ import { findSchedule } from '../../db/schedules.ts';
 import { queueNotice } from '../../db/webhooks/deliveries.ts';
 import type { EndingRow } from '../../db/entities/automation.ts';
 import { lock } from '../../db/core/database.ts';
-import type { Campaign } from '../../domain/campaigns/campaign.ts';
+import { type Campaign, causeWithoutQuote } from '../../domain/campaigns/campaign.ts';
 import type { RunComparison } from '../../domain/results/diff/run-comparison.ts';
 import { quote } from '../../domain/common/errors.ts';
 import type { Notice } from '../../domain/automation/webhook.ts';
@@ -57,8 +57,7 @@ async function buildNotices(
 ): Promise<Notice[]> {
   const { id, name, engine, status, agent_id, agent_name, target_model, group_id, schedule_id, usage } = campaign;
   const { tested, vulnerable, vulnerability_rate, coverage, risk, assurance } = await readSummary(services, campaign);
-  // The lines after an error's first are an engine's log, which can quote prompts.
-  const error = campaign.error?.split('\n')[0] ?? null;
+  const error = causeWithoutQuote(campaign.error);
   const data = {
     campaign: { id, name, engine, status, error, agent_id, agent_name, target_model, group_id, schedule_id },
     summary: { tested, vulnerable, vulnerability_rate, coverage, risk_score: risk.risk_score, usage },

@@ -164,6 +164,7 @@ test('bad input is refused by name, before anything is sent or written', async (
     '--baseline cmp_0': 'baseline: No campaign "cmp_0"',
     '--max-tokens 1k': '--max-tokens: must be a plain number',
     '--report r.pdf': 'report r.pdf: the extension',
+    '--report no-reason.yaml/r.html': 'no-reason.yaml is not a folder',
     '--api-key-env sk-pasted-by-mistake': 'Give its name, not the key',
   };
   for (const [flags, message] of Object.entries(refusals)) {

@@ -252,7 +252,7 @@ describe('a webhook', () => {
     const { agent, options } = await scanOf(() => ({ status: 401, error: { message: 'Bad key' } }));
     receiver.status = 500;
     const { id } = await product.scan('native', agent, options);
-    expect((await heard('campaign.failed', id)).data.campaign.error).toContain('refused the credentials');
+    expect((await heard('campaign.failed', id)).data.campaign.error).toBe('The target refused the credentials.');
     const deliveries = `/api/webhooks/${webhook.id}/deliveries`;
     const find = async (status: string) =>
       (await product.list(deliveries)).find((one) => one.subject === id && one.attempts > 0 && one.status === status);
