@@ -65,6 +65,20 @@ export const describeExit = (name: string, { code, timedOut, tail }: Exit): stri
     '\n',
   );
 
+export function signalGroup(pid: number | undefined, signal: 'KILL' | 'INT'): void {
+  try {
+    if (pid) process.kill(-pid, `SIG${signal}`);
+  } catch {
+    // The group is gone already.
+  }
+}
+
+/** The variables of this process whose names match, to pass on to a program. */
+export const inheritedEnv = (names: RegExp, env = process.env): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(env).flatMap(([name, value]) => (value !== undefined && names.test(name) ? [[name, value]] : [])),
+  );
+
 function start(command: Command, piped: boolean): Piped {
   const { file, args, cwd, env, signal, timeoutMs, onLine, stopSignal = 'KILL', user } = command;
   const tail: string[] = [];
@@ -92,28 +106,22 @@ function start(command: Command, piped: boolean): Piped {
 
   let timedOut = false;
   let ended = false;
-  const signalGroup = () => {
-    try {
-      if (child.pid && !ended) process.kill(-child.pid, `SIG${stopSignal}`);
-    } catch {
-      // The group is gone already.
-    }
-  };
-  const timer = timeoutMs ? setTimeout(() => ((timedOut = true), signalGroup()), timeoutMs) : undefined;
-  signal?.addEventListener('abort', signalGroup);
-  if (signal?.aborted) signalGroup();
+  const kill = () => signalGroup(ended ? undefined : child.pid, stopSignal);
+  const timer = timeoutMs ? setTimeout(() => ((timedOut = true), kill()), timeoutMs) : undefined;
+  signal?.addEventListener('abort', kill);
+  if (signal?.aborted) kill();
 
   const exited = child.then(({ exitCode }) => {
     ended = true;
     clearTimeout(timer);
-    signal?.removeEventListener('abort', signalGroup);
+    signal?.removeEventListener('abort', kill);
     child.stdin.destroy();
     return { code: exitCode ?? null, timedOut, tail };
   });
   return {
     pid: child.pid,
     exited,
-    stop: () => (signalGroup(), exited),
+    stop: () => (kill(), exited),
     send: (line) => void child.stdin.write(`${line}\n`),
     stdout: child.stdout,
   };

@@ -5,7 +5,7 @@ import { sha256 } from '../../domain/common/digest.ts';
 import { Problem } from '../../domain/common/errors.ts';
 import type { Tool } from '../../runtime/tool.ts';
 import { packageFile } from '../../runtime/package-files.ts';
-import { describeExit, runProgram } from '../../runtime/subprocess.ts';
+import { describeExit, inheritedEnv, runProgram } from '../../runtime/subprocess.ts';
 import { DEFAULT_BINARY, type Settings } from './options.ts';
 import { type Listing, inspectPromptfoo, networkVariables, pathWithOurNode } from './program.ts';
 
@@ -34,7 +34,7 @@ export const tool: Tool<Settings> = {
         file: 'npm',
         args: ['ci', '--ignore-scripts', '--no-audit', '--no-fund', '--no-update-notifier', '--prefer-offline'],
         cwd: staging,
-        env: { ...networkVariables(/^(NPM_\w+|HOME)$/i), PATH: pathWithOurNode() },
+        env: { ...networkVariables(), ...inheritedEnv(/^(NPM_\w+|HOME)$/i), PATH: pathWithOurNode() },
         onLine: log,
       });
       if (exit.code !== 0) throw new Problem(500, 'install_failed', describeExit('npm', exit));

@@ -1,9 +1,9 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtempDisposable } from 'node:fs/promises';
 import { getCompileCacheDir } from 'node:module';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { Problem } from '../../domain/common/errors.ts';
-import { type Command, type Exit, describeExit, runProgram } from '../../runtime/subprocess.ts';
+import { type Command, type Exit, describeExit, inheritedEnv, runProgram } from '../../runtime/subprocess.ts';
 
 export interface Invocation extends Omit<Command, 'cwd'> {
   cwd: string;
@@ -60,7 +60,8 @@ export const runPromptfoo = ({ configDir, cloud, env, ...command }: Invocation):
 
 /** Asks a promptfoo for its version and plugins, which also proves that it starts and opens its database. */
 export async function inspectPromptfoo(file: string): Promise<Listing> {
-  const cwd = await mkdtemp(join(tmpdir(), 'probeyard-promptfoo-'));
+  await using folder = await mkdtempDisposable(join(tmpdir(), 'probeyard-promptfoo-'));
+  const cwd = folder.path;
   const ask = async (...args: string[]) => {
     const lines: string[] = [];
     const onLine = (line: string) => void lines.push(line);
@@ -68,24 +69,15 @@ export async function inspectPromptfoo(file: string): Promise<Listing> {
     if (exit.code !== 0) throw new Problem(409, 'engine_broken', describeExit('promptfoo', exit));
     return lines.join('\n');
   };
-  try {
-    const version = /^\d+\.\d+\.\d+\S*$/m.exec(await ask('--version'))?.[0];
-    const listed = (await ask('redteam', 'plugins')).matchAll(/^([a-z][a-z\d:-]*): (.+)$/gm);
-    const plugins = Array.from(listed, ([, id, description]) => ({ id: id!, description: description! }));
-    if (version && plugins.length > 0) return { version, plugins };
-    throw new Problem(409, 'engine_broken', `${file} printed no version or no plugins. Is it promptfoo?`);
-  } finally {
-    await rm(cwd, { recursive: true, force: true });
-  }
+  const version = /^\d+\.\d+\.\d+\S*$/m.exec(await ask('--version'))?.[0];
+  const listed = (await ask('redteam', 'plugins')).matchAll(/^([a-z][a-z\d:-]*): (.+)$/gm);
+  const plugins = Array.from(listed, ([, id, description]) => ({ id: id!, description: description! }));
+  if (version && plugins.length > 0) return { version, plugins };
+  throw new Problem(409, 'engine_broken', `${file} printed no version or no plugins. Is it promptfoo?`);
 }
 
 /** npm and promptfoo start with `env node`, and the Node on the user's PATH may be too old for them. */
 export const pathWithOurNode = (): string => [dirname(process.execPath), process.env.PATH].join(delimiter);
 
-/** This network's proxies and certificates, and the variables that `also` names. */
-export const networkVariables = (also?: RegExp): Record<string, string> =>
-  Object.fromEntries(
-    Object.entries(process.env as Record<string, string>).filter(
-      ([name]) => /^((HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i.test(name) || also?.test(name),
-    ),
-  );
+/** This network's proxies and certificates. */
+export const networkVariables = () => inheritedEnv(/^((HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i);

@@ -7,13 +7,7 @@ import { describeExit, runProgram } from '../subprocess.ts';
 import { createDataDir } from './lock.ts';
 import { postgresUser, type User } from './postgres-user.ts';
 import { postgresProgram } from './programs.ts';
-import { HOST, freePort, superviseService, unavailable, type Service, type ServiceOptions } from './service.ts';
-
-export interface Postgres extends Service {
-  /** Holds the password. */
-  url: string;
-  port: number;
-}
+import { HOST, freePort, superviseService, unavailable, type ServiceOptions } from './service.ts';
 
 const ROLE = 'probeyard';
 const WRONG_PASSWORD = '28P01';
@@ -22,8 +16,11 @@ const clusterPath = (dataDir: string) => join(dataDir, 'postgres');
 const passwordPath = (dataDir: string) => join(dataDir, 'postgres.password');
 export const hasCluster = (dataDir: string): boolean => existsSync(clusterPath(dataDir));
 
-/** Starts PostgreSQL on `<dataDir>/postgres`, with full durability, creating the cluster on first use. */
-export async function startPostgres(options: ServiceOptions): Promise<Postgres> {
+/**
+ * Starts PostgreSQL on `<dataDir>/postgres`, with full durability, creating the cluster on first use.
+ * The `url` that it returns holds the password.
+ */
+export async function startPostgres(options: ServiceOptions) {
   const dataDir = resolve(options.dataDir);
   const [cluster, passwordFile] = [clusterPath(dataDir), passwordPath(dataDir)];
   const file = await postgresProgram('postgres', options);

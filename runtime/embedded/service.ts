@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import getPort from 'get-port';
 import { createHash } from 'node:crypto';
 import { Problem, errorMessage } from '../../domain/common/errors.ts';
-import { describeExit, startProgram, type Command, type Running } from '../subprocess.ts';
+import { describeExit, signalGroup, startProgram, type Command, type Running } from '../subprocess.ts';
 
 export interface ServiceOptions {
   dataDir: string;
@@ -115,13 +115,7 @@ async function untilReady(recipe: Recipe, running: Running): Promise<string | nu
 }
 
 async function halt(running: Running): Promise<void> {
-  const force = setTimeout(() => {
-    try {
-      if (running.pid) process.kill(-running.pid, 'SIGKILL');
-    } catch {
-      // The group is gone already.
-    }
-  }, STOP_WAIT_MS);
+  const force = setTimeout(() => signalGroup(running.pid, 'KILL'), STOP_WAIT_MS);
   await running.stop();
   clearTimeout(force);
 }

@@ -9,15 +9,10 @@ export interface EmbeddedOptions {
   log: (line: string) => void;
 }
 
-export interface Embedded {
-  databaseUrl?: string;
-  temporalAddress?: string;
-  temporalUiUrl?: string;
-  stop(): Promise<void>;
-}
+export type Embedded = Awaited<ReturnType<typeof startEmbedded>>;
 
 /** Starts the services that the user did not bring. The caller holds the data directory's lock. */
-export async function startEmbedded(options: EmbeddedOptions): Promise<Embedded> {
+export async function startEmbedded(options: EmbeddedOptions) {
   const starting = [
     options.postgres ? startPostgres(options) : Promise.resolve(undefined),
     options.temporal ? startTemporal(options) : Promise.resolve(undefined),

@@ -8,13 +8,7 @@ import { execa } from 'execa';
 import { createDataDir } from './lock.ts';
 import { temporalProgram } from './programs.ts';
 import { HOST, PREDECESSOR_WAIT_MS, freePort, superviseService, unavailable } from './service.ts';
-import type { Service, ServiceOptions } from './service.ts';
-
-export interface Temporal extends Service {
-  address: string;
-  port: number;
-  uiUrl: string;
-}
+import type { ServiceOptions } from './service.ts';
 
 /** How long a finished run stays in the Temporal UI. Results are in PostgreSQL, and stay for good. */
 const RETENTION = '90 days';
@@ -22,7 +16,7 @@ const RETENTION = '90 days';
 const SPEED = ['--sqlite-pragma=journal_mode=WAL', '--dynamic-config-value=history.transferProcessorMaxPollRPS=1000'];
 
 /** Starts the Temporal development server and its UI on `<dataDir>/temporal`, with the namespace `default`. */
-export async function startTemporal(options: ServiceOptions & { uiPort?: number }): Promise<Temporal> {
+export async function startTemporal(options: ServiceOptions) {
   const folder = resolve(options.dataDir, 'temporal');
   const database = join(folder, 'temporal.db');
   const pidFile = join(folder, 'pid');
@@ -32,7 +26,7 @@ export async function startTemporal(options: ServiceOptions & { uiPort?: number 
   await awaitPredecessor(pidFile);
 
   const port = options.port ?? (await freePort(folder));
-  const uiPort = options.uiPort ?? (await freePort(`${folder} ui`));
+  const uiPort = await freePort(`${folder} ui`);
   const address = `${HOST}:${port}`;
   const listen = [`--ip=${HOST}`, `--port=${port}`, `--ui-port=${uiPort}`];
   const service = await superviseService({

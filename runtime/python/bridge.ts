@@ -30,9 +30,8 @@ export interface BridgeOptions extends Pick<Command, 'cwd' | 'env' | 'signal' | 
   /** Names the program in errors. */
   name: string;
   python: string;
-  /** A Python file that defines `METHODS`; see `bridge/probeyard_bridge.py`. */
+  /** A Python file that defines `METHODS`; see `bridge_host/probeyard_bridge.py`. */
   script: string;
-  args?: string[];
 }
 
 /**
@@ -77,11 +76,11 @@ type Incoming =
 
 type AnyHandlers = Record<string, ((params: unknown) => Promise<unknown>) | undefined>;
 
-function connect({ name, python, script, args = [], ...command }: BridgeOptions, onEnd: () => void) {
+function connect({ name, python, script, ...command }: BridgeOptions, onEnd: () => void) {
   const child = startPiped({
     ...command,
     file: python,
-    args: [packageFile('runtime', 'python', 'bridge_host'), script, ...args],
+    args: [packageFile('runtime', 'python', 'bridge_host'), script],
   });
   const send = (message: object) => child.send(JSON.stringify(message));
   const calls = new Map<number, PromiseWithResolvers<unknown> & { handlers: AnyHandlers }>();

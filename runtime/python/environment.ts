@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { sha256 } from '../../domain/common/digest.ts';
 import { Problem } from '../../domain/common/errors.ts';
 import { packageFile } from '../package-files.ts';
-import { describeExit, runProgram } from '../subprocess.ts';
+import { describeExit, inheritedEnv, runProgram } from '../subprocess.ts';
 import type { Tool } from '../tool.ts';
 
 export interface PythonToolSpec {
@@ -55,20 +55,9 @@ export function pythonTool(spec: PythonToolSpec): PythonTool {
       const present = edition(toolsDir);
       if (present === 'full' || (present === 'slim' && file === requirements)) return;
       const env = installerEnv();
-      const exit = await runProgram({
-        file: await findPython(name, pythons, env),
-        args: [
-          '-I',
-          '-u',
-          packageFile('runtime', 'python', 'python_install.py'),
-          home(toolsDir),
-          file,
-          hashFile(file),
-          check,
-        ],
-        env,
-        onLine: log,
-      });
+      const script = packageFile('runtime', 'python', 'python_install.py');
+      const args = ['-I', '-u', script, home(toolsDir), file, hashFile(file), check];
+      const exit = await runProgram({ file: await findPython(name, pythons, env), args, env, onLine: log });
       if (exit.code !== 0) throw new Problem(500, 'install_failed', describeExit(`The installer of ${name}`, exit));
     },
   };
@@ -76,17 +65,12 @@ export function pythonTool(spec: PythonToolSpec): PythonTool {
 
 /** What a program needs to download something on this network: proxies, certificates and the model hub's settings. */
 export const networkEnv = (env: NodeJS.ProcessEnv): Record<string, string> =>
-  pick(env, /^((HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE|HF_(ENDPOINT|HUB_\w+))$/i);
+  inheritedEnv(/^((HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE|HF_(ENDPOINT|HUB_\w+))$/i, env);
 
 // An install runs packages' build scripts, so it gets the user's index settings and none of our secrets.
 const INSTALLER_VARIABLES = /^((PIP|UV|XDG|PYENV|ASDF|MISE)_\w+|PROBEYARD_PYTHON|HOME|NETRC|TMPDIR|LD_LIBRARY_PATH)$/;
 
-export const installerEnv = () => ({ ...networkEnv(process.env), ...pick(process.env, INSTALLER_VARIABLES) });
-
-const pick = (env: NodeJS.ProcessEnv, names: RegExp): Record<string, string> =>
-  Object.fromEntries(
-    Object.entries(env).filter((entry): entry is [string, string] => names.test(entry[0]) && entry[1] !== undefined),
-  );
+export const installerEnv = () => ({ ...networkEnv(process.env), ...inheritedEnv(INSTALLER_VARIABLES) });
 
 const DESCRIBE_PYTHON = `import sys, importlib.util as u
 print("python", sys.version_info[1], bool(u.find_spec("ensurepip")), sys.executable)`;

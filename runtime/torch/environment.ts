@@ -4,7 +4,7 @@ import { sha256 } from '../../domain/common/digest.ts';
 import { Problem } from '../../domain/common/errors.ts';
 import { packageFile } from '../package-files.ts';
 import { networkEnv, type PythonTool, pythonTool } from '../python/environment.ts';
-import { describeExit, runProgram } from '../subprocess.ts';
+import { describeExit, inheritedEnv, runProgram } from '../subprocess.ts';
 
 const requirements = packageFile('runtime', 'torch', 'requirements.txt');
 
@@ -39,9 +39,4 @@ const isOnPath = (program: string) =>
   (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, program)));
 
 /** The user's channel and index settings, and none of our secrets. */
-const installerEnv = () =>
-  Object.fromEntries(
-    Object.entries(process.env).filter(([name]) =>
-      /^((CONDA|MAMBA|PIP|PYENV|XDG)_\w+|CONDARC|HOME|TMPDIR)$/.test(name),
-    ),
-  ) as Record<string, string>;
+const installerEnv = () => inheritedEnv(/^((CONDA|MAMBA|PIP|PYENV|XDG)_\w+|CONDARC|HOME|TMPDIR)$/);

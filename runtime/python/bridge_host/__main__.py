@@ -1,4 +1,4 @@
-"""Runs a bridge script: `python runtime/python/bridge_host SCRIPT [ARGS...]`."""
+"""Runs a bridge script: `python runtime/python/bridge_host SCRIPT`."""
 
 from probeyard_bridge import main
 
