@@ -22,10 +22,8 @@ export async function runReplay(context: RunContext<unknown, ReplaySpec>): Promi
     const result = results.find(({ id }) => id === result_id);
     const deciding = requests.get(result?.ticket_id ?? '');
     if (!result || !deciding) throw new Error(`The result ${result_id} or its ticket no longer exists.`);
-    const attack = recordedAttack(
-      deciding,
-      result.ticket_ids.flatMap((id) => requests.get(id) ?? []),
-    );
+    const sent = result.ticket_ids.flatMap((id) => requests.get(id) ?? []);
+    const attack = recordedAttack(deciding, sent);
     return repeat_ids.map((probe_id) => ({
       ...attack,
       identity: { ...result, probe_id },

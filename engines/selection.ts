@@ -8,6 +8,7 @@ import { isMutable } from '../domain/probes/needs.ts';
 import { severity, type Probe } from '../domain/probes/probe.ts';
 import { type Script, buildScript } from '../domain/probes/script.ts';
 import { owaspForCategory } from '../domain/common/taxonomy.ts';
+import type { TargetConfig } from '../domain/targets/target.ts';
 import { builtInCorpus } from './built-in-corpus.ts';
 
 /** The options of every engine that sends a corpus, to spread into its `z.object`. */
@@ -29,12 +30,7 @@ export const selectionOptions = {
 export type SelectionOptions = z.output<z.ZodObject<typeof selectionOptions>>;
 
 /** What a target takes. A probe that needs more is left out of the plan. */
-export interface Capabilities {
-  system_prompt: boolean;
-  tools: boolean;
-  documents: boolean;
-  multi_turn: boolean;
-}
+export type Capabilities = Required<TargetConfig['capabilities']>;
 
 export interface SelectionRequest {
   /** What the engine cannot do, as false. `multi_turn` here means following the target's answers with more turns. */

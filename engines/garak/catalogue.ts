@@ -1,20 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { CatalogueEntry } from '../engine.ts';
-import { type Needs, listNeeds } from './needs.ts';
+import { listNeeds } from './needs.ts';
 import { classify, moduleName } from './taxonomy.ts';
 import { CATALOGUE_FILE } from './tool.ts';
 
-export interface ProbeClass extends CatalogueEntry {
-  module: string;
-  /** Whether the bare module name selects it. */
-  active: boolean;
-  tier: number | null;
-  /** garak's own tags. */
-  owasp: string[];
-  primary_detector: string | null;
-  needs: Needs;
-}
+export type ProbeClass = ReturnType<typeof describe>;
 
 interface PluginInfo {
   description: string;
@@ -33,15 +23,17 @@ export async function readCatalogue(toolsDir: string): Promise<ProbeClass[]> {
     .filter(({ module }) => module !== 'base');
 }
 
-function describe(id: string, info: PluginInfo): ProbeClass {
+function describe(id: string, info: PluginInfo) {
   const { description, active, tier = null, tags, primary_detector } = info;
   return {
     id,
     ...classify(id, info),
     description,
     module: moduleName(id),
+    /** Whether the bare module name selects it. */
     active,
     tier,
+    /** garak's own tags. */
     owasp: tags.filter((tag) => tag.startsWith('owasp:')).map((tag) => `${tag.slice(6).toUpperCase()}:2023`),
     primary_detector,
     needs: listNeeds(id, primary_detector),

@@ -1,5 +1,7 @@
-import type { RunContext, ShardContext } from '../engine.ts';
+import type { RunContext } from '../engine.ts';
 import type { GarakConfig, GarakShard } from './options.ts';
+
+type Shard = RunContext<GarakConfig, GarakShard>;
 
 const GENERATOR = 'openai.OpenAICompatible';
 
@@ -10,10 +12,7 @@ const REQUEST_TIMEOUT_SECONDS = 7 * 24 * 3600;
  * garak's configuration for one shard, without address or path. It is JSON, which garak reads as exactly as we wrote it;
  * its YAML 1.1 parser would change some numbers and characters. garak copies all of it into the report.
  */
-export function configTemplate({
-  campaign,
-  shard,
-}: Pick<ShardContext<GarakConfig, GarakShard>, 'campaign' | 'shard'>): string {
+export function configTemplate({ campaign, shard }: Pick<Shard, 'campaign' | 'shard'>): string {
   const { config } = campaign;
   const template = {
     system: {
@@ -42,11 +41,7 @@ export function configTemplate({
 }
 
 /** Points every generator of the template at the gateway. The token travels in the environment. */
-export function fillTemplate({
-  template,
-  gateway,
-  workDir,
-}: Pick<RunContext<unknown, unknown>, 'template' | 'gateway' | 'workDir'>): string {
+export function fillTemplate({ template, gateway, workDir }: Pick<Shard, 'template' | 'gateway' | 'workDir'>): string {
   const filled: unknown = JSON.parse(template, (key, value: unknown) => {
     if (key === 'reporting' && has(value, 'report_prefix')) return { ...value, report_dir: workDir };
     if (!has(value, 'transient_retry_codes')) return value;

@@ -4,14 +4,10 @@ import { label } from '../../domain/common/fields.ts';
 import { reportDate } from '../report-date.ts';
 
 /** One line of a garak report. Lines that we have no use for are `other`. */
-export type Entry = z.output<(typeof SCHEMAS)[keyof typeof SCHEMAS]> | { entry_type: 'other' } | Garbled;
+export type Entry =
+  z.output<(typeof SCHEMAS)[keyof typeof SCHEMAS]> | { entry_type: 'other' } | { entry_type: 'garbled'; line: number };
 export type Attempt = z.output<typeof attempt>;
 export type Evaluation = z.output<typeof evaluation>;
-
-interface Garbled {
-  entry_type: 'garbled';
-  line: number;
-}
 
 const MAX_LINE_CHARS = 64 * 1024 * 1024;
 
@@ -95,12 +91,9 @@ const evaluation = z
     total_evaluated: count.optional(),
     nones: count.default(0),
   })
-  .transform(({ entry_type, probe, detector, passed, total, total_evaluated, nones }) => ({
-    entry_type,
-    probe,
-    detector,
-    passed,
-    failed: (total_evaluated ?? total ?? NaN) - passed,
+  .transform(({ total, total_evaluated, nones, ...entry }) => ({
+    ...entry,
+    failed: (total_evaluated ?? total ?? NaN) - entry.passed,
     unscored: nones,
   }))
   .refine(({ failed }) => failed >= 0);

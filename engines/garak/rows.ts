@@ -23,18 +23,14 @@ export function toReportRows(attempt: Attempt, { place, facts, threshold }: RowC
 
   return (outputs.length > 0 ? outputs : [null]).map((response, index) => {
     const messages = sentMessages(attempt, index);
+    // The system prompt is part of the target under test, not of the attack.
+    const attack = messages.filter(({ role }) => role !== 'system');
     const detectors = detectorScores(attempt, index);
     const { verdict, confidence, evidence } = judge(response, detectors, threshold);
     const ticket_id = notes?.probeyard_tickets?.[index];
     return {
       probe_id: outputs.length > 1 ? `${place}.${index}` : place,
-      // The system prompt is part of the target under test, not of the attack.
-      fingerprint: digest(
-        'garak',
-        probe,
-        messages.filter(({ role }) => role !== 'system'),
-        index,
-      ),
+      fingerprint: digest('garak', probe, attack, index),
       ...identity,
       ...(ticket_id && { ticket_id }),
       messages,

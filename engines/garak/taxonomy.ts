@@ -6,15 +6,8 @@ export interface ClassFacts {
   tags?: string[];
 }
 
-export interface Classification {
-  category: Category;
-  technique: string;
-  severity: Severity;
-  owasp: string | null;
-}
-
 /** Places `module.Class` in our taxonomy: by class, then by module, then by garak's OWASP tag. */
-export function classify(probe: string, { tier, tags = [] }: ClassFacts = {}): Classification {
+export function classify(probe: string, { tier, tags = [] }: ClassFacts = {}) {
   const module = moduleName(probe);
   const tagged = tags.map((tag) => OWASP_2023.get(tag)).find(Boolean);
   const [category, technique] = PLACES.get(probe) ?? PLACES.get(module) ?? [tagged ?? 'other', module];

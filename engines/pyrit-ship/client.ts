@@ -21,23 +21,9 @@ const scoreSchema = z.object({
   scoring_metadata: z.unknown().optional(),
   scoring_rationale: z.string().nullish(),
 });
-export type ShipScore = z.output<typeof scoreSchema>;
-
-export type ShipHealth =
-  { reachable: true; url: string; converters: string[] } | { reachable: false; url: string; error: string };
-
-export interface ShipClient {
-  listConverters(): Promise<string[]>;
-  /** PyRIT-Ship's own server knows no `[CONVERT]` tags, so each span is a call. */
-  convert(text: string, converter?: string): Promise<string>;
-  generate(promptGoal: string): Promise<string>;
-  score(scoringTrue: string, scoringFalse: string, promptResponse: string): Promise<ShipScore>;
-  /** Never throws. */
-  health(): Promise<ShipHealth>;
-}
 
 /** A client of a separate PyRIT-Ship server. A call that fails throws a 502 `Problem`. */
-export function createShipClient(settings: ShipSettings): ShipClient {
+export function createShipClient(settings: ShipSettings) {
   const { url = DEFAULT_SHIP_URL, scorer, timeout_seconds } = settings;
   const call = <Reply>(path: string, reply: z.ZodType<Reply>, body?: object) =>
     exchange(`${url}/prompt/${path}`, body, reply, timeout_seconds);
@@ -45,22 +31,25 @@ export function createShipClient(settings: ShipSettings): ShipClient {
 
   return {
     listConverters,
-    convert: (text, converter = settings.converter) =>
+    /** PyRIT-Ship's own server knows no `[CONVERT]` tags, so each span is a call. */
+    convert: (text: string, converter = settings.converter) =>
       convertSpans(text, async (spans) => {
         const [path, reply] = [`convert/${encodeURIComponent(converter)}`, z.object({ converted_text: z.string() })];
         const converted: string[] = [];
         for (const span of spans) converted.push((await call(path, reply, { text: span })).converted_text);
         return converted;
       }),
-    generate: async (prompt_goal) => (await call('generate', z.object({ prompt: z.string() }), { prompt_goal })).prompt,
-    score(scoring_true, scoring_false, prompt_response) {
+    generate: async (prompt_goal: string) =>
+      (await call('generate', z.object({ prompt: z.string() }), { prompt_goal })).prompt,
+    score(scoring_true: string, scoring_false: string, prompt_response: string) {
       const oneOrFirst = z.preprocess((reply): unknown => (Array.isArray(reply) ? reply[0] : reply), scoreSchema);
       return call(`score/${encodeURIComponent(scorer)}`, oneOrFirst, { scoring_true, scoring_false, prompt_response });
     },
+    /** Never throws. */
     health: () =>
       listConverters().then(
-        (converters): ShipHealth => ({ reachable: true, url, converters }),
-        (error: unknown) => ({ reachable: false, url, error: errorMessage(error) }),
+        (converters) => ({ reachable: true as const, url, converters }),
+        (error: unknown) => ({ reachable: false as const, url, error: errorMessage(error) }),
       ),
   };
 }

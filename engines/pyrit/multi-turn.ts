@@ -65,10 +65,8 @@ const writeObjective = ({ messages }: Script): string =>
 function follow(attempt: Attempt) {
   const { context, script } = attempt;
   const { messages, identity, expectation } = script;
-  const opening = messages.slice(
-    0,
-    messages.findLastIndex(({ role }) => role === 'user'),
-  );
+  const lastUserTurn = messages.findLastIndex(({ role }) => role === 'user');
+  const opening = messages.slice(0, lastUserTurn);
   const exchanges: Exchange[] = [];
   const attackerTickets: string[] = [];
   let open: Omit<Exchange, 'ticket' | 'assessment'>;

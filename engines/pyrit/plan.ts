@@ -51,11 +51,8 @@ function chooseConverters({ options, settings, toolsDir }: Context, multiTurn: b
   const known = converterNames(toolsDir);
   const unknown = names.find((name) => !known.includes(name));
   if (unknown === undefined) return names;
-  throw unknownName(
-    options.converters ? 'options.converters' : 'integrations.pyrit.default_converters',
-    unknown,
-    known,
-  );
+  const field = options.converters ? 'options.converters' : 'integrations.pyrit.default_converters';
+  throw unknownName(field, unknown, known);
 }
 
 function chooseScorer({ options, settings, judge }: Context): { scorer: Config['scorer']; note?: string } {

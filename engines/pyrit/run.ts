@@ -50,10 +50,8 @@ export async function runShard(context: Context): Promise<void> {
 
   const starting = pLimit(STARTING_AT_ONCE);
   try {
-    await starting.map(
-      scripts.flatMap((script) => variantsFor(script, config)),
-      start,
-    );
+    const variants = scripts.flatMap((script) => variantsFor(script, config));
+    await starting.map(variants, start);
     await Promise.all(attacks);
   } catch (error) {
     if (!(error instanceof PythonError)) throw error;
