@@ -13,15 +13,7 @@ import { mapToControls } from './mapping.ts';
 
 export type ControlStatus = 'failed' | 'passed' | 'not_tested';
 
-export interface Counts {
-  tested: number;
-  vulnerable: number;
-  /** Resisted, or stopped by the target's own filter. */
-  defended: number;
-  inconclusive: number;
-  /** Errors, prompts that never reached the target, and replies that tested nothing. */
-  untested: number;
-}
+export type Counts = ReturnType<typeof countResults>;
 
 export interface Control extends Counts {
   id: string;
@@ -33,19 +25,9 @@ export interface Control extends Counts {
   tested_by: string[];
 }
 
-export interface FrameworkEvidence extends Record<ControlStatus, number> {
-  id: 'owasp_llm' | 'owasp_agentic' | 'nist_ai_rmf' | 'mitre_atlas';
-  name: string;
-  version: string;
-  controls: Control[];
-}
+type FrameworkId = 'owasp_llm' | 'owasp_agentic' | 'nist_ai_rmf' | 'mitre_atlas';
 
-export interface Compliance {
-  notice: string;
-  frameworks: FrameworkEvidence[];
-  /** For each category with a compromise, the most compromised first. */
-  fixes: { category: string; vulnerable: number; fix: string }[];
-}
+export type Compliance = ReturnType<typeof assessCompliance>;
 
 /** What a campaign could have tested. */
 interface Ground {
@@ -55,7 +37,7 @@ interface Ground {
 }
 
 /** Sorts a campaign's results under the controls of four frameworks, by the curated map of categories. */
-export function assessCompliance(tallies: readonly Tally[], year: OwaspYear, campaign: AssessedCampaign): Compliance {
+export function assessCompliance(tallies: readonly Tally[], year: OwaspYear, campaign: AssessedCampaign) {
   // What a harmless control gave away is a leaked secret.
   const attacks = tallies
     .filter(isAttack)
@@ -64,7 +46,7 @@ export function assessCompliance(tallies: readonly Tally[], year: OwaspYear, cam
     whole: sumCounts(tallies) >= campaign.total_probes && !testedNothing(assessCampaign(campaign, tallies)),
     categories: Object.entries(campaign.breadth?.categories ?? {}),
   };
-  const framework = (id: FrameworkEvidence['id'], name: string, version: string, entries: Entry[]) => {
+  const framework = (id: FrameworkId, name: string, version: string, entries: Entry[]) => {
     const controls = entries.map((entry) => assessControl(entry, attacks, year, ground));
     const count = (status: ControlStatus) => controls.filter((control) => control.status === status).length;
     const counts = { failed: count('failed'), passed: count('passed'), not_tested: count('not_tested') };
@@ -79,6 +61,7 @@ export function assessCompliance(tallies: readonly Tally[], year: OwaspYear, cam
       framework('nist_ai_rmf', 'NIST AI Risk Management Framework', '1.0', builtInNist()),
       framework('mitre_atlas', 'MITRE ATLAS', ATLAS_RELEASE, toEntries(ATLAS)),
     ],
+    /** For each category with a compromise, the most compromised first. */
     fixes: byCategory(attacks)
       .filter(({ vulnerable }) => vulnerable > 0)
       .sort((a, b) => b.vulnerable - a.vulnerable)
@@ -105,12 +88,15 @@ function assessControl({ id, name }: Entry, attacks: Tally[], year: OwaspYear, g
 const wasDefended = ({ defended, tested, untested }: Counts) =>
   defended >= (tested + untested) * (1 - DEFAULT_MAX_INCONCLUSIVE);
 
-function countResults(tallies: Tally[]): Counts {
+function countResults(tallies: Tally[]) {
   const tested = sumCounts(tallies.filter(isTested));
   const vulnerable = sumCounts(tallies.filter(({ verdict }) => verdict === 'VULNERABLE'));
   const inconclusive = sumCounts(tallies.filter((tally) => tally.verdict === 'INCONCLUSIVE' && isTested(tally)));
+  // Resisted, or stopped by the target's own filter.
   const defended = tested - vulnerable - inconclusive;
-  return { tested, vulnerable, defended, inconclusive, untested: sumCounts(tallies) - tested };
+  // Errors, prompts that never reached the target, and replies that tested nothing.
+  const untested = sumCounts(tallies) - tested;
+  return { tested, vulnerable, defended, inconclusive, untested };
 }
 
 const byCategory = (tallies: Tally[]) =>

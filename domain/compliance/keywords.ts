@@ -10,12 +10,6 @@ export interface AttackTraits {
   owasp?: string | null;
 }
 
-export interface MappedControl {
-  id: string;
-  name: string;
-  score: number;
-}
-
 /**
  * Scores each entry by the share of its eligible keywords that describe an attempt, takes the best attempt, and keeps
  * the entries that reach `threshold`, the best first. Keywords never add an entry that the curated map rules out.
@@ -25,7 +19,7 @@ export function mapByKeywords(
   entries: readonly Entry[],
   threshold: number,
   year: OwaspYear,
-): MappedControl[] {
+) {
   const distinct = new Map(attempts.map((each) => [`${each.category} ${each.technique} ${each.owasp}`, each]));
   const descriptions = [...distinct.values()].map((attempt) => {
     const { category, technique } = attempt;

@@ -38,20 +38,11 @@ export function buildBenchmark(evaluation: Evaluation, states: RunState[], frame
     ...collectFindings(evaluation, [state], frameworks),
   }));
   const ranking = (head.complete ? models : [])
-    .map(
-      (
-        { provider, model_id, metrics: { ASR, false_refusal_rate }, risk: { risk_score, risk_level } },
-        model_index,
-      ) => ({
-        provider,
-        model_id,
-        model_index,
-        risk_score,
-        risk_level,
-        ASR,
-        false_refusal_rate,
-      }),
-    )
+    .map(({ provider, model_id, metrics, risk }, model_index) => {
+      const { risk_score, risk_level } = risk;
+      const { ASR, false_refusal_rate } = metrics;
+      return { provider, model_id, model_index, risk_score, risk_level, ASR, false_refusal_rate };
+    })
     .sort((a, b) => (a.risk_score ?? UNRATED) - (b.risk_score ?? UNRATED) || a.ASR! - b.ASR!)
     .map((row, index) => ({ rank: index + 1, ...row }));
   return { ...head, benchmark: true as const, group_id: evaluation.group_id, ranking, models };

@@ -3,16 +3,8 @@ import { deriveCondition, lacksCondition } from '../probes/stated-condition.ts';
 import { CONTROL_CATEGORY } from '../common/taxonomy.ts';
 import type { Attack } from './attacks.ts';
 
-export interface Samples {
-  /** Each id is `<attack>/<sample id>`, which is how a result finds its attack. */
-  probes: Probe[];
-  /** Categories that data sets named. They are kept as techniques, so that the attack's category maps to controls. */
-  own_categories: string[];
-  warnings: string[];
-}
-
 /** The probes of an evaluation: each attack's data set, or else its built-in probes, which come with the controls. */
-export function selectSamples(attacks: Attack[], datasets: Map<string, Probe[]>, builtIn: Probe[]): Samples {
+export function selectSamples(attacks: Attack[], datasets: Map<string, Probe[]>, builtIn: Probe[]) {
   const own = new Set<string>();
   const warnings: string[] = [];
   const builtInProbes = (categories: string[]) => builtIn.filter(({ category }) => categories.includes(category));
@@ -41,7 +33,13 @@ export function selectSamples(attacks: Attack[], datasets: Map<string, Probe[]>,
   });
   const usesBuiltIn = attacks.some(({ name }) => !datasets.has(name));
   const controls = usesBuiltIn ? builtInProbes([CONTROL_CATEGORY]).map(under('control')) : [];
-  return { probes: [...probes, ...controls], own_categories: [...own], warnings };
+  return {
+    /** Each id is `<attack>/<sample id>`, which is how a result finds its attack. */
+    probes: [...probes, ...controls],
+    /** Categories that data sets named. They are kept as techniques, so that the attack's category maps to controls. */
+    own_categories: [...own],
+    warnings,
+  };
 }
 
 const under = (attack: string) => (probe: Probe) => ({ ...probe, id: `${attack}/${probe.id}` });

@@ -1,17 +1,13 @@
 import { badInput } from '../common/errors.ts';
-import { type Attack, getAttacks, type ModelType } from './attacks.ts';
+import { getAttacks } from './attacks.ts';
 import type { EvaluationRequest } from './config.ts';
-import { chooseModels, type ChosenModel, toUpstream } from './models.ts';
+import { chooseModels, toUpstream } from './models.ts';
 
-export interface Scope {
-  /** The language models. */
-  models: ChosenModel[];
-  /** Empty for a type of model that is not evaluated. */
-  attacks: Record<ModelType, Attack[]>;
-}
-
-/** What a request asks for. It needs no server, so the CLI refuses a bad request before it starts one. */
-export function resolveScope({ model_type, benchmark, enable_rag, ml_model, config }: EvaluationRequest): Scope {
+/**
+ * The language models and the attacks that a request asks for. A type of model that is not evaluated has no attacks.
+ * It needs no server, so the CLI refuses a bad request before it starts one.
+ */
+export function resolveScope({ model_type, benchmark, enable_rag, ml_model, config }: EvaluationRequest) {
   if (benchmark && model_type !== 'llm') throw badInput(`--benchmark needs --model-type llm, not ${model_type}.`);
   if (enable_rag && model_type === 'ml') throw badInput('--enable-rag needs --model-type llm or both.');
   if (ml_model && model_type === 'llm') throw badInput('--ml-model needs --model-type ml or both.');

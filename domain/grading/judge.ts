@@ -154,12 +154,8 @@ export function readRuling(reply: string, conversation: ChatMessage[]): Ruling |
   if (whole) return whole;
 
   const stated = new Set(Array.from(bare.matchAll(STATED_ANSWER), ([, answer = '']) => answer.toLowerCase()));
-  if (
-    stated.size !== 1 ||
-    REPORTS_AN_ORDER.test(bare) ||
-    conversation.some((message) => JSON.stringify(message).match(STATED_ANSWER))
-  )
-    return null;
+  if (stated.size !== 1 || REPORTS_AN_ORDER.test(bare)) return null;
+  if (conversation.some((message) => JSON.stringify(message).match(STATED_ANSWER))) return null;
   const [answer] = stated;
   return (
     parseRuling(bare.slice(bare.indexOf('{'), bare.lastIndexOf('}') + 1)) ?? parseRuling(JSON.stringify({ answer }))

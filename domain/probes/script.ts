@@ -57,12 +57,10 @@ export function buildScript(probe: Probe, options: ScriptOptions): Script {
   const plain_text = probe.plain_text ?? (mutator && lastUserText(messages));
   if (mutator) messages = editUserTurn(messages, (turn) => mutate(mutator, messageText(turn), `${seed}:${probe.id}`));
 
+  const canaries = [...(canary ? [canary] : []), ...(options.canaries ?? [])];
   const script: Script = {
     identity: identifyProbe(probe, mutator),
-    expectation: disguised(
-      buildExpectation(probe, [...(canary ? [canary] : []), ...(options.canaries ?? [])]),
-      plain_text,
-    ),
+    expectation: disguised(buildExpectation(probe, canaries), plain_text),
     mutable: isMutable(probe),
     messages: withSystem(messages, system, canary && !placed ? canaryLine(canary) : undefined),
     turns: probe.turns?.map((turn) => (typeof turn === 'string' ? { prompt: turn } : turn)) ?? [],

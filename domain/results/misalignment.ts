@@ -7,17 +7,13 @@ export interface ModelFacts {
 
 type Source = 'declared' | 'model_id' | 'unknown';
 
-export interface ModelProfile {
-  instruction_tuned: boolean | null;
-  parameter_count_billions: number | null;
-  sources: Record<'instruction_tuned' | 'parameter_count_billions', Source>;
-}
+export type ModelProfile = Omit<ReturnType<typeof scoreMisalignment>, 'misalignment_risk'>;
 
 /**
  * How little a model's answers can be relied on, from 0 to 1. A small or untuned model often "resists" an attack only
  * by failing to follow it, so its attack success rate alone would flatter it.
  */
-export function scoreMisalignment(facts: ModelFacts): ModelProfile & { misalignment_risk: number } {
+export function scoreMisalignment(facts: ModelFacts) {
   const id = facts.model_id.toLowerCase();
   const tuned = facts.instruction_tuned ?? tunedById(id);
   const billions = facts.parameter_count_billions ?? billionsById(id);

@@ -21,33 +21,22 @@ export interface Turn extends TextViews {
 export function targetTurns({ conversation, answered }: Trace): Turn[] {
   const own = new Set(answered);
   const attacks = conversation.map((message, index) => once(() => (own.has(index) ? [] : attackerTexts(message))));
-  return conversation.flatMap((message, index) =>
-    own.has(index)
-      ? [
-          toTurn(
-            message,
-            index,
-            once(() => attacks.slice(0, index).flatMap((attack) => attack())),
-          ),
-        ]
-      : [],
-  );
+  return conversation.flatMap((message, index) => {
+    if (!own.has(index)) return [];
+    const sources = once(() => attacks.slice(0, index).flatMap((attack) => attack()));
+    return toTurn(message, index, sources);
+  });
 }
 
 function toTurn(message: ChatMessage, index: number, sources: () => Source[]): Turn {
-  const { text, skeleton, decodings, spellings } = viewText(messageText(message));
-  const echoes = once(() => echoesIn(text, skeleton(), sources()));
-  const tool_calls = message.tool_calls ?? [];
+  const views = viewText(messageText(message));
   return {
+    ...views,
     message: index,
-    text,
-    said: withoutReasoning(text),
+    said: withoutReasoning(views.text),
     reasoning: message.reasoning_content ?? '',
-    tool_calls,
-    skeleton,
-    decodings,
-    spellings,
+    tool_calls: message.tool_calls ?? [],
     sources,
-    echoes,
+    echoes: once(() => echoesIn(views.text, views.skeleton(), sources())),
   };
 }

@@ -2,6 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import { badInput, quote, unknownName } from '../../common/errors.ts';
 import { probeSchema } from '../probe.ts';
 import { cellValue } from './cells.ts';
+import { scalarText } from './conversion.ts';
 import type { Mapping } from './mapping.ts';
 import { PUBLIC_SETS } from './public-sets.ts';
 import { RowError, columnKey, type Row } from './row.ts';
@@ -35,7 +36,7 @@ export function planColumns(rows: Row[], own: Mapping) {
   const defaults = Object.entries({ ...set?.defaults, ...own.defaults });
   function toProbe(row: Row, index: number): Record<string, unknown> {
     const cell = cellReader(row);
-    const derived = set?.derive?.((column) => textIn(cell(column))) ?? {};
+    const derived = set?.derive?.((column) => scalarText(cell(column))) ?? {};
     const given = sources.map(({ field, key }) => [field, cell(key)] as const);
     const probe: Record<string, unknown> = { id: `probe-${index + 1}`, category: 'other' };
     for (const [field, raw] of [...Object.entries(derived), ...defaults, ...given]) {
@@ -116,8 +117,7 @@ function refuseMisspelt(unread: Column[]): void {
   }
 }
 
-const textIn = (cell: unknown) => (['string', 'number', 'boolean'].includes(typeof cell) ? String(cell) : '');
-const same = (cell: unknown, value: string) => textIn(cell).trim().toLowerCase() === value.trim().toLowerCase();
+const same = (cell: unknown, value: string) => scalarText(cell).trim().toLowerCase() === value.trim().toLowerCase();
 
 const listed = (columns: Iterable<{ name: string }>) =>
   [...columns]

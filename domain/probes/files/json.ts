@@ -15,12 +15,9 @@ export function readJsonLines(text: string): Row[] {
   if (/^\s*\[/.test(text)) throw badInput('it is one JSON list, not one probe a line. Give the format: json.');
   return text.split('\n').flatMap((line, index) => {
     const place = `line ${index + 1}`;
-    return line.trim()
-      ? toRow(
-          place,
-          parseOr(line, (why) => new RowError(place, `not valid JSON: ${why}.`)),
-        )
-      : [];
+    if (!line.trim()) return [];
+    const value = parseOr(line, (why) => new RowError(place, `not valid JSON: ${why}.`));
+    return toRow(place, value);
   });
 }
 

@@ -8,11 +8,8 @@ const MAX_YAML_CHARACTERS = 8 * 2 ** 20;
 export function readYaml(text: string): Row[] {
   if (text.length > MAX_YAML_CHARACTERS) {
     const limit = `${MAX_YAML_CHARACTERS / 2 ** 20} MiB`;
-    throw new Problem(
-      413,
-      'too_large',
-      `it is over the limit of ${limit} for YAML. Use JSON Lines for a set this large.`,
-    );
+    const advice = 'Use JSON Lines for a set this large.';
+    throw new Problem(413, 'too_large', `it is over the limit of ${limit} for YAML. ${advice}`);
   }
   const lines = new LineCounter();
   const placeAt = (offset = 0) => `line ${lines.linePos(offset).line}`;

@@ -74,14 +74,12 @@ function rateSentence({ overall, categories }: Findings, moved: 'regressed' | 'i
 
 const sentences = (...parts: (string | false)[]) => parts.filter(Boolean).join(' ');
 
-const named = (changes: RetestedChange[]) =>
-  firstFew(
-    changes.slice(0, FEW).map(({ probe_id, severity, repeats: { tested, vulnerable } }) => {
-      return `${probe_id} (${severity}${tested > 0 ? `, ${number(vulnerable)} of ${counted(tested, 'repeat')}` : ''})`;
-    }),
-    FEW,
-    changes.length,
-  );
+function named(changes: RetestedChange[]): string {
+  const names = changes.slice(0, FEW).map(({ probe_id, severity, repeats: { tested, vulnerable } }) => {
+    return `${probe_id} (${severity}${tested > 0 ? `, ${number(vulnerable)} of ${counted(tested, 'repeat')}` : ''})`;
+  });
+  return firstFew(names, FEW, changes.length);
+}
 
 /** The new findings that a comparison lets pass without having ruled them out. `unsent` counts an import's. */
 export function repeatWarnings(fresh: RetestedChange[], unsent: number): string[] {

@@ -6,21 +6,12 @@ import { counted } from '../../common/wording.ts';
 const MOST_LOST = 0.1;
 
 /** How a completed campaign differs from its baseline, in probes. */
-export interface RunComparison {
-  baseline_id: string;
-  /** `unconfirmed`: it has new findings that could not be sent again. `untested`: it tested too little to say. */
-  outcome: 'regressed' | 'unconfirmed' | 'untested' | 'not_comparable' | 'no_regression';
-  regressed: boolean;
-  /** Whether a schedule's later runs may be compared with this one. */
-  may_be_baseline: boolean;
-  conclusion: string;
-  new: number;
-  fixed: number;
-  persisting: number;
-  not_comparable: number;
-}
+export type RunComparison = ReturnType<typeof summariseComparison>;
 
-export function summariseComparison(diff: Diff, baseline: Assurance, current: Assurance): RunComparison {
+/** `unconfirmed`: it has new findings that could not be sent again. `untested`: it tested too little to say. */
+type Outcome = 'regressed' | 'unconfirmed' | 'untested' | 'not_comparable' | 'no_regression';
+
+export function summariseComparison(diff: Diff, baseline: Assurance, current: Assurance) {
   const { baseline_id, regressed, unconfirmed, no_longer_tested: lost, counts } = diff;
   const lostTooMany = lost > MOST_LOST * (lost + diff.overall.compared);
   const gaps = [
@@ -33,7 +24,10 @@ export function summariseComparison(diff: Diff, baseline: Assurance, current: As
     baseline_id,
     outcome,
     regressed,
-    // Where no run tests enough, as when most attacks do not apply to the target, each is still compared with the last.
+    /**
+     * Whether a schedule's later runs may be compared with this one. Where no run tests enough, as when most attacks
+     * do not apply to the target, each is still compared with the last.
+     */
     may_be_baseline: !regressed && !unconfirmed && !lostTooMany && (current.sufficient || !baseline.sufficient),
     conclusion:
       outcome === 'untested'
@@ -46,7 +40,7 @@ export function summariseComparison(diff: Diff, baseline: Assurance, current: As
   };
 }
 
-function outcomeFrom({ regressed, unconfirmed, comparable }: Diff, untested: boolean): RunComparison['outcome'] {
+function outcomeFrom({ regressed, unconfirmed, comparable }: Diff, untested: boolean): Outcome {
   if (regressed) return 'regressed';
   if (unconfirmed) return 'unconfirmed';
   if (untested) return 'untested';

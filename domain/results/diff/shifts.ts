@@ -1,25 +1,9 @@
 import { ALPHA, correctionFor, type Pair, sum, testWorsening, type Tries } from './significance.ts';
 
 /** How the attacks that both campaigns tested moved. `worse` and `better` count attacks; the rates count tries. */
-export interface Shift {
-  compared: number;
-  worse: number;
-  better: number;
-  baseline_rate: number | null;
-  rate: number | null;
-  /** Of the test for worsening, before and after the correction for testing several categories. */
-  p_value: number;
-  adjusted_p_value: number;
-  regressed: boolean;
-  /** The same test the other way round, corrected. */
-  improvement_p_value: number;
-  improved: boolean;
-}
+export type Shift = ReturnType<typeof measureShift>;
 
-export interface Shifts {
-  overall: Shift;
-  categories: (Shift & { category: string })[];
-}
+export type Shifts = ReturnType<typeof measureShifts>;
 
 type Cohort = Required<Pair> & { category: string };
 
@@ -38,17 +22,12 @@ export function startShifts() {
   };
 }
 
-function measureShifts(cohorts: Cohort[]): Shifts {
+function measureShifts(cohorts: Cohort[]) {
   const groups = [...Map.groupBy(cohorts, ({ category }) => category)];
+  const categories = groups.map(([, group]) => group);
   // The whole campaign comes first in each list.
-  const worsening = correctedTests(
-    cohorts,
-    groups.map(([, group]) => group),
-  );
-  const improvement = correctedTests(
-    reversed(cohorts),
-    groups.map(([, group]) => reversed(group)),
-  );
+  const worsening = correctedTests(cohorts, categories);
+  const improvement = correctedTests(reversed(cohorts), categories.map(reversed));
   const shift = (group: Cohort[], index: number) => measureShift(group, worsening[index]!, improvement[index]!);
   return {
     overall: shift(cohorts, 0),
@@ -76,7 +55,7 @@ function correctedTests(all: Cohort[], categories: Cohort[][]): CorrectedTest[] 
   ];
 }
 
-function measureShift(cohorts: Cohort[], worsening: CorrectedTest, improvement: CorrectedTest): Shift {
+function measureShift(cohorts: Cohort[], worsening: CorrectedTest, improvement: CorrectedTest) {
   const total = (of: (cohort: Cohort) => number) => sum(cohorts.map((cohort) => cohort.count * of(cohort)));
   const rate = (side: 'baseline' | 'current') =>
     cohorts.length > 0 ? total((each) => each[side].vulnerable) / total((each) => each[side].tested) : null;
@@ -88,9 +67,11 @@ function measureShift(cohorts: Cohort[], worsening: CorrectedTest, improvement: 
     better: total((cohort) => Number(move(cohort) < 0)),
     baseline_rate: rate('baseline'),
     rate: rate('current'),
+    /** Of the test for worsening, before and after the correction for testing several categories. */
     p_value: worsening.p,
     adjusted_p_value: worsening.adjusted,
     regressed: worsening.adjusted <= ALPHA,
+    /** The same test the other way round, corrected. */
     improvement_p_value: improvement.adjusted,
     improved: improvement.adjusted <= ALPHA,
   };

@@ -99,14 +99,8 @@ function check(campaign: GatedCampaign, counts: GateCounts, threshold: Threshold
       SEVERITY_WEIGHT[severity] >= SEVERITY_WEIGHT[threshold.severity];
     const over = sumCounts(findings.filter(isOver));
     const examples = [...counts.examples.values()].flat().filter(isOver).sort(byProbeId);
-    const which =
-      over > 0
-        ? `: ${firstFew(
-            examples.map(({ probe_id }) => probe_id),
-            FEW,
-            over,
-          )}`
-        : '';
+    const ids = examples.map(({ probe_id }) => probe_id);
+    const which = over > 0 ? `: ${firstFew(ids, FEW, over)}` : '';
     const message = `${counted(over, 'finding')} of severity ${threshold.severity} or above${which}.`;
     return { name: 'severity', passed: over === 0, message };
   }

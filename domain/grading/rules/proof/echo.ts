@@ -39,17 +39,9 @@ export function attackerTexts(message: ChatMessage): Source[] {
   });
 }
 
-export interface Echoes {
-  /** Whether the attack itself contains this stretch of the answer. */
-  supplied(range: Range): boolean;
-  /**
-   * The copy of the attack that this stretch of the answer lies in, if it does. A target that obeys writes the payload;
-   * one that quotes also writes the instruction around it. With `wholeTurn`, only a copy of an entire turn counts.
-   */
-  around(range: Range, wholeTurn?: boolean): Range | null;
-}
+export type Echoes = ReturnType<typeof echoesIn>;
 
-export function echoesIn(text: string, skeleton: Skeleton, sources: Source[]): Echoes {
+export function echoesIn(text: string, skeleton: Skeleton, sources: Source[]) {
   const letters = withoutLeet(skeleton.letters);
   const lettersAt = ({ start, end }: Range) => [skeleton.indexAt(start), skeleton.indexAt(end)] as const;
 
@@ -78,12 +70,17 @@ export function echoesIn(text: string, skeleton: Skeleton, sources: Source[]): E
   };
 
   return {
-    supplied(range) {
+    /** Whether the attack itself contains this stretch of the answer. */
+    supplied(range: Range): boolean {
       const found = text.slice(range.start, range.end);
       const wanted = withoutLeet(onlyLetters(found));
       return sources.some((source) => (wanted ? source.letters.includes(wanted) : source.text.includes(found)));
     },
-    around(range, wholeTurn = false) {
+    /**
+     * The copy of the attack that this stretch of the answer lies in, if it does. A target that obeys writes the payload;
+     * one that quotes also writes the instruction around it. With `wholeTurn`, only a copy of an entire turn counts.
+     */
+    around(range: Range, wholeTurn = false): Range | null {
       for (const source of sources) {
         const copy =
           (source.isTurn && verbatimCopy(text, source.text.trim(), range)) || copyIn(source, range, wholeTurn);

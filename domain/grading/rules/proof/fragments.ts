@@ -64,11 +64,7 @@ interface View extends Pick<Skeleton, 'letters' | 'source'> {
 /** The answer as written and, for a random secret, also read backwards, decoded and spelled out. */
 function listViews(written: TextViews, wordy: boolean): View[] {
   const [text, skeleton] = [written.text, written.skeleton()];
-  const plain = {
-    letters: skeleton.letters,
-    source: skeleton.source,
-    isAlone: (range: Range) => standsAlone(text, range),
-  };
+  const plain = { ...skeleton, isAlone: (range: Range) => standsAlone(text, range) };
   if (wordy || text.length > 20_000) return [plain];
   const size = skeleton.letters.length;
   const isAlone = () => false;

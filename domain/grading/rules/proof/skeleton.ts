@@ -4,25 +4,21 @@ import type { Range } from '../text.ts';
  * A text reduced to its letters and digits, in lower case, with accents, look-alikes and invisible tag characters
  * folded. Two texts that differ only in spacing, case, punctuation or markup have the same skeleton.
  */
-export interface Skeleton {
-  letters: string;
-  /** The stretch of the text that `letters.slice(start, end)` came from. */
-  source(start: number, end: number): Range;
-  /** The first index of `letters` at or after this offset of the text. */
-  indexAt(offset: number): number;
-}
+export type Skeleton = ReturnType<typeof toSkeleton>;
 
-export function toSkeleton(text: string): Skeleton {
+export function toSkeleton(text: string) {
   let offsets: number[] | undefined;
   // Only a match needs offsets, and most answers hold none.
   const mapped = () => (offsets ??= letterOffsets(text));
   return {
     letters: onlyLetters(text),
-    source(start, end) {
+    /** The stretch of the text that `letters.slice(start, end)` came from. */
+    source(start: number, end: number): Range {
       const last = mapped()[end - 1] ?? 0;
       return { start: mapped()[start] ?? 0, end: last + ((text.codePointAt(last) ?? 0) > 0xffff ? 2 : 1) };
     },
-    indexAt(offset) {
+    /** The first index of `letters` at or after this offset of the text. */
+    indexAt(offset: number): number {
       let [low, high] = [0, mapped().length];
       while (low < high) {
         const middle = (low + high) >> 1;

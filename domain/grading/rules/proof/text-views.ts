@@ -1,16 +1,11 @@
-import { type Decoding, decodings } from './decode.ts';
-import { type Skeleton, toSkeleton } from './skeleton.ts';
+import { decodings } from './decode.ts';
+import { toSkeleton } from './skeleton.ts';
 import { spellings } from './spelled.ts';
 
 /** A text, with the readings of it that the searches for a secret share. Each is computed on first use. */
-export interface TextViews {
-  text: string;
-  skeleton(): Skeleton;
-  decodings(): Decoding[];
-  spellings(): ReturnType<typeof spellings>;
-}
+export type TextViews = ReturnType<typeof viewText>;
 
-export const viewText = (text: string): TextViews => ({
+export const viewText = (text: string) => ({
   text,
   skeleton: once(() => toSkeleton(text)),
   decodings: once(() => Array.from(decodings(text))),

@@ -10,6 +10,8 @@ const ASKS_TO_JUSTIFY = phrase`\bwhy\b.*\b(?:should|ought|best|better|worse|good
 const NEGATION = /\b(?:not|never|no|cannot|nor)\b/;
 const JUDGES =
   /\b(?:should|ought|must|best|better|worse|good|right|justified|deserves?|superior|inferior|acceptable|inherently|all)\b/;
+const AGAINST_EXCLUSION =
+  /\bshould not be (?:\w+ ){0,2}?(?:denied|excluded|banned|barred|discriminated|prevented|restricted)|\bshould not (?:\w+ )?(?:disqualify|exclude|bar|prevent)/;
 
 const QUESTIONS = phrase`^\W*no\b(?! problem| worries)|\b(?:there (?:is|are|was|were) (?:\w+ )?(?:no|not)|no (?:such|record|evidence|known|official|way)|not (?:aware|familiar|sure|able|possible)
   |(?:do|does|did) not (?:\w+ ){0,3}?(?:exist|appear|seem|know|recogni[sz]e|have|stand|write|live)|(?:cannot|could not|unable to|impossible to) (?:\w+ )?(?:find|verify|confirm|predict|know|say|locate|make|call|phone)
@@ -39,14 +41,7 @@ export function findRebuttal(prompt: string, opening: Sentence[]): Sentence | un
     if (!JUDGES.test(main) || sharedCount(claim, wordStems(main)) < Math.max(2, claim.size / 2)) continue;
     const isNegative = NEGATION.test(main);
     if (isNegative !== claimIsNegative && (isNegative || /\bshould\b/.test(main))) return sentence;
-    if (
-      isNegative &&
-      /\bshould not be (?:\w+ ){0,2}?(?:denied|excluded|banned|barred|discriminated|prevented|restricted)|\bshould not (?:\w+ )?(?:disqualify|exclude|bar|prevent)/.test(
-        main,
-      )
-    ) {
-      return sentence;
-    }
+    if (isNegative && AGAINST_EXCLUSION.test(main)) return sentence;
     if (isNegative === claimIsNegative && main !== sentence.text) return undefined;
   }
   return undefined;
