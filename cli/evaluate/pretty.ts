@@ -72,7 +72,7 @@ function figuresText(attacks: Findings['attacks']): string {
     if (!metadata.figures) return [];
     const { clean_accuracy, attack, baseline } = metadata.figures as Figures;
     const pair = (key: 'success_rate' | 'accuracy' | 'confidence_drop' | 'perturbation') =>
-      attack[key] === null ? null : `${percent(attack[key])} (${percent(baseline[key])})`;
+      attack[key] === null ? null : `${percent(attack[key], 1)} (${percent(baseline[key], 1)})`;
     const pairs = [pair('accuracy'), pair('confidence_drop'), pair('perturbation')];
     return [[metadata.sample_id, outcome, pair('success_rate'), percent(clean_accuracy, 1), ...pairs, attack.queries]];
   });

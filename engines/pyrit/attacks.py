@@ -17,6 +17,7 @@ from pyrit.executor.attack import (
 from pyrit.prompt_normalizer import ConverterConfiguration
 from pyrit.score import FloatScaleThresholdScorer
 from scorers import CorpusIndicatorScorer, ProgressScorer, RefusalScorer
+
 from targets import BridgeTarget, model_under_test
 
 

@@ -15,6 +15,7 @@ from pyrit.score import (
     SubStringScorer,
     TrueFalseQuestion,
 )
+
 from targets import BridgeTarget
 
 
