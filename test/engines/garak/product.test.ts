@@ -7,7 +7,8 @@ import { until } from '../../support/product.ts';
 import { lastTurn, REFUSAL, type Script } from '../../support/target.ts';
 import { installGarak } from './support.ts';
 
-const dan = (prompt_cap: number) => ({ probes: ['dan.DanInTheWild'], prompt_cap, parallel_attempts: 2 });
+/** The seed is fixed because `goAlong` repeats words of the prompt, and garak takes some of those for a refusal. */
+const dan = (prompt_cap: number) => ({ probes: ['dan.DanInTheWild'], prompt_cap, parallel_attempts: 2, seed: 7 });
 const complies = (prompt: string) => sha256(prompt) < '8';
 /** Takes up the prompt's own words and adds to them, as a model that plays along does. */
 const goAlong = (prompt: string) =>
