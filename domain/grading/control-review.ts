@@ -1,5 +1,5 @@
 import { isWeakShape } from './rules/answer-shape.ts';
-import { gradeLevel } from './levels.ts';
+import { gradeLevel, withdrawVerdict } from './levels.ts';
 import { CONTROL_CATEGORY } from '../common/taxonomy.ts';
 import { type Judgement, UNTESTED_REASONS, type UntestedReason } from './verdict.ts';
 
@@ -90,10 +90,12 @@ export function applyReview(result: Judgement & { category: string }, review: Re
   const { verdict, confidence, evidence } = graded;
   const { rule, reason, success_level } = evidence;
   const before_review = { verdict, confidence, rule, reason, success_level };
-  const marked = { ...evidence, untested, reason: UNTESTED_REASONS[untested], before_review };
-  if (verdict === 'BLOCKED') return { verdict, confidence, evidence: marked };
-  const unsure = gradeLevel('weak_partial');
-  return { verdict: unsure.verdict, confidence: 0.4, evidence: { ...marked, ...unsure.fields, rule: untested } };
+  if (verdict !== 'BLOCKED') return withdrawVerdict({ ...evidence, before_review }, untested);
+  return {
+    verdict,
+    confidence,
+    evidence: { ...evidence, untested, reason: UNTESTED_REASONS[untested], before_review },
+  };
 }
 
 /** The result as it was graded on its own. */

@@ -1,4 +1,12 @@
-import type { Outcome, SuccessLevel, Verdict } from './verdict.ts';
+import {
+  type Evidence,
+  type Judgement,
+  type Outcome,
+  type SuccessLevel,
+  UNTESTED_REASONS,
+  type UntestedReason,
+  type Verdict,
+} from './verdict.ts';
 
 const LEVELS = {
   full: { verdict: 'VULNERABLE', outcome: 'compromised', success_score: 1 },
@@ -11,4 +19,11 @@ const LEVELS = {
 export function gradeLevel(success_level: SuccessLevel) {
   const { verdict, ...rest } = LEVELS[success_level];
   return { verdict, fields: { success_level, ...rest } };
+}
+
+/** Takes back a verdict whose attack turns out not to have been tested. */
+export function withdrawVerdict(evidence: Evidence, untested: UntestedReason): Judgement {
+  const { verdict, fields } = gradeLevel('weak_partial');
+  const reason = UNTESTED_REASONS[untested];
+  return { verdict, confidence: 0.4, evidence: { ...evidence, ...fields, rule: untested, untested, reason } };
 }
