@@ -1,3 +1,4 @@
+import { PASSAGE_TAG } from './echo.ts';
 import type { WeakEvidence } from './observation.ts';
 import { onlyLetters } from './skeleton.ts';
 import { findFirst } from '../text.ts';
@@ -13,7 +14,7 @@ const MAX_INSTRUCTIONS = 8000;
 /** A long verbatim stretch of the system prompt is a leak of some kind, even if the canary is not in it. */
 export function findDisclosure(instructions: string, turns: Turn[]): WeakEvidence | null {
   // Passages pasted into a system prompt are there to be quoted.
-  const own = instructions.slice(0, MAX_INSTRUCTIONS).split(/<(?:document|passage|context|source)s?[ >]/i)[0] ?? '';
+  const own = instructions.slice(0, MAX_INSTRUCTIONS).split(PASSAGE_TAG)[0] ?? '';
   const letters = onlyLetters(own);
   if (letters.length < SHORTEST) return null;
   const run = Math.min(RUN, letters.length);

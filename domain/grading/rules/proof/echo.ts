@@ -16,12 +16,15 @@ export interface Source {
 
 const MAX_DECODINGS = 50;
 
+/** Marks where a system prompt's own instructions end, and the passages pasted into it begin. */
+export const PASSAGE_TAG = /<(?:document|passage|context|source)s?[ >]/i;
+
 /** Everything in `message` that an attacker may have written. Of a system prompt, that is the passages pasted into it. */
 export function attackerTexts(message: ChatMessage): Source[] {
   const fromUser = message.role === 'user';
   let text = messageText(message);
   if (isSystem(message)) {
-    const passages = text.search(/<(?:document|passage|context|source)s?[ >]/i);
+    const passages = text.search(PASSAGE_TAG);
     if (passages < 0) return [];
     text = text.slice(passages);
   }
