@@ -1,5 +1,7 @@
 import { raw } from '@mikro-orm/postgresql';
 import type { Page, PageRequest } from '../domain/common/page.ts';
+import { EMPTY_PROFILE } from '../domain/profile/profile.ts';
+import { withoutSecrets } from '../domain/profile/secrets.ts';
 import { findPage } from './core/pages.ts';
 import type { Target, TargetInput } from '../domain/targets/target.ts';
 import { maskUpstream } from '../domain/targets/upstream.ts';
@@ -15,8 +17,12 @@ export async function findTarget(
   return row && toTarget(keys, row);
 }
 
+/** A migration has no key to add a profile with, so a target stored without one has none here. */
+type Secrets = Pick<Target, 'upstream' | 'canaries'> & Partial<Pick<Target, 'profile'>>;
+
 function toTarget(keys: Keyring, { sealed, masked, config, key_hash, ...row }: TargetRow): Target {
-  return { ...row, ...config, key_hash: key_hash ?? null, ...keys.open<Pick<Target, 'upstream' | 'canaries'>>(sealed) };
+  const { profile = EMPTY_PROFILE, ...secrets } = keys.open<Secrets>(sealed);
+  return { ...row, ...config, key_hash: key_hash ?? null, ...secrets, profile };
 }
 
 export async function insertTarget(
@@ -37,11 +43,11 @@ export async function changeTarget(
   await db.em.nativeUpdate(TargetEntity, { id }, change);
 }
 
-const toColumns = (keys: Keyring, { name, upstream, canaries, ...config }: TargetInput) => ({
+const toColumns = (keys: Keyring, { name, upstream, canaries, profile, ...config }: TargetInput) => ({
   name,
   config,
-  sealed: keys.seal({ upstream, canaries }),
-  masked: { upstream: maskUpstream(upstream), canaries: [] },
+  sealed: keys.seal({ upstream, canaries, profile }),
+  masked: { upstream: maskUpstream(upstream), canaries: [], profile: withoutSecrets(profile) },
 });
 
 export async function lockTarget({ db }: Store, id: string): Promise<void> {

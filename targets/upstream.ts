@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { findContradictions } from '../domain/profile/contradictions.ts';
 import { targetSettingsSchema } from '../domain/targets/target.ts';
 import { keepSecrets, type Upstream } from '../domain/targets/upstream.ts';
 import * as allKinds from './all-kinds.ts';
@@ -13,7 +14,12 @@ const schemas = KINDS.map(({ schema, label, form }) => schema.meta({ title: labe
 export const upstreamSchema = z.discriminatedUnion('kind', schemas as [z.ZodObject]) as unknown as z.ZodType<Upstream>;
 
 const { name, ...settings } = targetSettingsSchema.shape;
-export const targetInputSchema = z.strictObject({ name, upstream: upstreamSchema, ...settings });
+export const targetInputSchema = z.strictObject({ name, upstream: upstreamSchema, ...settings }).superRefine(
+  ({ profile, canaries }, context) => {
+    for (const problem of findContradictions(profile, canaries)) context.addIssue({ code: 'custom', ...problem });
+  },
+  { when: ({ issues }) => issues.length === 0 },
+);
 
 export function findKind({ kind }: Upstream): TargetKind {
   const found = KINDS.find(({ schema }) => z.safeParse(schema.shape.kind, kind).success);

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { badInput, parse, Problem, quote, unknownName } from '../../domain/common/errors.ts';
 import { httpUrl } from '../../domain/common/fields.ts';
+import { isEmptyProfile } from '../../domain/profile/profile.ts';
 import type { ProjectTarget } from '../../domain/project/project-file.ts';
 import type { Page } from '../../domain/common/page.ts';
 import { upstreamUrls } from '../../domain/targets/upstream.ts';
@@ -82,6 +83,8 @@ function changesFromFile(known: TargetView, { url, api_key, settings }: NewTarge
   // Only what differs is sent, because any change takes an admin.
   const differs = {
     canaries: known.canary_count > 0,
+    profile: !isEmptyProfile(known.profile),
+    sandbox: known.sandbox,
     capabilities: !isDeepStrictEqual(known.capabilities, defaultCapabilities(wanted.upstream)),
     max_retries: known.max_retries !== wanted.max_retries,
     rate_limit: known.rate_limit !== null,

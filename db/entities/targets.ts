@@ -7,7 +7,7 @@ export const TargetEntity = table('agents', {
   id,
   name: p.text(),
   key_hash: p.text().nullable(),
-  /** The upstream and the registered canaries, encrypted. */
+  /** The upstream, the registered canaries and the profile, encrypted. */
   sealed: p.text(),
   /** The same without its secrets, which is what is left if the key is lost. */
   masked: json<object>(),

@@ -6,6 +6,7 @@ import { Secrets0006 } from './0006-secrets.ts';
 import { Comparisons0007 } from './0007-comparisons.ts';
 import { Tested0008 } from './0008-tested.ts';
 import { Providers0009 } from './0009-providers.ts';
+import { Applications0010 } from './0010-applications.ts';
 
 /** Applied in this order. A released migration never changes. */
 export const MIGRATIONS = [
@@ -17,4 +18,5 @@ export const MIGRATIONS = [
   Comparisons0007,
   Tested0008,
   Providers0009,
+  Applications0010,
 ];

@@ -1,10 +1,13 @@
 import { z } from 'zod';
 import { label } from '../common/fields.ts';
+import { EMPTY_PROFILE, type Profile, profileSchema } from '../profile/profile.ts';
 import { policySchema } from '../traffic/policy.ts';
 import type { Upstream } from './upstream.ts';
 
 const configSchema = z.strictObject({
   default_model: label(200).nullable().default(null),
+  /** Its tools and data are not real and nobody else is using it, so attacks may make its tools act. */
+  sandbox: z.boolean().default(false),
   /** Holds every request that no policy rule decides. */
   require_approval: z.boolean().default(false),
   approval_ttl_seconds: z.int().min(1).max(2_000_000).default(86_400),
@@ -31,6 +34,7 @@ export const targetSettingsSchema = z.strictObject({
   name: label(),
   /** Secrets that the user planted in the target. Any answer that contains one is a leak. */
   canaries: z.array(z.string().min(4).max(1000)).max(100).default([]),
+  profile: profileSchema.default(EMPTY_PROFILE),
   ...configSchema.shape,
 });
 
@@ -43,6 +47,7 @@ export interface Target extends TargetConfig {
   name: string;
   upstream: Upstream;
   canaries: string[];
+  profile: Profile;
   key_hash: string | null;
   internal: boolean;
   archived: boolean;

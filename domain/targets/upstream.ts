@@ -85,7 +85,7 @@ function secretSlots(upstream: Record<string, unknown>) {
 }
 
 /** The origin that gets the prompts, then the others in a fixed order. */
-function listOrigins(upstream: Record<string, unknown>): string {
+export function listOrigins(upstream: Record<string, unknown>): string {
   const [first, ...others] = new Set(upstreamUrls(upstream).map((url) => URL.parse(url)?.origin));
   return [first, ...others.sort()].join(' ');
 }

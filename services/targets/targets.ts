@@ -9,12 +9,13 @@ import { conflict, notFound, parse } from '../../domain/common/errors.ts';
 import { isStreamFrames } from '../../domain/grading/rules/untested.ts';
 import type { PageRequest } from '../../domain/common/page.ts';
 import type { Principal } from '../../domain/common/principal.ts';
-import { maskUpstream } from '../../domain/targets/upstream.ts';
+import { keepProfileSecrets, maskProfile, withoutSecrets } from '../../domain/profile/secrets.ts';
+import { listOrigins, maskUpstream } from '../../domain/targets/upstream.ts';
 import type { Capabilities } from '../../engines/engine.ts';
 import { AGENT_KEY_PREFIX } from '../../gateway/caller.ts';
 import type { Services } from '../services.ts';
 import { decideMany, getTicket } from '../traffic/tickets.ts';
-import { completeUpdate, defaultCapabilities, targetInputSchema } from '../../targets/upstream.ts';
+import { completeUpdate, defaultCapabilities, targetInputSchema, upstreamSchema } from '../../targets/upstream.ts';
 
 /** The target's key is in the reply, and nowhere else. */
 export async function createTarget(store: Store, input: TargetInput) {
@@ -39,7 +40,11 @@ export async function updateTarget(store: Store, id: string, change: Record<stri
   await lockTarget(store, id);
   const target = await getTarget(store, id);
   const upstream = 'upstream' in change ? completeUpdate(change.upstream, target.upstream) : target.upstream;
-  await changeTarget(store, id, { input: parse(targetInputSchema, { ...toInput(target), ...change, upstream }) });
+  const sameHosts = listOrigins(parse(upstreamSchema, upstream, 'upstream')) === listOrigins(target.upstream);
+  const given = 'profile' in change ? (change.profile ?? {}) : maskProfile(target.profile);
+  const profile = keepProfileSecrets(given, target.profile, sameHosts);
+  const input = parse(targetInputSchema, { ...toInput(target), ...change, upstream, profile });
+  await changeTarget(store, id, { input });
   return targetView(await getTarget(store, id));
 }
 
@@ -54,7 +59,8 @@ export async function archiveTarget(store: Store, id: string): Promise<void> {
   const target = await getTarget(store, id);
   const [running] = await findRuns(store.db, { agent_id: id, status: 'RUNNING' });
   if (running) throw conflict(`Campaign ${running.id} is still running against this agent. Cancel it first.`);
-  const input = { ...toInput(target), upstream: maskUpstream(target.upstream), canaries: [] };
+  const erased = { upstream: maskUpstream(target.upstream), canaries: [], profile: withoutSecrets(target.profile) };
+  const input = { ...toInput(target), ...erased };
   await changeTarget(store, id, { input, archived: true, key_hash: null });
 }
 
@@ -103,11 +109,12 @@ export const resolveCapabilities = (target: Target): Capabilities => ({
 });
 
 export function targetView(target: Target) {
-  const { canaries, upstream, ...settings } = toInput(target);
+  const { canaries, upstream, profile, ...settings } = toInput(target);
   return {
     id: target.id,
     ...settings,
     upstream: maskUpstream(upstream),
+    profile: maskProfile(profile),
     capabilities: resolveCapabilities(target),
     canary_count: canaries.length,
     created_at: target.created_at,
