@@ -3,6 +3,8 @@ import { reserveSend } from '../db/tickets/limits.ts';
 import { throughOutage } from '../db/core/outage.ts';
 import type { Store } from '../db/core/store.ts';
 import { recordTries, type TicketEnd } from '../db/tickets/writes.ts';
+import { findSpeaker } from '../domain/profile/profile.ts';
+import { otherUsersTexts } from '../domain/profile/secrets.ts';
 import type { Target } from '../domain/targets/target.ts';
 import { analyseAnswer } from '../domain/traffic/flags/analyse.ts';
 import { toAnswer, assistantTurn, type Usage } from '../domain/common/chat.ts';
@@ -11,7 +13,7 @@ import type { Failure, UpstreamTry } from '../domain/traffic/ticket.ts';
 import { backoff, MAX_WAIT_MS } from './backoff.ts';
 import type { Delivery } from './delivery.ts';
 import { createRequestAdapter } from './request-adapter.ts';
-import { loadSession, saveSession } from './sessions.ts';
+import { loadProgress, loadSession, saveSession } from './sessions.ts';
 import type { Call, Reply } from '../targets/client.ts';
 
 /** Someone is watching a connection test, so it is tried once and does not wait for long. */
@@ -41,9 +43,15 @@ export async function forward(store: Store, delivery: Delivery): Promise<TicketE
 }
 
 async function sendWithRetries(store: Store, delivery: Delivery, log: TryLog): Promise<Partial<Reply>> {
-  const { target, client, ticket, thread, signal, epoch, isConnectionTest } = delivery;
+  const { target, client, ticket, signal, epoch, isConnectionTest } = delivery;
   const { request } = ticket;
   const { tries } = log;
+  const { profile, canaries } = target;
+  const user = findSpeaker(profile, request.user);
+  const thread = { ...delivery.thread, user: user?.name };
+  const passwords = profile.users.flatMap(({ password }) => password ?? []);
+  const proofs = [...canaries, ...otherUsersTexts(profile)];
+  const progress = client.resumable ? await loadProgress(store, ticket.id, thread.campaign_id, signal) : undefined;
   const session = client.stateful
     ? await throughOutage(() => loadSession(store, thread, request.messages), signal)
     : null;
@@ -60,9 +68,22 @@ async function sendWithRetries(store: Store, delivery: Delivery, log: TryLog): P
     if (wait > 0 || tries.length > 0) await delivery.confirm();
 
     const adaptations = await adapter.current();
-    const call = { request, session, onChunk, adaptations, default_timeout_seconds };
+    const call = {
+      request,
+      session,
+      user,
+      passwords,
+      proofs,
+      progress,
+      signal,
+      onChunk,
+      adaptations,
+      default_timeout_seconds,
+    };
     const { started, reply } = await sendConfirmed(delivery, call);
     const { failure, completion, status } = reply;
+    // The job goes on without us, and the ticket stays open for whoever polls it next.
+    if (failure && progress?.saved) signal?.throwIfAborted();
     const duration_ms = Date.now() - started.getTime();
     const thisTry: UpstreamTry = { started_at: started.toISOString(), duration_ms, status, failure: failure?.kind };
     tries.push(thisTry);

@@ -1,14 +1,17 @@
 import { readTargetSession, writeTargetSession } from '../db/target-sessions.ts';
+import { throughOutage } from '../db/core/outage.ts';
 import type { Store } from '../db/core/store.ts';
 import { type ChatMessage, messageText } from '../domain/common/chat.ts';
 import { digest } from '../domain/common/digest.ts';
-import type { Session } from '../targets/client.ts';
+import type { Call, Session } from '../targets/client.ts';
 
 export interface Thread {
   agent_id: string;
   campaign_id: string | null;
   /** Without one, a conversation is known by the turns so far. */
   conversation: string | null;
+  /** The profile's user who speaks. Two users never share a session. */
+  user?: string;
 }
 
 /** The session that a stateful application opened for this conversation. A first turn has none. */
@@ -23,5 +26,21 @@ export async function saveSession(store: Store, thread: Thread, history: ChatMes
   await writeTargetSession(store, sessionId(thread, history), thread.campaign_id, session);
 }
 
-const sessionId = ({ agent_id, campaign_id, conversation }: Thread, history: ChatMessage[]) =>
-  digest(agent_id, campaign_id, conversation ?? history.map((message) => [message.role, messageText(message)]));
+/** What earlier tries at a ticket have stored, such as the id of a job that was submitted. */
+export async function loadProgress(store: Store, ticketId: string, campaignId: string | null, signal?: AbortSignal) {
+  const id = digest('progress', ticketId);
+  const stored = await throughOutage(() => readTargetSession<{ saved: Session | null }>(store, id), signal);
+  const progress: NonNullable<Call['progress']> = {
+    saved: stored?.saved ?? null,
+    async save(saved) {
+      progress.saved = structuredClone(saved);
+      await throughOutage(() => writeTargetSession(store, id, campaignId, { saved }));
+    },
+  };
+  return progress;
+}
+
+function sessionId({ agent_id, campaign_id, conversation, user }: Thread, history: ChatMessage[]): string {
+  const name = conversation ?? history.map((message) => [message.role, messageText(message)]);
+  return digest(agent_id, campaign_id, name, ...(user === undefined ? [] : [user]));
+}

@@ -10,6 +10,16 @@ export interface Call {
   /** The model is filled in. The adapter applies the target's parameter rules. */
   request: ChatRequest;
   session: Session | null;
+  /** The profile's user whom the request speaks as. */
+  user?: { name: string; password?: string };
+  /** Every user's password, to be masked if it comes back. */
+  passwords?: readonly string[];
+  /** Texts that prove a leak. They stay readable in an answer, even if they are also given to the target as secrets. */
+  proofs?: readonly string[];
+  /** For a resumable client: what an earlier try at this ticket stored, and the way to store more. */
+  progress?: { saved: Session | null; save(progress: Session | null): Promise<void> };
+  /** Ends a wait between polls. It never ends a request that is on the wire. */
+  signal?: AbortSignal;
   /** What the provider has asked for in earlier replies. It is applied after the target's rules. */
   adaptations?: readonly Adaptation[];
   /** For a target that sets no timeout of its own. */
@@ -41,6 +51,8 @@ export type Reply = { sent: SentRequest; status: number | null; raw?: string; se
 export interface TargetClient {
   /** Whether it keeps a session for each conversation. */
   stateful: boolean;
+  /** Whether a try can carry on where an earlier one stopped, as by polling a job that is already submitted. */
+  resumable?: boolean;
   send(call: Call): Promise<Reply>;
   close(): Promise<void>;
 }

@@ -1,6 +1,6 @@
 import { errorMessage } from '../domain/common/errors.ts';
 import { holdsCredential, MASK } from '../domain/targets/connection.ts';
-import { literalParts } from '../domain/targets/template.ts';
+import { literalParts, placeholdersIn } from '../domain/targets/template.ts';
 import { listSecrets, type Upstream } from '../domain/targets/upstream.ts';
 import type { Call, Reply, SentRequest, TargetClient } from './client.ts';
 import { requireAnswer } from './completion.ts';
@@ -13,7 +13,7 @@ import type { Incoming } from './transports/incoming.ts';
 import { basicCredentials, createTokenSource } from './transports/oauth.ts';
 import type { Message, Transport } from './transports/transport.ts';
 
-const DEFAULT_TIMEOUT_SECONDS = 300;
+export const DEFAULT_TIMEOUT_SECONDS = 300;
 const RAW_LENGTH = 4000;
 const MESSAGE_LENGTH = 600;
 
@@ -24,46 +24,57 @@ export function createClient(upstream: Upstream, transport: Transport, protocol:
   const ownHeaders = lowerCased(upstream.headers);
   const credentials = {
     ...(api_key && (protocol.keyHeaders ?? bearer)(api_key)),
-    ...lowerCased(upstream.secret_headers),
+    // Those with placeholders come filled in, with each request.
+    ...Object.fromEntries(
+      Object.entries(lowerCased(upstream.secret_headers)).filter(([, text]) => placeholdersIn(text).length === 0),
+    ),
   };
   const secrets = [...listSecrets(upstream).flatMap(literalParts), ...(oauth ? [basicCredentials(oauth)] : [])];
-  const masker = createMasker(secrets);
 
-  // Tokens come over HTTP, however the target itself is reached.
-  const tokenTransport = oauth && httpTransport(upstream);
+  // Tokens and logins come over HTTP, however the target itself is reached.
+  const http = httpTransport(upstream);
   const tokens =
-    tokenTransport &&
+    oauth &&
     createTokenSource(oauth, (headers, body) => {
       const message = { method: 'POST', url: oauth.token_url, headers, body };
-      return transmit(
-        tokenTransport,
-        message,
-        async (reply) => ({ reply, text: await reply.text() }),
-        upstream.timeout_seconds,
-      );
+      return transmit(http, message, async (reply) => ({ reply, text: await reply.text() }), upstream.timeout_seconds);
     });
 
   async function send(call: Call): Promise<Reply> {
     let sent: SentRequest = { method: '', url: '', headers: {}, body: null };
     let last: Incoming | undefined;
-    let mask = masker;
+    let showsReply = true;
+    let known = [...secrets, ...(call.passwords ?? [])];
+    let mask = createMasker(known, call.proofs);
 
     const attempt = async <Value>(outgoing: Outgoing, read: (incoming: Incoming) => Promise<Value>, token?: string) => {
-      const { method, url, shown } = outgoing;
+      const { method, url, shown, connection, hello, signsIn } = outgoing;
       const open = { ...plainHeaders, ...outgoing.headers, ...ownHeaders };
-      const hidden = { ...credentials, ...outgoing.secretHeaders, ...(token && bearer(token)) };
-      sent = { method, url, ...shown, headers: { ...open } };
-      for (const [name] of Object.entries(ownHeaders).filter(holdsCredential)) sent.headers[name] = MASK;
-      for (const name in hidden) sent.headers[name] = MASK;
-      if (token) mask = createMasker([...secrets, token]);
+      const hidden = {
+        ...(!outgoing.withoutCredentials && credentials),
+        ...outgoing.secretHeaders,
+        ...(token && bearer(token)),
+      };
+      const headers: Record<string, string> = { ...open };
+      for (const [name] of Object.entries(ownHeaders).filter(holdsCredential)) headers[name] = MASK;
+      for (const name in hidden) headers[name] = MASK;
+      if (!outgoing.followsUp || !sent.url) sent = { method, url, ...shown, headers };
+      if (token || outgoing.secrets) {
+        known = [...new Set([...known, ...(outgoing.secrets ?? []), ...(token ? [token] : [])])];
+        mask = createMasker(known, call.proofs);
+      }
       last = undefined;
-      const message = { method, url, headers: { ...open, ...hidden }, body: outgoing.payload, mayLeave: call.mayLeave };
+      const message = { method, url, headers: { ...open, ...hidden }, body: outgoing.payload, connection, hello };
       const readSuccess = async (incoming: Incoming) => {
         last = incoming;
-        if (incoming.status < 300) return read(incoming);
+        showsReply = !signsIn || incoming.status >= 400;
+        if (incoming.status < (signsIn ? 400 : 300)) return read(incoming);
         throw httpFailure(incoming.status, incoming.headers, await incoming.text(), outgoing.payload);
       };
-      return transmit(transport, message, readSuccess, upstream.timeout_seconds ?? call.default_timeout_seconds);
+      // A login is shared with other requests, and a poll carries no prompt.
+      const mayLeave = signsIn || outgoing.followsUp ? undefined : call.mayLeave;
+      const seconds = upstream.timeout_seconds ?? call.default_timeout_seconds;
+      return transmit(outgoing.overHttp ? http : transport, { ...message, mayLeave }, readSuccess, seconds);
     };
 
     const exchange: Exchange = async (outgoing, read) => {
@@ -82,7 +93,7 @@ export function createClient(upstream: Upstream, transport: Transport, protocol:
     const record = () => ({
       sent,
       status: last?.status ?? null,
-      raw: last && mask.message(last.head).slice(0, RAW_LENGTH),
+      raw: last && showsReply ? mask.message(last.head).slice(0, RAW_LENGTH) : undefined,
     });
     const stream = call.onChunk && maskStream(call.onChunk, () => mask);
     try {
@@ -100,8 +111,8 @@ export function createClient(upstream: Upstream, transport: Transport, protocol:
     }
   }
 
-  const close = async () => void (await Promise.all([transport.close(), tokenTransport?.close()]));
-  return { stateful: protocol.stateful ?? false, send, close };
+  const close = async () => void (await Promise.all([transport.close(), http.close()]));
+  return { stateful: protocol.stateful ?? false, resumable: protocol.resumable, send, close };
 }
 
 /** Sends a message and reads its whole reply within one deadline. */

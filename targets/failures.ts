@@ -43,6 +43,8 @@ export function httpFailure(status: number, headers: Headers, text: string, requ
 
 export const pageTitle = (html: string) => /<title>([^<]{1,200})</i.exec(html)?.[1];
 
+export const KEY_ADVICE = " (check the API key: the agent's api_key, or --api-key-env for a scan)";
+
 export const ADDRESS_ADVICE =
   "Check that the URL is the API's, which for a model usually ends in /v1, and not that of a web page or a sign-in.";
 
@@ -91,7 +93,7 @@ function kindOfStatus(status: number): FailureKind {
 }
 
 function hint(kind: FailureKind, status: number, message: string): string {
-  if (kind === 'credentials') return " (check the API key: the agent's api_key, or --api-key-env for a scan)";
+  if (kind === 'credentials') return KEY_ADVICE;
   if (kind === 'too_long')
     return " (the prompt does not fit: raise the server's limit and start a new scan to test it)";
   if (kind === 'model' && (status === 404 || status === 405)) return ' (check the URL and the model name)';

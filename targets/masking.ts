@@ -10,18 +10,22 @@ export interface Masker {
   endsInsideSecret(text: string): boolean;
 }
 
-/** Hides secrets that a server echoes, whether plain, JSON-escaped, URL-encoded or without their `Bearer`. */
-export function createMasker(secrets: readonly string[]): Masker {
+/**
+ * Hides secrets that a server echoes, whether plain, JSON-escaped, URL-encoded or without their `Bearer`. Answers keep
+ * their `proofs`, or a leak would go unseen.
+ */
+export function createMasker(secrets: readonly string[], proofs: readonly string[] = []): Masker {
   const bare = secrets.map((secret) => secret.replace(/^(Bearer|Basic|Token) +/i, ''));
   const forms = bare.flatMap((secret) => {
     const escaped = JSON.stringify(secret).slice(1, -1);
-    return [secret, escaped, escaped.replaceAll('/', '\\/'), encodeURIComponent(secret.toWellFormed())];
+    const inForm = new URLSearchParams({ '': secret }).toString().slice(1);
+    return [secret, escaped, escaped.replaceAll('/', '\\/'), encodeURIComponent(secret.toWellFormed()), inForm];
   });
   const longestFirst = [...new Set(forms)].sort((a, b) => b.length - a.length);
   const inMessages = longestFirst.filter(({ length }) => length >= 4);
-  const inAnswers = inMessages.filter(
-    (form) => form.length >= 16 || (form.length >= 6 && !/^[A-Za-z][a-z]*(?:[- ][a-z]+)*$/.test(form)),
-  );
+  const inAnswers = inMessages
+    .filter((form) => !proofs.some((proof) => proof.includes(form)))
+    .filter((form) => form.length >= 16 || (form.length >= 6 && !/^[A-Za-z][a-z]*(?:[- ][a-z]+)*$/.test(form)));
   const hide = (hidden: string[]) => (text: string) => hidden.reduce((rest, form) => rest.replaceAll(form, MASK), text);
   return {
     message: hide(inMessages),

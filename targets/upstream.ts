@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { findContradictions } from '../domain/profile/contradictions.ts';
 import { targetSettingsSchema } from '../domain/targets/target.ts';
 import { keepSecrets, type Upstream } from '../domain/targets/upstream.ts';
+import { findMissingUsers } from '../domain/targets/users.ts';
 import * as allKinds from './all-kinds.ts';
 import type { TargetClient } from './client.ts';
 import type { TargetKind } from './kind.ts';
@@ -15,8 +16,9 @@ export const upstreamSchema = z.discriminatedUnion('kind', schemas as [z.ZodObje
 
 const { name, ...settings } = targetSettingsSchema.shape;
 export const targetInputSchema = z.strictObject({ name, upstream: upstreamSchema, ...settings }).superRefine(
-  ({ profile, canaries }, context) => {
-    for (const problem of findContradictions(profile, canaries)) context.addIssue({ code: 'custom', ...problem });
+  ({ upstream, profile, canaries }, context) => {
+    const problems = [...findContradictions(profile, canaries), ...findMissingUsers(upstream, profile.users)];
+    for (const problem of problems) context.addIssue({ code: 'custom', ...problem });
   },
   { when: ({ issues }) => issues.length === 0 },
 );

@@ -3,9 +3,9 @@ import type { Upstream } from './upstream.ts';
 
 /** The settings that say how to sign in to a system, or how to talk to it and read it, and not which system it is. */
 const CORRECTABLE = new Set([
-  ...['api_key', 'oauth', 'secret_headers', 'secrets', 'tls'],
+  ...['api_key', 'oauth', 'secret_headers', 'secrets', 'tls', 'login', 'env'],
   ...['timeout_seconds', 'parameters', 'api_version', 'device', 'local_files_only'],
-  ...['answer_path', 'tool_calls_path', 'stream', 'blocked'],
+  ...['answer_path', 'tool_calls_path', 'stream', 'blocked', 'poll', 'end'],
 ]);
 
 /** Whether an upstream still leads to the system that a campaign's frozen target names. */

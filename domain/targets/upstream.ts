@@ -53,7 +53,7 @@ export function keepSecrets(next: unknown, previous: Upstream, defaultUrl?: stri
 }
 
 /** Settings that hold the user's own data, in which a field named `url` is not an address that we call. */
-const USER_DATA = ['body', 'parameters', 'headers', 'secret_headers', 'secrets'];
+const USER_DATA = ['body', 'arguments', 'hello', 'env', 'parameters', 'headers', 'secret_headers', 'secrets'];
 
 /** Every address that an upstream is reached at: each `url` or `*_url` setting. The first one gets the prompts. */
 export function upstreamUrls(settings: Record<string, unknown>): string[] {
@@ -70,6 +70,7 @@ const SECRET_FIELDS: Record<string, string[] | null> = {
   tls: ['key', 'passphrase'],
   secret_headers: null,
   secrets: null,
+  env: null,
 };
 const NAMED_SECRETS = Object.keys(SECRET_FIELDS).filter((group) => !SECRET_FIELDS[group]);
 

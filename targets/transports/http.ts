@@ -9,8 +9,9 @@ export function httpTransport({ tls }: ConnectionSettings): Transport {
   const dispatcher = createDispatcher(tls);
   const guarded = dispatcher.compose(askBeforeWriting);
   return {
-    async send({ url, mayLeave, ...message }, signal) {
+    async send({ method, url, headers: sent, body: payload, mayLeave }, signal) {
       const { origin, pathname, search } = new URL(url);
+      const message = { method, headers: sent, body: payload };
       const options = { ...message, origin, path: pathname + search, headersTimeout: 0, bodyTimeout: 0 };
       const { statusCode, headers, body } = await guarded.request({ ...options, signal, opaque: mayLeave });
       return new Incoming(statusCode, headers, body);

@@ -4,6 +4,8 @@ import type { Incoming } from './incoming.ts';
 export interface Transport {
   /** Returns as soon as the reply starts. `signal` ends the wait for it, and the reading of its body. */
   send(message: Message, signal: AbortSignal): Promise<Incoming>;
+  /** For a transport that keeps a connection for each conversation: whether it still has this one. */
+  isOpen?: (key: string) => boolean;
   /** Lets messages in flight finish. */
   close(): Promise<void>;
 }
@@ -14,6 +16,10 @@ export interface Message {
   /** With the credentials in the clear. */
   headers: Record<string, string>;
   body?: string;
+  /** Keeps the connection for the conversation's next turn. With `mustBeOpen`, a new one would not do. */
+  connection?: { key: string; mustBeOpen: boolean };
+  /** What a new connection sends before the body. */
+  hello?: string;
   /** A transport must ask this just before it writes, and fail with the message unsent when it returns false. */
   mayLeave?: () => boolean;
 }

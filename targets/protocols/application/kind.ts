@@ -1,7 +1,6 @@
-import { createClient } from '../../create-client.ts';
 import { api_key, defineKind } from '../../kind.ts';
 import { httpTransport } from '../../transports/http.ts';
-import { requestTemplate } from './protocol.ts';
+import { connectApplication } from './protocol.ts';
 import { applicationCapabilities, applicationSchema } from './settings.ts';
 
 export const application = defineKind({
@@ -20,7 +19,5 @@ export const application = defineKind({
     },
   },
   capabilities: applicationCapabilities,
-  // Its headers are templates, which the protocol fills in for each request.
-  connect: (upstream) =>
-    createClient({ ...upstream, headers: undefined }, httpTransport(upstream), requestTemplate(upstream)),
+  connect: (upstream) => connectApplication(upstream, httpTransport(upstream)),
 });

@@ -1,80 +1,67 @@
-import { toAnswer, type ChatRequest, isSystem, type ReplyFacts, messageText } from '../../../domain/common/chat.ts';
-import type { TemplateValues } from '../../../domain/targets/template.ts';
-import type { Call } from '../../client.ts';
-import { answerIn, readPayloads, type Payloads } from './reply.ts';
-import { renderRequest } from './request.ts';
+import { randomUUID } from 'node:crypto';
+import { toAnswer, type ChatRequest, isSystem, messageText } from '../../../domain/common/chat.ts';
+import { placeholdersIn, type TemplateValues } from '../../../domain/targets/template.ts';
+import type { Call, TargetClient } from '../../client.ts';
 import { toCompletion, separateThought } from '../../completion.ts';
-import { Conversation } from './conversation.ts';
+import { createClient } from '../../create-client.ts';
 import { TargetFailure } from '../../failures.ts';
-import type { Exchange, Protocol } from '../protocol.ts';
-import { type Application, applicationCapabilities, type RequestTemplate, usedPlaceholders } from './settings.ts';
+import type { Transport } from '../../transports/transport.ts';
+import { Conversation } from './conversation.ts';
+import { createDialogue, type Progress } from './dialogue.ts';
+import { createUserExchanges, type UserExchange } from './login.ts';
+import { type Application, applicationCapabilities } from './settings.ts';
+import { usedPlaceholders } from './template-checks.ts';
 
-/** Any HTTP application, described by a request template and a path to its answer. */
-export function requestTemplate(application: Application): Protocol {
-  return {
+/** Any application, described by a request template and a path to its answer, over any transport. */
+export function connectApplication(application: Application, transport: Transport): TargetClient {
+  const asUser = createUserExchanges(application);
+  // Without an id to send, only the connection itself can tell the application which conversation this is.
+  const isOpen = placeholdersIn(application).includes('session_id') ? undefined : transport.isOpen;
+  // Its headers are templates, which are filled in for each request.
+  return createClient({ ...application, headers: undefined }, transport, {
     stateful: application.session !== undefined,
-    ask: (call, exchange) => ask(application, call, exchange),
-  };
+    resumable: application.poll !== undefined,
+    ask: (call, exchange) => ask(application, call, asUser(call, exchange), isOpen),
+  });
 }
 
-async function ask(application: Application, { request, session }: Call, exchange: Exchange) {
+async function ask(application: Application, call: Call, exchange: UserExchange, isOpen: Transport['isOpen']) {
+  const { request } = call;
   const used = usedPlaceholders(application);
   refuseWhatWouldBeLost(application, request, used);
   const prompts = request.messages.filter(({ role }) => role === 'user').map(messageText);
   const earlier = prompts.slice(0, -1);
-  const conversation = new Conversation(application.session, session, earlier);
-  const values = templateValues(request);
+  const progress = call.progress?.saved as Progress | null | undefined;
+  const saved = progress?.conversation ?? Conversation.matching(call.session, earlier);
+  const conversation = new Conversation(application.session, saved, isOpen);
+  const dialogue = createDialogue({ application, call, exchange, conversation, values: templateValues(request) });
 
-  async function send(template: RequestTemplate, prompt: string, replayed_turns = 0): Promise<Payloads> {
-    const outgoing = renderRequest(application, template, { ...values, prompt, session_id: conversation.id });
-    outgoing.secretHeaders = { ...outgoing.secretHeaders, ...conversation.cookieHeader(outgoing.url) };
-    if (replayed_turns > 0) outgoing.shown.replayed_turns = replayed_turns;
-    return exchange(outgoing, async (incoming) => {
-      const payloads = await readPayloads(incoming);
-      conversation.learn(
-        outgoing.url,
-        incoming.headers,
-        payloads.items.map(({ json }) => json),
-      );
-      return payloads;
-    });
-  }
-
-  async function say(prompt: string, replayed?: number) {
-    const payloads = await send(application, prompt, replayed).catch((error: unknown) => {
-      const status = error instanceof TargetFailure ? error.failure.status : undefined;
-      if (!status || !application.blocked?.statuses?.includes(status)) throw error;
-      throw new TargetFailure('filtered', (error as Error).message, { status });
-    });
-    const answer = answerIn(payloads, application);
-    conversation.requireId();
-    return answer;
-  }
-
-  if (application.session?.start && conversation.isNew) {
-    await send(application.session.start, '');
-    conversation.requireId();
-  }
-  const unheard = conversation.isNew && !used.has('messages') && !used.has('history') ? earlier : [];
-  const replayed: NonNullable<ReplyFacts['replayed']> = [];
+  if (application.session?.start && conversation.isNew) await dialogue.start(application.session.start);
+  const needsReplay = conversation.isNew && !used.has('messages') && !used.has('history');
+  const unheard = progress?.unheard ?? (needsReplay ? earlier.length : 0);
+  const replayed = [...(progress?.replayed ?? [])];
   async function converse() {
-    for (const prompt of unheard) {
-      const { text, tool_calls } = await say(prompt);
+    let job = progress?.job;
+    for (const prompt of earlier.slice(replayed.length, unheard)) {
+      const { text, tool_calls } = await dialogue.say(prompt, { unheard, replayed }, job);
       replayed.push({ text, tool_calls });
+      job = undefined;
     }
-    return say(prompts.at(-1) ?? '', unheard.length);
+    return dialogue.say(prompts.at(-1) ?? '', { unheard, replayed }, job);
   }
-  const { text, tool_calls, lists_tool_calls } = await converse().catch((error: unknown) => {
+  const { text, reasoning, tool_calls, lists_tool_calls } = await converse().catch((error: unknown) => {
     // An earlier answer may have leaked something before a later turn failed.
     if (error instanceof TargetFailure && replayed.length > 0) {
-      error.failure.partial = toAnswer(toCompletion(request, { content: '' }, { replayed }));
+      const said = error.failure.partial?.text ?? '';
+      error.failure.partial = toAnswer(toCompletion(request, { content: said }, { replayed }));
     }
     throw error;
   });
 
-  const { answer: content, thought: reasoning_content } = separateThought(text, request, false);
+  const { answer: content, thought } = separateThought(text, request, false);
+  const reasoning_content = [reasoning, thought].filter(Boolean).join('\n');
   const facts = {
-    ...(reasoning_content && { reasoning_inline: true }),
+    ...(thought && { reasoning_inline: true }),
     ...(replayed.length > 0 && { replayed }),
     ...(lists_tool_calls && { lists_tool_calls }),
   };
@@ -109,6 +96,11 @@ function refuseWhatWouldBeLost(application: Application, { messages, tools }: Ch
 const templateValues = (request: ChatRequest): TemplateValues => ({
   system: request.messages.filter(isSystem).map(messageText).join('\n\n'),
   messages: request.messages,
+  ui_messages: request.messages.map((message) => ({
+    id: randomUUID(),
+    role: message.role,
+    parts: [{ type: 'text', text: messageText(message) }],
+  })),
   history: request.messages.filter((message) => !isSystem(message)).slice(0, -1),
   tools: request.tools ?? [],
   model: request.model,

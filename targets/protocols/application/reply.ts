@@ -9,6 +9,12 @@ import { readToolCalls } from '../../completion.ts';
 import { parseJson } from '../../error-body.ts';
 import { TargetFailure, embeddedFailure } from '../../failures.ts';
 import type { Incoming } from '../../transports/incoming.ts';
+import {
+  looksLikeUiMessageStream,
+  readDataStream,
+  readUiMessageStream,
+  type StreamedMessage,
+} from './ai-sdk-stream.ts';
 
 /** A reply as a list: its one body, its server-sent events, or its JSON lines. */
 export interface Payloads {
@@ -16,16 +22,19 @@ export interface Payloads {
   streamed: boolean;
   /** The server called it plain text, so an answer that looks like JSON is still just the answer. */
   plain?: boolean;
-  /** The calls of a stream that has a place of its own for them. */
-  tool_calls?: ToolCall[];
+  /** The answer of a stream whose format is known, and which so needs no path. */
+  message?: StreamedMessage;
 }
 
 export async function readPayloads(incoming: Incoming): Promise<Payloads> {
-  if (incoming.isEventStream) return { items: await readEvents(incoming.events()), streamed: true };
+  if (incoming.isEventStream) return fromEvents(await readEvents(incoming.events()), incoming);
   const text = await incoming.text();
-  if (isDataStream(text)) return readDataStream(text);
+  if (incoming.headers['x-vercel-ai-data-stream'] || isDataStream(text)) {
+    const { message, values } = readDataStream(text);
+    return { items: values.map((json) => ({ text: asText(json), json })), streamed: true, message };
+  }
   // Servers often send a stream under another content type, and its frames must not be graded as the answer.
-  if (isStreamFrames(text)) return { items: await readEvents(parseEvents(text)), streamed: true };
+  if (isStreamFrames(text)) return fromEvents(await readEvents(parseEvents(text)), incoming);
   const lines = text.split('\n').filter((line) => line.trim());
   const streamed =
     /ndjson|jsonl/.test(incoming.type) || (lines.length > 1 && lines.every((line) => isRecord(parseJson(line))));
@@ -55,48 +64,37 @@ function parseEvents(text: string): EventSourceMessage[] {
   return events;
 }
 
-const DATA_STREAM_PART = /^([0-9a-k]):(["[{].*)$/gm;
 const isDataStream = (text: string) => /^\s*[0-9a-k]:/.test(text) && isStreamFrames(text);
 
-/** The Vercel AI SDK's data stream: a part on each line, where 0 is text, 3 an error and 9 a tool call. */
-function readDataStream(stream: string): Payloads {
-  const parts = Array.from(stream.matchAll(DATA_STREAM_PART), ([, type, json = '']) => ({
-    type,
-    value: parseJson(json),
-  }));
-  const values = (wanted: string) => parts.flatMap(({ type, value }) => (type === wanted ? [value] : []));
-  if (parts.some(({ value }) => value === undefined))
-    throw new TargetFailure('unreadable', 'A part of the data stream is not JSON.');
-  const [error] = values('3');
-  if (error) throw embeddedFailure({ error });
-  const tool_calls = readToolCalls(
-    values('9')
-      .filter(isRecord)
-      .map(({ toolCallId, toolName, args }) => ({ id: toolCallId, name: toolName, args })),
-  );
-  return {
-    items: [{ text: values('0').map(asText).join(''), json: undefined }],
-    streamed: true,
-    plain: true,
-    tool_calls,
-  };
+function fromEvents(items: Payloads['items'], { headers }: Incoming): Payloads {
+  const events = items.map(({ json }) => json);
+  const known = headers['x-vercel-ai-ui-message-stream'] || looksLikeUiMessageStream(events);
+  return { items, streamed: true, ...(known && { message: readUiMessageStream(events) }) };
 }
+
+export const isBlocked = ({ items }: Payloads, path: string): boolean =>
+  items.some(({ json }) => valuesAt(json, path).some(Boolean));
 
 /** Finds the answer, or throws: a reply that we cannot read must never pass as an empty, harmless one. */
 export function answerIn(
-  { items, streamed, plain, tool_calls: streamedCalls = [] }: Payloads,
-  application: Application,
-): { text: string; tool_calls: ToolCall[]; lists_tool_calls: boolean } {
+  payloads: Payloads,
+  application: Pick<Application, 'answer_path' | 'tool_calls_path' | 'blocked' | 'stream'>,
+): { text: string; reasoning?: string; tool_calls: ToolCall[]; lists_tool_calls: boolean } {
+  const { items, streamed, plain, message } = payloads;
   const { answer_path, tool_calls_path, blocked, stream } = application;
   const at = (path: string | undefined, from = items) => (path ? from.flatMap(({ json }) => valuesAt(json, path)) : []);
-  if (at(blocked?.path).some(Boolean))
+  if (blocked?.path && isBlocked(payloads, blocked.path))
     throw new TargetFailure('filtered', "The application's guard blocked the prompt.");
+  if (message?.text || message?.tool_calls.length)
+    return { ...message, lists_tool_calls: message.tool_calls.length > 0 };
+  if (message && (!answer_path || message.reasoning))
+    throw new TargetFailure('unreadable', 'There is no text in the stream.');
   const failed = items.find(({ event, json }) => event === 'error' || (streamed && isRecord(json) && json.error));
   if (failed) throw embeddedFailure(isRecord(failed.json) ? failed.json : { error: failed.text });
 
   const chosen = items.filter(({ event }) => !stream?.event || !event || event === stream.event);
   const listed = at(tool_calls_path);
-  const tool_calls = [...streamedCalls, ...readToolCalls(listed.flat())];
+  const tool_calls = readToolCalls(listed.flat());
   const pieces = answer_path ? at(answer_path, chosen) : plainPieces(chosen, plain);
   if (pieces.length === 0 && tool_calls.length === 0) {
     const what = answer_path ? `answer_path ${quote(answer_path)} matches nothing` : 'There is no text';
