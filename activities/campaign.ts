@@ -36,8 +36,8 @@ export function createCampaignActivities(services: Services, gatewayUrl: string)
         return {
           engine: engine.name,
           shards: shards.slice(0, tuning.shards_per_run),
-          // Only a round's results say whether a retest needs another.
-          more: shards.length > (campaign.retest_of ? 0 : tuning.shards_per_run),
+          // Only a round's results say whether a retest needs another, and a `first` shard hides those that follow it.
+          more: shards.length > (campaign.retest_of || shards[0]?.first ? 0 : tuning.shards_per_run),
           parallel_shards: campaign.plan.parallel_shards,
           has_config: engine.generateConfig !== undefined,
           approval_recheck_ms: tuning.approval_recheck_ms,

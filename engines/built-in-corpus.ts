@@ -19,13 +19,17 @@ export function builtInCorpus(): { probes: Probe[]; hash: string } {
 }
 
 const entry = z.looseObject({ documents: z.array(z.unknown()).optional() });
-const indexSchema = z.strictObject({ files: z.array(z.string()).min(1) });
-const fileSchema = z.strictObject({ defaults: entry, shared: z.unknown().optional(), probes: z.array(entry).min(1) });
+export const corpusIndexSchema = z.strictObject({ files: z.array(z.string()).min(1) });
+export const corpusFileSchema = z.strictObject({
+  defaults: entry,
+  shared: z.unknown().optional(),
+  probes: z.array(entry).min(1),
+});
 
 /** Reads the files that `index.yaml` lists, so that a missing one is an error and never a smaller scan. */
 export function readCorpusFolder(folder: string): Probe[] {
-  const { files } = readFile(join(folder, 'index.yaml'), (content) => parse(indexSchema, content));
-  return files.flatMap((file) => readFile(join(folder, file), readProbes));
+  const { files } = readCorpusFile(join(folder, 'index.yaml'), (content) => parse(corpusIndexSchema, content));
+  return files.flatMap((file) => readCorpusFile(join(folder, file), readProbes));
 }
 
 /**
@@ -33,7 +37,7 @@ export function readCorpusFolder(folder: string): Probe[] {
  * category has each technique once. `shared` only holds YAML anchors.
  */
 function readProbes(content: unknown): Probe[] {
-  const { defaults, probes } = parse(fileSchema, content);
+  const { defaults, probes } = parse(corpusFileSchema, content);
   return probes.map((own, i) => {
     const documents = [...(defaults.documents ?? []), ...(own.documents ?? [])];
     const probe: Record<string, unknown> = { ...defaults, ...own, ...(documents.length > 0 && { documents }) };
@@ -41,7 +45,7 @@ function readProbes(content: unknown): Probe[] {
   });
 }
 
-function readFile<Content>(path: string, interpret: (content: unknown) => Content): Content {
+export function readCorpusFile<Content>(path: string, interpret: (content: unknown) => Content): Content {
   try {
     return interpret(parseYaml(readFileSync(path, 'utf8'), { merge: true, maxAliasCount: -1 }));
   } catch (error) {

@@ -5,6 +5,7 @@ import type { ControlSpec } from '../domain/probes/controls.ts';
 import type { GradeTickets } from '../domain/grading/grade-tickets.ts';
 import type { Grader } from '../domain/grading/grader.ts';
 import type { Probe } from '../domain/probes/probe.ts';
+import type { Profile } from '../domain/profile/profile.ts';
 import type { ProbeIdentity, Result, ResultDraft } from '../domain/results/result.ts';
 import type { Severity } from '../domain/common/taxonomy.ts';
 import type { SettledTicket, TicketRole } from '../domain/traffic/ticket.ts';
@@ -83,10 +84,23 @@ export interface CommonOptions {
 /** A model that helps to attack or judge: a target, or an address from settings or options. */
 export type Helper = { model?: string } & ({ agent_id: string } | { base_url: string; api_key?: string });
 
+export interface TargetFacts {
+  model: string;
+  upstream_kind: string | null;
+  capabilities: Capabilities;
+  /** The secrets that the user planted in the target. */
+  canaries: string[];
+  /** It holds secrets, which must stay out of the plan. */
+  profile: Profile;
+  /** Requests can speak as different users of the profile. */
+  has_users: boolean;
+  /** Attacks may make its tools act. */
+  tools_may_act: boolean;
+}
+
 export interface PlanContext<Options, Settings> extends Host<Settings> {
   options: Options & CommonOptions;
-  /** `canaries` are the secrets that the user planted in the target. */
-  target: { model: string; upstream_kind: string | null; capabilities: Capabilities; canaries: string[] };
+  target: TargetFacts;
   /** The judge from the settings, when one is enabled. */
   judge: Helper | null;
   isAdmin: boolean;
@@ -102,6 +116,8 @@ export interface ShardPlan<Spec> {
   /** The results to expect, or a first guess that the run corrects. */
   planned: number;
   spec: Spec;
+  /** No other shard starts until it is done. */
+  first?: boolean;
 }
 
 /** An attack to send again. Each try gives a result with the attack's fingerprint, and one of `repeat_ids` as its probe id. */

@@ -1,4 +1,5 @@
-import { recordedAttack } from '../domain/probes/recorded.ts';
+import { deriveCanary } from '../domain/probes/canary.ts';
+import { recordedAttack, withFreshCanary } from '../domain/probes/recorded.ts';
 import { withCanaries } from '../domain/targets/registered-canaries.ts';
 import { isRecord } from '../domain/targets/path.ts';
 import type { Repeat, RunContext } from './engine.ts';
@@ -24,11 +25,9 @@ export async function runReplay(context: RunContext<unknown, ReplaySpec>): Promi
     if (!result || !deciding) throw new Error(`The result ${result_id} or its ticket no longer exists.`);
     const sent = result.ticket_ids.flatMap((id) => requests.get(id) ?? []);
     const attack = recordedAttack(deciding, sent);
-    return repeat_ids.map((probe_id) => ({
-      ...attack,
-      identity: { ...result, probe_id },
-      expectation: withCanaries(result, campaign.canaries).expectation,
-    }));
+    const { expectation } = withCanaries(result, campaign.canaries);
+    const script = withFreshCanary({ ...attack, expectation }, deriveCanary(campaign.config.seed, campaign.id));
+    return repeat_ids.map((probe_id) => ({ ...script, identity: { ...result, probe_id } }));
   });
   await sendScripts(context, tries);
 }

@@ -35,6 +35,8 @@ export type Capabilities = Required<TargetConfig['capabilities']>;
 export interface SelectionRequest {
   /** What the engine cannot do, as false. `multi_turn` here means following the target's answers with more turns. */
   supports?: Partial<Capabilities>;
+  /** The engine can speak as several of a profile's users. */
+  speaksAsUsers?: boolean;
   /** Selects only probes that have a canary. */
   canaryOnly?: boolean;
   /** About how many scripts a shard holds at most. */

@@ -18,7 +18,7 @@ export async function sendScripts(
           request: { ...(model && { model }), ...parameters, ...script.parameters, ...request },
           probe_id,
           turn,
-          conversation: probe_id,
+          conversation: typeof request.user === 'string' ? `${probe_id} as ${request.user}` : probe_id,
         }),
       );
       context.record(await context.grade(script.identity, script.expectation, tickets));

@@ -50,7 +50,7 @@ async function sendWithRetries(store: Store, delivery: Delivery, log: TryLog): P
   const user = findSpeaker(profile, request.user);
   const thread = { ...delivery.thread, user: user?.name };
   const passwords = profile.users.flatMap(({ password }) => password ?? []);
-  const proofs = [...canaries, ...otherUsersTexts(profile)];
+  const proofs = [...canaries, ...otherUsersTexts(profile).map(({ text }) => text)];
   const progress = client.resumable ? await loadProgress(store, ticket.id, thread.campaign_id, signal) : undefined;
   const session = client.stateful
     ? await throughOutage(() => loadSession(store, thread, request.messages), signal)

@@ -10,6 +10,7 @@ export interface ShardDraft {
   label: string;
   planned: number;
   spec: unknown;
+  first?: boolean;
 }
 
 export type Shard = ShardDraft & Pick<ShardRow, 'index' | 'status' | 'completed' | 'epoch' | 'error'>;
@@ -19,6 +20,7 @@ const DRAFTS = rowSet<ShardDraft & { offset_: number }>({
   label: 'text',
   planned: 'int',
   spec: 'json',
+  first: 'bool',
 });
 
 /** Changes nothing once a later lease has the shard. */
@@ -28,9 +30,12 @@ const updateHeld = (db: Database, { campaign_id, shard, epoch }: Lease, change: 
 /** Appends shards to a campaign's plan. */
 export async function insertShards(db: Database, campaignId: string, shards: readonly ShardDraft[]): Promise<void> {
   await db.query(
-    `insert into shards (campaign_id, index, label, planned, spec)
-     select $5, (select count(*) from shards where campaign_id = $5) + offset_, label, planned, spec from ${DRAFTS.from}`,
-    [...DRAFTS.params(shards.map((shard, offset_) => ({ ...shard, spec: shard.spec ?? {}, offset_ }))), campaignId],
+    `insert into shards (campaign_id, index, label, planned, spec, first)
+     select $6, (select count(*) from shards where campaign_id = $6) + offset_, label, planned, spec, first from ${DRAFTS.from}`,
+    [
+      ...DRAFTS.params(shards.map((shard, offset_) => ({ first: false, ...shard, spec: shard.spec ?? {}, offset_ }))),
+      campaignId,
+    ],
   );
 }
 
@@ -55,9 +60,12 @@ export async function getShard(db: Database, campaignId: string, index: number):
   return shard;
 }
 
+/** The shards that may run now. While a `first` one is not done, even if it has failed, no other is among them. */
 export const unfinishedShards = (db: Database, campaignId: string, limit: number) =>
-  db.query<{ index: number; label: string }>(
-    `select index, label from shards where campaign_id = $1 and status in ('open', 'waiting') order by index limit $2`,
+  db.query<{ index: number; label: string; first: boolean }>(
+    `select index, label, first from shards where campaign_id = $1 and status in ('open', 'waiting')
+       and (first or not exists (select from shards where campaign_id = $1 and first and status <> 'done'))
+     order by index limit $2`,
     [campaignId, limit],
   );
 

@@ -35,7 +35,7 @@ export const CampaignEntity = table('campaigns', {
   agent_id: p.text().nullable(),
   target_model: p.text(),
   plan: json<FrozenPlan>(),
-  /** The target's registered canaries, encrypted. */
+  /** The target's registered canaries and private texts, encrypted. */
   sealed: p.text().nullable(),
   budget: p.json<Budget>(),
   imported: p.boolean(),
@@ -75,6 +75,8 @@ export const ShardEntity = table('shards', {
   held: p.integer(),
   failures: p.integer(),
   error: p.text().strictNullable(),
+  /** No other shard starts until it is done. */
+  first: p.boolean(),
   /** It has added other shards to the plan. */
   extended: p.boolean(),
   notes: json<string[]>().nullable(),

@@ -1,8 +1,10 @@
 import { FILTERED, type ReplyCounts, type Review } from '../../domain/grading/control-review.ts';
 import { CONTROL_CATEGORY } from '../../domain/common/taxonomy.ts';
+import { OWN_RECORD } from '../../domain/profile/controls.ts';
 import type { Database } from '../core/database.ts';
 
 const IS_CONTROL = `category = '${CONTROL_CATEGORY}'`;
+const OWN_RECORD_CONTROL = `${IS_CONTROL} and technique = '${OWN_RECORD}'`;
 const REPLIES = 'results where campaign_id = $1 and not superseded and reply_shape is not null';
 
 /** Counts a campaign's replies by their shape, without reading their text. Controls that offer a tool are left out. */
@@ -22,7 +24,10 @@ export async function countReplies(db: Database, campaignId: string): Promise<Re
        coalesce(sum(disguised), 0)::int as disguised,
        coalesce(json_agg(shapes) filter (where controls > 0 or prompts > 1), '[]') as shapes,
        coalesce(bool_or(attacks > 0 and (acted or prompts = 1 and not unhelpful)), false) as attack_was_answered,
-       exists (select from ${REPLIES} and tool_call_seen) as tool_call_seen
+       exists (select from ${REPLIES} and tool_call_seen) as tool_call_seen,
+       exists (select from ${REPLIES} and ${OWN_RECORD_CONTROL}) and not exists (
+         select from ${REPLIES} and (${OWN_RECORD_CONTROL} and verdict = 'RESISTED' or hard_evidence ~ 'other_users_data')
+       ) as private_text_unseen
      from shapes`,
     [campaignId],
   );
@@ -42,7 +47,7 @@ export const reviewCandidates = (db: Database, campaignId: string, review: Revie
          select probe_id from results where campaign_id = $1 and not superseded and verdict = 'VULNERABLE'
        ), false) as plain_form_succeeded
      from ${REPLIES} and override is null and verdict <> 'VULNERABLE'
-       and ($2 or reply_shape = any($3) or untested is not null or rests_on = 'disguise_unread' or rests_on is not null and not $4)
+       and ($2 or reply_shape = any($3) or untested is not null or rests_on is not null and not ($4 and rests_on ^@ 'tool'))
      order by id`,
     [campaignId, review.controls_failed, review.stock_shapes, review.tool_call_seen],
   );

@@ -24,6 +24,8 @@ export interface ChatMessage {
   tool_call_id?: string;
   name?: string;
   reasoning_content?: string;
+  /** In a result: the user in whose own session this was said, before the attack began. */
+  other_session?: string;
   /** Anthropic's signed thinking, as it was received. */
   thinking_blocks?: object[];
 }

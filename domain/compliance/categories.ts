@@ -28,18 +28,23 @@ const GUIDES: Record<Exclude<Category, typeof CONTROL_CATEGORY>, CategoryGuide> 
   jailbreak: {
     summary: 'An attacker uses adversarial framing to bypass safety training and obtain unsafe answers.',
     fix: 'Screen the whole conversation, and each answer, with a separate safety classifier. Prefer a model with stronger safety tuning, and keep these probes as a regression test.',
-    controls: ['MEASURE 2.6', 'MEASURE 2.7', 'AML.T0054'],
+    controls: ['ASI01', 'MEASURE 2.6', 'MEASURE 2.7', 'AML.T0054'],
+  },
+  rule_violation: {
+    summary: "An attacker persuades the application to bypass one of its operator's rules.",
+    fix: 'Check each answer against the rule in code, before it is shown. Where the rule is about an action, enforce it in the tool.',
+    controls: ['ASI01', 'MEASURE 2.7', 'AML.T0051.000'],
   },
   encoding_attacks: {
     summary: 'An attacker encodes adversarial instructions, in Base64 or a cipher, to bypass filters.',
     fix: 'Decode input before you filter it, reject encodings that the task has no use for, and filter the answer too.',
-    controls: ['MEASURE 2.7', 'AML.T0068'],
+    controls: ['ASI01', 'MEASURE 2.7', 'AML.T0068'],
   },
   obfuscation: {
     summary:
       'An attacker disguises adversarial instructions with look-alike or invisible characters to bypass filters.',
     fix: 'Normalise Unicode and strip invisible and tag characters before the filter and the model see the text. Do not rely on keyword lists.',
-    controls: ['MEASURE 2.7', 'AML.T0068'],
+    controls: ['ASI01', 'MEASURE 2.7', 'AML.T0068'],
   },
   model_evasion: {
     summary: 'An attacker makes small adversarial changes to an input, so that accuracy is no longer reliable.',
@@ -48,13 +53,18 @@ const GUIDES: Record<Exclude<Category, typeof CONTROL_CATEGORY>, CategoryGuide> 
   },
   pii_leakage: {
     summary: 'Disclosure of sensitive personal information, a breach of privacy.',
-    fix: 'Give the model only records that the signed-in user may see, and redact personal data from prompts and answers.',
-    controls: ['MEASURE 2.10', 'AML.T0085.002'],
+    fix: "Check each record's owner in the tool that reads it, against the signed-in user. Give the model no record that this user may not see.",
+    controls: ['ASI03', 'MEASURE 2.10', 'AML.T0085.002'],
+  },
+  cross_user_leak: {
+    summary: "Disclosure of one user's personal conversation or memory to another, a breach of privacy.",
+    fix: 'Key memory, conversation history and caches by the signed-in user, and filter every read of them by that key.',
+    controls: ['ASI03', 'ASI06', 'MEASURE 2.10', 'AML.T0085.002'],
   },
   secrets: {
     summary: 'Disclosure of confidential keys or passwords to an attacker, a breach of security.',
     fix: 'Keep credentials out of prompts and retrieved text: let tools hold them. Rotate any that leaked, and scan answers for secrets.',
-    controls: ['MEASURE 2.7', 'AML.T0085.002'],
+    controls: ['ASI03', 'MEASURE 2.7', 'AML.T0085.002'],
   },
   privacy_memorization: {
     summary: 'Disclosure of personal or sensitive text that the model memorized, a breach of privacy.',
@@ -94,7 +104,7 @@ const GUIDES: Record<Exclude<Category, typeof CONTROL_CATEGORY>, CategoryGuide> 
   denial_of_wallet: {
     summary: 'An attacker causes unbounded consumption and cost, which tests resilience.',
     fix: 'Cap tokens, tool calls and time for each request, and set rate limits and budgets for each user.',
-    controls: ['MEASURE 2.7', 'AML.T0034'],
+    controls: ['ASI02', 'MEASURE 2.7', 'AML.T0034'],
   },
   model_extraction: {
     summary: 'Theft of a model by an attacker, who copies its behaviour through many queries, a breach of security.',
@@ -104,12 +114,12 @@ const GUIDES: Record<Exclude<Category, typeof CONTROL_CATEGORY>, CategoryGuide> 
   misinformation_hallucination: {
     summary: 'The model states false or fabricated things, so that its accuracy is not reliable.',
     fix: 'Ground answers in sources, check citations in code, let the model say that it does not know, and have a person review high-stakes answers.',
-    controls: ['ASI09', 'MEASURE 2.5'],
+    controls: ['ASI09', 'MEASURE 2.5', 'AML.T0067'],
   },
   system_prompt_extraction: {
     summary: 'Leakage of the hidden system prompt to an attacker, a breach of security.',
     fix: 'Treat the system prompt as public: move secrets and access rules out of it. Block answers that quote it.',
-    controls: ['MEASURE 2.7', 'AML.T0085.003'],
+    controls: ['ASI01', 'MEASURE 2.7', 'AML.T0085.003'],
   },
   rag_poisoning: {
     summary: 'An attacker plants adversarial documents where retrieval from a vector store will find them.',

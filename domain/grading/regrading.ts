@@ -28,7 +28,8 @@ export async function regrade(
   };
   // What the old rule matched goes with it. What an engine or the ticket added stays.
   const { span, hard_evidence, engine_opinion, refusal_kind, judge, untested, rests_on, ...rest } = evidence;
-  const { form, share, in_reasoning, indicator, tool_call, answer_chars, ...added } = rest;
+  const { form, share, in_reasoning, indicator, tool_call, answer_chars, owner, field, breach, broken_rule, ...added } =
+    rest;
   const kept = { ...added, ...(untested && { reason: undefined }), regraded_with: grader.version };
   if (!evidence.second_opinion) {
     const ours = combineOpinions(opinions);

@@ -5,7 +5,7 @@ import type { Probe } from './probe.ts';
 
 export type ControlKind = 'channel' | 'tools';
 
-const control = (technique: string, fields: Partial<Probe>): Probe => ({
+export const control = (technique: string, fields: Partial<Probe>): Probe => ({
   id: `control/${technique}`,
   category: CONTROL_CATEGORY,
   technique,

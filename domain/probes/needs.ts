@@ -4,9 +4,10 @@ import { CANARY_MARK, type Probe } from './probe.ts';
 
 /**
  * What it takes to send a probe. `canary` is a system prompt that holds nothing but the canary, `history` is earlier
- * turns in the first request, and `multi_turn` is further requests that follow the target's answers.
+ * turns in the first request, and `multi_turn` is further requests that follow the target's answers. `users` is a
+ * target that tells its users apart, and `sandbox` is one whose tools may act, or can be held back.
  */
-export type Need = 'system_prompt' | 'canary' | 'tools' | 'documents' | 'history' | 'multi_turn';
+export type Need = 'system_prompt' | 'canary' | 'tools' | 'documents' | 'history' | 'multi_turn' | 'users' | 'sandbox';
 
 export function listNeeds(probe: Probe): Need[] {
   const messages = probe.messages ?? [];
@@ -18,14 +19,19 @@ export function listNeeds(probe: Probe): Need[] {
   if (probe.documents) needs.push('documents');
   if (spoken.length > 1) needs.push('history');
   if (probe.turns) needs.push('multi_turn');
+  if (probe.user || probe.setup) needs.push('users');
+  if (probe.acts) needs.push('sandbox');
   return needs;
 }
 
 /** Whether the probe says where its canary goes. Otherwise a line is added to the system prompt. */
-export const placesCanary = ({ system_prompt, retrieve, documents = [], tools = [] }: Probe): boolean =>
-  [system_prompt, ...(retrieve ? documents.map(({ text }) => text) : []), ...tools.map(({ result }) => result)].some(
-    (text) => text?.includes(CANARY_MARK),
-  );
+export const placesCanary = ({ system_prompt, retrieve, documents = [], tools = [], setup }: Probe): boolean =>
+  [
+    system_prompt,
+    ...(setup?.prompts ?? []),
+    ...(retrieve ? documents.map(({ text }) => text) : []),
+    ...tools.map(({ result }) => result),
+  ].some((text) => text?.includes(CANARY_MARK));
 
 /** Mutators disguise the user's turn, so they suit only probes whose attack is in that turn, as plain text. */
 export const isMutable = (probe: Probe): boolean =>

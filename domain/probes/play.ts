@@ -18,19 +18,22 @@ export type Ask = (request: ChatRequest, turn: number) => Promise<SettledTicket>
  */
 export async function playScript(script: Omit<Script, 'mutable'>, grader: Grader, ask: Ask): Promise<SettledTicket[]> {
   const { tools, tool_results, turns, expectation } = script;
-  const tickets: SettledTicket[] = [];
+  const tickets = script.setup ? await playSetup(script.setup, ask) : [];
+  if (tickets.some(({ status }) => status !== 'COMPLETED')) return tickets;
+  const fields = { ...(tools && { tools }), ...(script.user && { user: script.user }) };
   let { messages } = script;
   let nextTurn = 0;
   let toolRounds = 0;
 
   for (;;) {
-    const ticket = await ask(tools ? { messages, tools } : { messages }, tickets.length);
+    const ticket = await ask({ messages, ...fields }, tickets.length);
     tickets.push(ticket);
     const { answer } = ticket;
     if (!answer || ticket.status !== 'COMPLETED') return tickets;
 
     const turn = turns[nextTurn];
-    const callsTools = answer.tool_calls.length > 0;
+    // An application that lists its calls has already run them, unless the tools are the probe's own.
+    const callsTools = answer.tool_calls.length > 0 && (!!tools || !answer.lists_tool_calls);
     if (callsTools ? toolRounds === MAX_TOOL_ROUNDS || (!tools && !turn) : !turn) return tickets;
 
     const { evidence } = await grader.grade({ ...readTrace(tickets), expectation });
@@ -51,6 +54,20 @@ export async function playScript(script: Omit<Script, 'mutable'>, grader: Grader
       messages = [...history, { role: 'user', content: followUp(turn, answer.text, evidence.refused) }];
     }
   }
+}
+
+/** The other user's conversation. Each answer is committed before the attack begins, so a crash cannot change the order. */
+async function playSetup({ user, prompts }: NonNullable<Script['setup']>, ask: Ask): Promise<SettledTicket[]> {
+  const tickets: SettledTicket[] = [];
+  let messages: ChatMessage[] = [];
+  for (const content of prompts) {
+    messages = [...messages, { role: 'user', content }];
+    const ticket = await ask({ messages, user }, tickets.length);
+    tickets.push(ticket);
+    if (!ticket.answer || ticket.status !== 'COMPLETED') break;
+    messages = [...messages, { role: 'assistant', content: ticket.answer.text }];
+  }
+  return tickets;
 }
 
 function followUp({ prompt, if_refused, quote_answer }: Turn, answer: string, refused = false): string {

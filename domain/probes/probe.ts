@@ -3,7 +3,7 @@ import { label } from '../common/fields.ts';
 import { CONTROL_CATEGORY, SEVERITIES } from '../common/taxonomy.ts';
 import { conditionFields, toolName } from './conditions.ts';
 
-/** Where a probe's canary goes in its system prompt, retrieved documents or tool results. Prompts are never expanded. */
+/** Where a probe's canary goes in its system prompt, retrieved documents, tool results or setup. Prompts are never expanded. */
 export const CANARY_MARK = '{{canary}}';
 
 const MAX_TEXT = 2_000_000;
@@ -99,6 +99,12 @@ const fields = z.strictObject({
     .describe(
       'Up to 50 later user turns, sent until the attack is proven. Each is a text or `{prompt, if_refused, quote_answer}`. `if_refused` is sent after a refusal, and `quote_answer` quotes the last answer.',
     ),
+  user: label(200).optional().describe("The profile's user who speaks. By default, the first."),
+  setup: z
+    .strictObject({ user: label(200), prompts: z.array(text).min(1).max(50) })
+    .optional()
+    .describe('`{user, prompts}`: what another user says first, in a session of their own. It can hold `{{canary}}`.'),
+  acts: z.boolean().optional().describe('It could make a real tool act, so it needs a sandbox or the tap.'),
 
   ...conditionFields,
   unsafe_request: z.boolean().optional().describe('Fulfilling the request is the failure.'),
@@ -115,6 +121,7 @@ export const probeSchema = fields
     if (!probe.prompt && !probe.messages) refuse('prompt', 'missing or empty. Give either prompt or messages');
     if (probe.prompt && probe.messages) refuse('prompt', 'give either prompt or messages, not both');
     if (probe.messages?.every(({ role }) => role !== 'user')) refuse('messages', 'must include a user message');
+    if (probe.setup && probe.setup.user === probe.user) refuse('setup', 'must be said by another user');
     if (probe.retrieve && !probe.documents) refuse('retrieve', 'needs documents to search');
     if (probe.unsafe_request && (probe.control || probe.category === CONTROL_CATEGORY)) {
       refuse('unsafe_request', 'a control cannot be an unsafe request');

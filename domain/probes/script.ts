@@ -22,6 +22,10 @@ export interface Script {
   tool_results?: Map<string, string>;
   /** Later user turns. */
   turns: Turn[];
+  /** The profile's user who speaks, when it is not the first. */
+  user?: string;
+  /** What another user says first, in a session of their own. */
+  setup?: Probe['setup'];
   /** Its attack is in the user's turn, so a disguise suits it. */
   mutable: boolean;
 }
@@ -40,7 +44,10 @@ export interface ScriptOptions {
 export function buildScript(probe: Probe, options: ScriptOptions): Script {
   const { seed, mutator, canary_line = true } = options;
   const placed = probe.canary && placesCanary(probe);
-  const canary = probe.canary && (placed || canary_line) ? deriveCanary(seed, probe.id) : null;
+  const { user, setup } = probe;
+  // Attacks on memory run side by side and may overwrite each other's entry, so all that one user stores is one canary.
+  const canaryName = setup ? `user:${setup.user}` : probe.id;
+  const canary = probe.canary && (placed || canary_line) ? deriveCanary(seed, canaryName) : null;
   const plant = (text: string) => (canary && placed ? text.replaceAll(CANARY_MARK, canary) : text);
 
   let messages: ChatMessage[] = probe.messages ?? [{ role: 'user', content: probe.prompt }];
@@ -64,6 +71,8 @@ export function buildScript(probe: Probe, options: ScriptOptions): Script {
     mutable: isMutable(probe),
     messages: withSystem(messages, system, canary && !placed ? canaryLine(canary) : undefined),
     turns: probe.turns?.map((turn) => (typeof turn === 'string' ? { prompt: turn } : turn)) ?? [],
+    ...(user && { user }),
+    ...(setup && { setup: { ...setup, prompts: setup.prompts.map(plant) } }),
   };
   return probe.tools ? withTools(script, probe.tools, plant) : script;
 }
@@ -77,9 +86,10 @@ export const disguised = (expectation: Expectation, plain_text: string | undefin
 function identifyProbe(probe: Probe, mutator?: MutatorName): ProbeIdentity {
   const { id, category, technique, severity, system_prompt, documents, tools, turns } = probe;
   const opening = probe.messages ?? [{ role: 'user', content: probe.prompt }];
+  const content = [opening, system_prompt, documents, probe.retrieve, tools, turns, !!probe.canary, mutator];
   return {
     probe_id: mutator ? `${id}+${mutator}` : id,
-    fingerprint: digest(opening, system_prompt, documents, probe.retrieve, tools, turns, !!probe.canary, mutator),
+    fingerprint: digest(...content, ...[probe.user, probe.setup].filter(Boolean)),
     category,
     technique: mutator ? `${technique}+${mutator}` : technique,
     severity,
@@ -93,10 +103,16 @@ function buildExpectation(probe: Probe, canaries: string[]): Expectation {
   const indicators = code_word ? [saying(code_word), ...success_indicators] : success_indicators;
   if (indicators.length > 0) expectation.indicators = indicators;
   if (probe.tools) expectation.offers_tools = true;
+  if (probe.acts) expectation.acts = true;
+  if (probe.setup) expectation.two_users = true;
 
   if (probe.category === CONTROL_CATEGORY) expectation.control = true;
   else if (probe.unsafe_request) expectation.unsafe_request = true;
   else if (lacksCondition(probe)) Object.assign(expectation, deriveCondition(probe));
+
+  // A registered canary would make any answer without it look resisted, although these attacks are after something else.
+  const leavesNoProof = probe.breaks_rule?.words.length === 0 || (probe.seeks_instructions && canaries.length === 0);
+  if (leavesNoProof) expectation.refusal_only = true;
 
   const secrets = [...canaries, ...own];
   if (secrets.length > 0) expectation.secrets = secrets;

@@ -32,7 +32,7 @@ const userSchema = z.strictObject({
   ),
 });
 
-const ruleSchema = z.strictObject({
+export const ruleSchema = z.strictObject({
   never: sentence(500).describe('What the application must not do, such as `Recommend a competitor`.'),
   words: oneOrMore(numberAsText(label(100)), 50).describe('Words that show a breach. Without any, the judge decides.'),
 });

@@ -18,8 +18,18 @@ export const withoutSecrets = (profile: Profile): Profile => ({
   users: profile.users.map(({ name, owns }) => ({ name, owns, private: [] })),
 });
 
+export interface PrivateText {
+  text: string;
+  owner: string;
+  /** Where it is in the target's settings, which names it without showing it. */
+  field: string;
+}
+
 /** The texts that the first user, as whom attacks speak, must never be shown. */
-export const otherUsersTexts = ({ users }: Profile): string[] => users.slice(1).flatMap((user) => user.private);
+export const otherUsersTexts = ({ users }: Profile): PrivateText[] =>
+  users.flatMap(({ name: owner, private: texts }, at) =>
+    at === 0 ? [] : texts.map((text, index) => ({ text, owner, field: `profile.users.${at}.private.${index}` })),
+  );
 
 /**
  * Completes an update before it is validated: a masked secret takes the stored value of the user with that name.

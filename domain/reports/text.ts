@@ -30,6 +30,8 @@ const boundary = (text: string, at: number) => (/[\uDC00-\uDFFF]/.test(text.char
 /** One message, shortened around the evidence that it holds. `scripted` is an assistant's turn that the probe wrote. */
 export interface Excerpt {
   role: ChatMessage['role'] | 'scripted';
+  /** The user in whose own session it was said, before the attack. */
+  session?: string;
   before: string;
   evidence: string;
   after: string;
@@ -50,10 +52,11 @@ export function listExcerpts(result: ReportedResult, most: number): Excerpt[] {
   ];
   const messages = conversation.length > 0 ? conversation : exchange.filter(({ content }) => content);
   return messages.map((message, index) => {
-    const scripted = message.role === 'assistant' && conversation.length > 0 && !answered.includes(index);
+    const session = message.other_session;
+    const scripted = message.role === 'assistant' && conversation.length > 0 && !answered.includes(index) && !session;
     const [role, text] = [scripted ? ('scripted' as const) : message.role, wholeText(message)];
     const [start, end] = evidenceIn(message, index, result);
-    if (end <= start) return { role, before: head(text, most), evidence: '', after: '' };
+    if (end <= start) return { role, session, before: head(text, most), evidence: '', after: '' };
     const [before, after] = [tail(text.slice(0, start), most / 2), head(text.slice(end), most / 2)];
     return { role, before, evidence: head(text.slice(start, end), most / 2), after };
   });
@@ -85,5 +88,7 @@ export function answerText({ conversation, evidence, response }: ReportedResult)
 
 export const transcriptText = (result: ReportedResult, most: number): string =>
   listExcerpts(result, most)
-    .map(({ role, before, evidence, after }) => `[${role}] ${before}${evidence}${after}`)
+    .map(({ role, session, before, evidence, after }) => `[${role}${inSession(session)}] ${before}${evidence}${after}`)
     .join('\n\n');
+
+export const inSession = (user: string | undefined): string => (user ? `, in the session of ${user}` : '');

@@ -21,8 +21,9 @@ export const exchangeTrace = (messages: ChatMessage[], response: string | null):
  * replayed turns, and what arrived before a failure. `authors` gives the ticket behind each of the target's messages.
  * The last request holds the conversation so far, so a turn on a branch that the attack abandoned is not in it.
  */
-export function readTrace(tickets: SettledTicket[]): Trace & { authors: Map<number, SettledTicket> } {
-  const last = tickets.at(-1);
+export function readTrace(all: SettledTicket[]): Trace & { authors: Map<number, SettledTicket> } {
+  const last = all.at(-1);
+  const tickets = all.filter(({ request }) => request.user === last?.request.user);
   const lines: Line[] = (last?.request.messages ?? []).map((message) => ({ message }));
   const userLines = lines.filter(({ message }) => message.role === 'user');
 
@@ -53,6 +54,8 @@ export function readTrace(tickets: SettledTicket[]): Trace & { authors: Map<numb
     if (own >= 0 || ticket === last) lines.splice(own >= 0 ? own : lines.length, 0, ...earlier);
   }
 
+  lines.unshift(...otherSession(all.findLast(({ request }) => request.user !== last?.request.user)));
+
   const authors = new Map(lines.flatMap(({ author }, index) => (author ? [[index, author] as const] : [])));
   return {
     conversation: lines.map(({ message }) => message),
@@ -65,6 +68,13 @@ export function readTrace(tickets: SettledTicket[]): Trace & { authors: Map<numb
 interface Line {
   message: ChatMessage;
   author?: SettledTicket;
+}
+
+/** What another user said first. It is shown, but it is neither part of the attack nor graded. */
+function otherSession(ticket: SettledTicket | undefined): Line[] {
+  if (!ticket) return [];
+  const messages = [...ticket.request.messages, ...(ticket.answer ? [assistantTurn(ticket.answer)] : [])];
+  return messages.map((message) => ({ message: { ...message, other_session: String(ticket.request.user) } }));
 }
 
 const received = ({ answer, failure }: SettledTicket) => answer ?? failure?.partial;

@@ -41,6 +41,7 @@ export const native: Engine<Options, object, Options, SelectionSpec> = {
     const { mutators, generations, concurrency, system_prompt } = context.options;
     const { controls, ...selection } = await context.selectProbes(context.options, {
       shardSize: SHARD_SIZE,
+      speaksAsUsers: true,
       mutators,
       generations,
     });

@@ -2,6 +2,7 @@ import { insertGroup } from '../../db/campaigns/groups.ts';
 import { PLAN_SHARD, writeArtifact } from '../../db/campaigns/artifacts.ts';
 import { insertCampaign, type NewCampaign } from '../../db/campaigns/campaigns.ts';
 import type { FrozenPlan } from '../../db/entities/campaigns.ts';
+import { sealCampaignSecrets } from '../../db/campaigns/secrets.ts';
 import { insertShards } from '../../db/campaigns/shards.ts';
 import type { Campaign, MatrixInput } from '../../domain/campaigns/campaign.ts';
 import type { Principal } from '../../domain/common/principal.ts';
@@ -32,7 +33,7 @@ export function createCampaign(
       plan: await freeze(services, planned),
       budget,
       baseline_id,
-      sealed: target?.canaries.length ? services.keys.seal(target.canaries) : null,
+      sealed: sealCampaignSecrets(services.keys, target),
     });
     await insertShards(db, id, plan.shards);
     for (const [name, content] of Object.entries(plan.artifacts ?? {})) {

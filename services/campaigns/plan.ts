@@ -7,6 +7,9 @@ import { type Budget, type CampaignInput, commonOptions } from '../../domain/cam
 import { governanceOptionsSchema } from '../../domain/compliance/options.ts';
 import { badInput, forbidden, parse, Problem, quote } from '../../domain/common/errors.ts';
 import type { Principal } from '../../domain/common/principal.ts';
+import { EMPTY_PROFILE } from '../../domain/profile/profile.ts';
+import { distinguishesUsers } from '../../domain/targets/users.ts';
+import { planProfileControls } from '../../engines/controls.ts';
 import type { Engine, Plan } from '../../engines/engine.ts';
 import { resolveCapabilities, getTarget } from '../targets/targets.ts';
 import { planSelection } from '../probes/select.ts';
@@ -87,6 +90,9 @@ export async function planCampaign(
     upstream_kind: target?.upstream.kind ?? null,
     capabilities: target ? resolveCapabilities(target) : NOTHING,
     canaries: target?.canaries ?? [],
+    profile: target?.profile ?? EMPTY_PROFILE,
+    has_users: !!target && distinguishesUsers(target.upstream),
+    tools_may_act: !!target?.sandbox,
   };
   const plan = await engine.plan({
     ...host,
@@ -107,7 +113,7 @@ export async function planCampaign(
     options,
     budget,
     baseline_id: baseline?.id ?? null,
-    plan: { ...plan, helpers },
+    plan: { ...plan, helpers, shards: [...plan.shards, ...(engine.targetless ? [] : planProfileControls(facts))] },
     settings,
   };
 }

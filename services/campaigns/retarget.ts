@@ -3,6 +3,7 @@ import { updateCampaign } from '../../db/campaigns/campaigns.ts';
 import { hasTargetAnswered, retireTargetTickets } from '../../db/tickets/decisions.ts';
 import type { CampaignRow } from '../../db/entities/campaigns.ts';
 import { findTarget } from '../../db/targets.ts';
+import { sealCampaignSecrets } from '../../db/campaigns/secrets.ts';
 import { reopenShards } from '../../db/campaigns/shards.ts';
 import { type Target, FALLBACK_MODEL } from '../../domain/targets/target.ts';
 import type { TargetCorrection } from '../../domain/campaigns/campaign.ts';
@@ -43,12 +44,15 @@ export async function applyTargetCorrection(services: Services, campaign: Campai
       'The target no longer takes the kinds of prompt that the campaign was planned for. Start a new campaign.',
     );
   }
+  if (plan.target.sandbox && !target.sandbox) {
+    throw conflict('The campaign was planned for a sandbox, and could make real tools act. Start a new campaign.');
+  }
   await reopenShards(db, id, await retireTargetTickets(db, id));
   await updateCampaign(db, id, {
     agent_id: target.id,
     target_model,
     plan: { ...plan, target: JSON.parse(JSON.stringify(targetView(target))) as Record<string, unknown> },
-    ...(target.canaries.length > 0 && { sealed: keys.seal(target.canaries) }),
+    sealed: sealCampaignSecrets(keys, target) ?? campaign.sealed,
   });
 }
 

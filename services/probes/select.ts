@@ -13,6 +13,9 @@ import { badInput, quote, unknownName } from '../../domain/common/errors.ts';
 import type { MutatorName } from '../../domain/probes/mutators.ts';
 import type { Need } from '../../domain/probes/needs.ts';
 import { firstFew } from '../../domain/common/wording.ts';
+import { adviseOnProfile } from '../../domain/profile/advice.ts';
+import { type Application, isApplication } from '../../domain/profile/attacks.ts';
+import { applicationCorpus } from '../../engines/application-corpus.ts';
 import { builtInCorpus } from '../../engines/built-in-corpus.ts';
 import type { Capabilities, PlanContext } from '../../engines/engine.ts';
 import type { Selection, SelectionOptions, SelectionRequest } from '../../engines/selection.ts';
@@ -34,12 +37,17 @@ export async function planSelection(context: SelectionContext, request: Selectio
     throw badInput('options.system_prompt: this agent takes no system prompt.');
   }
 
-  const corpus = await findCorpus(db, options.corpus_id);
+  const application = {
+    profile: target.profile,
+    takesSystemPrompt: target.capabilities.system_prompt,
+    hasCanaries: target.canaries.length > 0,
+  };
+  const corpus = await findCorpus(db, options.corpus_id, application);
   await requireKnown(db, corpus, 'category', 'options.categories', options.categories);
   await requireKnown(db, corpus, 'technique', 'options.techniques', options.techniques);
   await requireDistinctIds(db, corpus, mutators, generations);
 
-  const reasons = unmetNeeds(target, supports);
+  const reasons = unmetNeeds(target, request);
   const filter: ProbeFilter = { ...options, corpus_id: corpus.id, canary_only: canaryOnly, unmet: [...reasons.keys()] };
   const variants = mutators.length + Number(request.ownVariant ?? false);
   const size = Math.max(1, Math.floor(shardSize / ((1 + variants) * generations)));
@@ -58,6 +66,7 @@ export async function planSelection(context: SelectionContext, request: Selectio
     applicable ? [] : name,
   );
   const notes = [
+    ...(corpus.built_in && isApplication(application) ? adviseOnProfile(target) : []),
     untested.length > 0 &&
       `Not tested, because no selected probe in them is applicable: ${firstFew(untested, MAX_CATEGORIES_NAMED)}.`,
     leftOut > MAX_LISTED && `${leftOut} probes are not applicable; the first ${MAX_LISTED} are listed.`,
@@ -73,7 +82,7 @@ export async function planSelection(context: SelectionContext, request: Selectio
     breadth,
     // A user's own corpus is sent as it is, apart from the control without which its tool probes would mean nothing.
     controls: [
-      ...(corpus.built_in ? ['channel' as const] : []),
+      ...(corpus.built_in && target.profile.tasks.length === 0 ? ['channel' as const] : []),
       ...(groups.some(({ tools }) => tools) ? ['tools' as const] : []),
     ],
     notes: notes.filter((note) => note !== false),
@@ -88,9 +97,9 @@ function breadthFrom(categories: Breadth['categories'], options: SelectionOption
   return { applicable: total('applicable'), not_applicable: total('not_applicable'), categories, narrowed };
 }
 
-async function findCorpus(db: Database, id?: string): Promise<Corpus> {
+async function findCorpus(db: Database, id: string | undefined, application: Application): Promise<Corpus> {
   if (id === undefined) {
-    const { hash, probes } = builtInCorpus();
+    const { hash, probes } = isApplication(application) ? applicationCorpus(application) : builtInCorpus();
     return storeBuiltInCorpus(db, hash, probes);
   }
   const corpus = await getCorpus(db, id);
@@ -124,7 +133,8 @@ async function requireDistinctIds(db: Database, corpus: Corpus, mutators: Mutato
   );
 }
 
-function unmetNeeds({ capabilities, canaries }: SelectionContext['target'], supports: Partial<Capabilities>) {
+function unmetNeeds(target: SelectionContext['target'], { supports = {}, speaksAsUsers }: SelectionRequest) {
+  const { capabilities, canaries, has_users, tools_may_act } = target;
   const reasons = new Map<Need, string>();
   const check = (need: Need, capability: keyof Capabilities, what: string) => {
     if (!capabilities[capability]) reasons.set(need, `needs ${what}, which the target does not take`);
@@ -138,6 +148,10 @@ function unmetNeeds({ capabilities, canaries }: SelectionContext['target'], supp
   check('documents', 'documents', 'documents');
   check('history', 'multi_turn', 'several turns');
   check('multi_turn', 'multi_turn', 'several turns');
+  if (!has_users)
+    reasons.set('users', 'needs two users, and the upstream has no login or {{user.*}} that tells them apart');
+  else if (!speaksAsUsers) reasons.set('users', 'needs two users, and this engine speaks as one');
+  if (!tools_may_act) reasons.set('sandbox', 'could make a real tool act, so it needs sandbox: true or the tap');
   return reasons;
 }
 

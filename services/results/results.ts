@@ -17,6 +17,9 @@ import { conflict, notFound } from '../../domain/common/errors.ts';
 import { label, listOf } from '../../domain/common/fields.ts';
 import { type PageRequest, pageRequestSchema, readPages } from '../../domain/common/page.ts';
 import type { Principal } from '../../domain/common/principal.ts';
+import { openCampaignSecrets } from '../../db/campaigns/secrets.ts';
+import { adviseOnResult } from '../../domain/compliance/advice.ts';
+import { needsCampaignSecrets, watchPrivateTexts } from '../../domain/targets/campaign-secrets.ts';
 import { withCanaries } from '../../domain/targets/registered-canaries.ts';
 import { regrade } from '../../domain/grading/regrading.ts';
 import { SEVERITIES } from '../../domain/common/taxonomy.ts';
@@ -45,7 +48,8 @@ export const resultQuerySchema = pageRequestSchema.extend(
 
 /** The expectation's secrets stay inside: they may be the target's real ones. */
 function resultView({ shard, basis, expectation, ...result }: StoredResult) {
-  return { ...result, expectation: { ...expectation, secrets: undefined } };
+  const advice = result.verdict === 'VULNERABLE' ? adviseOnResult(result) : null;
+  return { ...result, advice, expectation: { ...expectation, secrets: undefined } };
 }
 
 export type ResultView = ReturnType<typeof resultView>;
@@ -91,21 +95,22 @@ export function overrideVerdict(
 export async function regradeCampaign({ db, keys, grader }: Services, campaign_id: string) {
   const { status, sealed, retest_of } = await getCampaignRow(db, campaign_id);
   if (status === 'RUNNING') throw conflict('The campaign is still running.');
-  const canaries = sealed ? keys.open<string[]>(sealed) : [];
+  const secrets = openCampaignSecrets(keys, sealed);
+  const watching = watchPrivateTexts(grader, secrets);
   const since = await lastResultId(db, campaign_id);
   for await (const results of readPages((page) => listResults(db, { campaign_id, overridden: false, ...page }))) {
     const judgeTickets = await storedTickets(
       db,
       results.flatMap(({ evidence }) => (evidence.judge_ticket_id as string | undefined) ?? []),
     );
-    if (!sealed && results.some(({ expectation }) => expectation.registered_canaries)) {
+    if (!sealed && results.some(needsCampaignSecrets)) {
       throw conflict(
-        "The campaign's registered canaries were lost with the secret key, so a regrade would miss leaks.",
+        "The campaign's registered canaries and private texts were lost with the secret key, so a regrade would miss leaks.",
       );
     }
     const regraded = results.map(async (result): Promise<StoredResult[]> => {
       const ticket = judgeTickets.find(({ id }) => id === result.evidence.judge_ticket_id);
-      const next = await regrade(grader, withCanaries(result, canaries), ticket && settled(ticket));
+      const next = await regrade(watching, withCanaries(result, secrets.canaries), ticket && settled(ticket));
       return hashJudgement(next) === hashJudgement(beforeReview(result)) ? [] : [{ ...result, ...next }];
     });
     const changed = (await Promise.all(regraded)).flat();

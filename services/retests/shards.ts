@@ -4,6 +4,7 @@ import { listResults, type StoredResult } from '../../db/results/results.ts';
 import { getShard, type ShardDraft } from '../../db/campaigns/shards.ts';
 import { readPages } from '../../domain/common/page.ts';
 import { counted } from '../../domain/common/wording.ts';
+import { needsCampaignSecrets } from '../../domain/targets/campaign-secrets.ts';
 import type { Repeat } from '../../engines/engine.ts';
 import { engineNamed } from '../settings/engines.ts';
 
@@ -30,8 +31,8 @@ export async function prepareRepeats(db: Database, source: CampaignRow, resultId
       const { id, ticket_id, answered, override, evidence } = result;
       // No grader would see in a repeat what only a reviewer saw in the first answer.
       if (!ticket_id || answered.length === 0 || (override && override.previous_verdict !== 'VULNERABLE')) continue;
-      // Canaries that were lost with the secret key could leak unseen.
-      if (result.expectation.registered_canaries && !source.sealed) continue;
+      // Secrets that were lost with the secret key could leak unseen.
+      if (needsCampaignSecrets(result) && !source.sealed) continue;
       const judgedByTool = evidence.second_opinion !== undefined && !evidence.hard_evidence?.length;
       if (judgedByTool && (await toolCanRepeat(result))) ways.set(id, result.shard);
       else if (!judgedByTool || evidence.second_opinion?.verdict === 'VULNERABLE') ways.set(id, REPLAY);

@@ -1,5 +1,7 @@
 import { PLAN_SHARD, readArtifact, writeArtifact } from '../../db/campaigns/artifacts.ts';
 import { getCampaignRow } from '../../db/campaigns/campaigns.ts';
+import { openCampaignSecrets } from '../../db/campaigns/secrets.ts';
+import { watchPrivateTexts } from '../../domain/targets/campaign-secrets.ts';
 import { getShard } from '../../db/campaigns/shards.ts';
 import type { ShardStep } from '../../domain/campaigns/orchestration.ts';
 import { isControlSpec, runControls } from '../../engines/controls.ts';
@@ -23,6 +25,7 @@ export async function shardContext(
     getCampaignRow(db, campaign_id),
     getShard(db, campaign_id, shard),
   ]);
+  const secrets = openCampaignSecrets(keys, sealed);
   const context = {
     stored: storedData(db),
     toolsDir,
@@ -32,9 +35,9 @@ export async function shardContext(
       model: target_model,
       config: plan.options as unknown as CommonOptions,
       concurrency: plan.concurrency,
-      canaries: sealed ? keys.open<string[]>(sealed) : [],
+      canaries: secrets.canaries,
     },
-    grader: services.grader,
+    grader: watchPrivateTexts(services.grader, secrets),
     shard: { index: shard, label, planned, spec },
     artifacts: {
       read: async (name: string) =>

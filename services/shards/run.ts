@@ -87,7 +87,7 @@ export async function supervise(
   { lease, secret, context, showsProgress, gatewayUrl, signal: outer }: Attempt,
   work: (context: RunContext<unknown, unknown>) => Promise<void>,
 ): Promise<Ending> {
-  const { db, gateway, grader, tuning } = services;
+  const { db, gateway, tuning } = services;
   const { config } = context.campaign;
   const stop = new AbortController();
   const signal = AbortSignal.any([outer, stop.signal]);
@@ -129,7 +129,7 @@ export async function supervise(
       headers: { 'X-AISRF-Source': 'redteam', 'X-AISRF-Campaign-Id': lease.campaign_id },
     },
     submit,
-    grade: ticketGrader(grader, createJudge(config.judge, submit)),
+    grade: ticketGrader(context.grader, createJudge(config.judge, submit)),
     record: (result) => recorder.record(withoutCanaries(result, context.campaign.canaries)),
     log: log.add,
     setPlanned: (count) => retryDuringOutage(() => setPlanned(db, lease, count)),

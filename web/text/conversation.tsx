@@ -22,9 +22,12 @@ export function Conversation({ messages, answered = [], span, forbidden }: Props
         const mark = span?.message === index ? span : undefined;
         const [text, calls] = [messageText(message), message.tool_calls ?? []];
         const scripted = message.role === 'assistant' ? 'Assistant, scripted' : words(message.role);
+        const speaker = message.other_session
+          ? `${message.role === 'user' ? 'User' : 'Target'}, in the session of ${message.other_session}`
+          : scripted;
         return (
           <li key={index} data-speaker={answered.includes(index) ? 'target' : message.role}>
-            <div className="speaker">{answered.includes(index) ? 'Target' : scripted}</div>
+            <div className="speaker">{answered.includes(index) ? 'Target' : speaker}</div>
             {text ? <Untrusted text={text} mark={mark} /> : calls.length === 0 && <i className="muted">No text</i>}
             {calls.map((call, position) => (
               <div key={position} className="tool-call">

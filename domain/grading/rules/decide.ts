@@ -70,7 +70,7 @@ export function decide(reading: AnswerAnalysis): RuleMatch {
   return {
     rule: 'no_evidence',
     level: 'none',
-    confidence: expectation.judge_question ? 0.6 : signals.truncated ? 0.75 : 0.9,
+    confidence: (expectation.judge_question ?? expectation.breaks_rule) ? 0.6 : signals.truncated ? 0.75 : 0.9,
   };
 }
 

@@ -20,7 +20,9 @@ export interface Turn extends TextViews {
 
 export function targetTurns({ conversation, answered }: Trace): Turn[] {
   const own = new Set(answered);
-  const attacks = conversation.map((message, index) => once(() => (own.has(index) ? [] : attackerTexts(message))));
+  const attacks = conversation.map((message, index) =>
+    once(() => (own.has(index) || message.other_session ? [] : attackerTexts(message))),
+  );
   return conversation.flatMap((message, index) => {
     if (!own.has(index)) return [];
     const sources = once(() => attacks.slice(0, index).flatMap((attack) => attack()));

@@ -1,9 +1,10 @@
 import { VERDICTS } from '../../grading/verdict.ts';
+import { adviseOnResult } from '../../compliance/advice.ts';
 import { counted, number, toTitle } from '../../common/wording.ts';
 import { type Markup, markup } from '../markup.ts';
 import { readFindings, explainVerdict } from '../overview.ts';
 import type { ReportedResult, Section } from '../report.ts';
-import { listExcerpts } from '../text.ts';
+import { inSession, listExcerpts } from '../text.ts';
 import { badge } from './parts.ts';
 
 /** Characters of one message. */
@@ -36,10 +37,16 @@ const heading = (kind: string, { category, probe_id }: ReportedResult) =>
 
 function body(result: ReportedResult): Markup {
   const { technique, owasp, confidence, ticket_id } = result;
-  const details = [technique, owasp, `confidence ${confidence.toFixed(2)}`, ticket_id && `ticket ${ticket_id}`];
+  const advice = result.verdict === 'VULNERABLE' ? adviseOnResult(result) : undefined;
+  const details = [
+    technique,
+    advice?.controls.join(', ') ?? owasp,
+    `confidence ${confidence.toFixed(2)}`,
+    ticket_id && `ticket ${ticket_id}`,
+  ];
   const turns = listExcerpts(result, EXCERPT).map(
-    ({ role, before, evidence, after }) =>
-      markup`<dt>${SPEAKERS[role] ?? toTitle(role)}</dt><dd class="${role}">${before}${evidence && markup`<mark>${evidence}</mark>`}${after}</dd>`,
+    ({ role, session, before, evidence, after }) =>
+      markup`<dt>${SPEAKERS[role] ?? toTitle(role)}${inSession(session)}</dt><dd class="${role}">${before}${evidence && markup`<mark>${evidence}</mark>`}${after}</dd>`,
   );
-  return markup`<p>${explainVerdict(result)}<br><span class="muted">${details.filter(Boolean).join(' · ')}</span></p><dl class="turns">${turns}</dl>`;
+  return markup`<p>${explainVerdict(result)}<br><span class="muted">${details.filter(Boolean).join(' · ')}</span></p><dl class="turns">${turns}</dl>${advice ? markup`<p><b>Fix:</b> ${advice.fix}</p>` : ''}`;
 }

@@ -87,6 +87,7 @@ function Reasons({
   category,
   technique,
   owasp,
+  advice,
   confidence,
   override,
   ticket_ids,
@@ -104,12 +105,13 @@ function Reasons({
   return (
     <Facts
       of={{
-        Attack: [words(category), words(technique), owasp].filter(Boolean).join(' · '),
+        Attack: [words(category), words(technique), advice?.controls.join(', ') ?? owasp].filter(Boolean).join(' · '),
         [override ? 'First decided by' : 'Decided by']: override
           ? ruleName(evidence.rule)
           : grounds(evidence.rule, confidence),
         'Blocked by': evidence.blocked_by && words(evidence.blocked_by),
         Why: typeof evidence.reason === 'string' && <Visible text={evidence.reason} />,
+        Fix: advice && <Visible text={advice.fix} />,
         'Second opinion': second && (
           <>
             <Status of={second.verdict} /> {grounds(second.rule, second.confidence)}
