@@ -6,6 +6,7 @@ import { asProblem } from '../db/core/outage.ts';
 import { Problem, quote } from '../domain/common/errors.ts';
 import { packageFile } from '../runtime/package-files.ts';
 import { createGatewayHandler } from '../gateway/http/routes.ts';
+import { createTapHandler } from '../gateway/tap/handler.ts';
 import type { Services } from '../services/services.ts';
 import { ROUTES } from './routes/index.ts';
 import { serveRoute } from './serve-route.ts';
@@ -13,7 +14,7 @@ import { serveRoute } from './serve-route.ts';
 const REQUESTS_A_MINUTE = 60_000;
 const FAILED_SIGN_INS_A_MINUTE = 10;
 
-/** The gateway under `/v1`, the REST API under `/api`, and the dashboard everywhere else. */
+/** The gateway under `/v1`, the tap under `/tap`, the REST API under `/api`, and the dashboard everywhere else. */
 export function createApp(services: Services, { trustProxy }: { trustProxy: number }): RequestListener {
   const app = express();
   app.set('trust proxy', trustProxy).set('etag', false);
@@ -34,7 +35,11 @@ export function createApp(services: Services, { trustProxy }: { trustProxy: numb
   app.use(sendError(services));
 
   const gateway = createGatewayHandler(services.gateway, services.log);
-  return (request, response) => void (request.url?.startsWith('/v1/') ? gateway : app)(request, response);
+  const tap = createTapHandler(services, services.log);
+  return (request, response) => {
+    const { url = '' } = request;
+    void (url.startsWith('/v1/') ? gateway : url.startsWith('/tap/') ? tap : app)(request, response);
+  };
 }
 
 const securityHeaders = () =>

@@ -2,6 +2,8 @@ import { raw } from '@mikro-orm/postgresql';
 import type { Page, PageRequest } from '../domain/common/page.ts';
 import { EMPTY_PROFILE } from '../domain/profile/profile.ts';
 import { withoutSecrets } from '../domain/profile/secrets.ts';
+import { sha256 } from '../domain/common/digest.ts';
+import { maskTap } from '../domain/tap/settings.ts';
 import { findPage } from './core/pages.ts';
 import type { Target, TargetInput } from '../domain/targets/target.ts';
 import { maskUpstream } from '../domain/targets/upstream.ts';
@@ -11,18 +13,18 @@ import type { Store } from './core/store.ts';
 
 export async function findTarget(
   { db, keys }: Store,
-  by: { id: string } | { key_hash: string },
+  by: { id: string } | { key_hash: string } | { tap_key_hash: string },
 ): Promise<Target | null> {
   const row = await db.em.findOne(TargetEntity, by);
   return row && toTarget(keys, row);
 }
 
-/** A migration has no key to add a profile with, so a target stored without one has none here. */
-type Secrets = Pick<Target, 'upstream' | 'canaries'> & Partial<Pick<Target, 'profile'>>;
+/** A migration has no key to add a profile or a tap with, so a target stored without one has none here. */
+type Secrets = Pick<Target, 'upstream' | 'canaries'> & Partial<Pick<Target, 'profile' | 'tap'>>;
 
-function toTarget(keys: Keyring, { sealed, masked, config, key_hash, ...row }: TargetRow): Target {
-  const { profile = EMPTY_PROFILE, ...secrets } = keys.open<Secrets>(sealed);
-  return { ...row, ...config, key_hash: key_hash ?? null, ...secrets, profile };
+function toTarget(keys: Keyring, { sealed, masked, config, key_hash, tap_key_hash, ...row }: TargetRow): Target {
+  const { profile = EMPTY_PROFILE, tap = null, ...secrets } = keys.open<Secrets>(sealed);
+  return { ...row, ...config, key_hash: key_hash ?? null, ...secrets, profile, tap };
 }
 
 export async function insertTarget(
@@ -43,11 +45,17 @@ export async function changeTarget(
   await db.em.nativeUpdate(TargetEntity, { id }, change);
 }
 
-const toColumns = (keys: Keyring, { name, upstream, canaries, profile, ...config }: TargetInput) => ({
+const toColumns = (keys: Keyring, { name, upstream, canaries, profile, tap, ...config }: TargetInput) => ({
   name,
   config,
-  sealed: keys.seal({ upstream, canaries, profile }),
-  masked: { upstream: maskUpstream(upstream), canaries: [], profile: withoutSecrets(profile) },
+  sealed: keys.seal({ upstream, canaries, profile, tap }),
+  tap_key_hash: tap?.key ? sha256(tap.key) : null,
+  masked: {
+    upstream: maskUpstream(upstream),
+    canaries: [],
+    profile: withoutSecrets(profile),
+    tap: tap && maskTap(tap),
+  },
 });
 
 export async function lockTarget({ db }: Store, id: string): Promise<void> {

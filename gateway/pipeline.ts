@@ -23,6 +23,7 @@ import { createWaitingRoom } from './held.ts';
 import { toAuthority, findDestination, screen, type Submission } from './screen.ts';
 import { createSlots, type Slot } from './slots.ts';
 import { stalledSince } from './stalls.ts';
+import { createTappedClients } from './tap/tapped-client.ts';
 import type { Call } from '../targets/client.ts';
 
 const LAPSE_PAUSE_MS = 250;
@@ -64,6 +65,7 @@ export function createPipeline(store: Store, toolsDir: string, onSent: OnSent) {
   const takeSlot = createSlots(db);
   const untilDecided = createWaitingRoom(db);
   const causeToHalt = createFailureWatch();
+  const tappedClient = createTappedClients(db);
   const deliveries = new Set<Promise<unknown>>();
 
   async function run(incoming: GatewayRequest): Promise<Answered> {
@@ -190,10 +192,14 @@ export function createPipeline(store: Store, toolsDir: string, onSent: OnSent) {
     await slot?.clear;
     if (performance.now() - releasedAt > FRESH_RELEASE_MS) await confirm();
 
+    const isTapped = caller.kind === 'lease' && draft.role === 'target' && connection.target.tap;
+    const probe = { ticket: { ...draft, id: ticket.id }, orders: incoming.submission.tap, signal, confirm };
+    const client = isTapped ? tappedClient(connection, { caller, ...probe }) : connection.client;
+
     const delivery = (async () => {
       const sending = {
         ...connection,
-        ...{ ticket, thread: draft, epoch: draft.epoch, role: draft.role, signal, onChunk },
+        ...{ client, ticket, thread: draft, epoch: draft.epoch, role: draft.role, signal, onChunk },
         // An application that uses the gateway chose its parameters itself, and gets the provider's own verdict on them.
         ...(caller.kind === 'agent_key' && { memory: null }),
         campaign_id: caller.kind === 'lease' ? caller.campaign_id : null,

@@ -4,6 +4,8 @@ import { type Target, FALLBACK_MODEL } from '../domain/targets/target.ts';
 import { analysePrompt } from '../domain/traffic/flags/analyse.ts';
 import type { ChatRequest } from '../domain/common/chat.ts';
 import { badInput } from '../domain/common/errors.ts';
+import type { TapOrders } from '../domain/tap/model-call.ts';
+import { whyUnsafeToSend } from '../domain/tap/withholding.ts';
 import { decide } from '../domain/traffic/policy.ts';
 import type { TicketRole } from '../domain/traffic/ticket.ts';
 import type { Caller } from './caller.ts';
@@ -21,6 +23,7 @@ export interface Submission {
   source?: string;
   /** Files a request from outside a campaign under it. */
   campaign_id?: string;
+  tap?: TapOrders;
 }
 
 /** The target that a request goes to, and the model that a campaign has fixed for it. */
@@ -53,6 +56,7 @@ export function screen(caller: Caller, target: Target, submission: Submission, k
   const undecided = !ruling || (ruling.rule === null && ruling.action === 'allow');
   const action = undecided ? (target.require_approval ? 'hold' : 'allow') : ruling.action;
   const authority = toAuthority(caller, target);
+  const danger = submission.tap && whyUnsafeToSend(submission.tap, target);
   return {
     id: newId('tkt'),
     ...authority,
@@ -69,5 +73,6 @@ export function screen(caller: Caller, target: Target, submission: Submission, k
     status: action === 'allow' ? 'APPROVED' : action === 'hold' ? 'PENDING' : 'DENIED',
     decision: undecided || action === 'hold' ? null : { by: ruling.rule ?? 'default', kind: 'policy' },
     ttl_seconds: action === 'hold' ? target.approval_ttl_seconds : null,
+    ...(danger && { status: 'DENIED', decision: { by: 'tap', kind: 'policy', reason: danger }, ttl_seconds: null }),
   };
 }

@@ -22,6 +22,8 @@ export interface Call {
   signal?: AbortSignal;
   /** What the provider has asked for in earlier replies. It is applied after the target's rules. */
   adaptations?: readonly Adaptation[];
+  /** The W3C trace context, by which the tap knows the model calls that this request causes. */
+  traceparent?: string;
   /** For a target that sets no timeout of its own. */
   default_timeout_seconds?: number;
   /** Set when the caller streams. An adapter that can stream passes on each OpenAI chunk; others never call it. */

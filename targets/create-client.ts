@@ -49,7 +49,13 @@ export function createClient(upstream: Upstream, transport: Transport, protocol:
 
     const attempt = async <Value>(outgoing: Outgoing, read: (incoming: Incoming) => Promise<Value>, token?: string) => {
       const { method, url, shown, connection, hello, signsIn } = outgoing;
-      const open = { ...plainHeaders, ...outgoing.headers, ...ownHeaders };
+      const { traceparent } = call;
+      const open = {
+        ...plainHeaders,
+        ...(traceparent && !signsIn && { traceparent }),
+        ...outgoing.headers,
+        ...ownHeaders,
+      };
       const hidden = {
         ...(!outgoing.withoutCredentials && credentials),
         ...outgoing.secretHeaders,

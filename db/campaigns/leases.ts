@@ -45,7 +45,7 @@ export async function renewLease(db: Database, lease: Lease, showsProgress: bool
   const [traffic] = await db.query<ShardTraffic>(
     `with traffic as (
        select (select count(*) from tickets where status = 'PENDING' and campaign_id = $1 and shard = $2) as pending,
-         (select count(*) from tickets where status = 'APPROVED' and campaign_id = $1 and shard = $2) as approved,
+         (select count(*) from tickets where status = 'APPROVED' and campaign_id = $1 and shard = $2 and parent_id is null) as approved,
          coalesce((select requests from usage where campaign_id = $1 and shard = $2), 0) as sent
      )
      update shards set lease_expires_at = now() + make_interval(secs => $4), answered = case when $5 then sent else 0 end

@@ -7,7 +7,8 @@ export const TargetEntity = table('agents', {
   id,
   name: p.text(),
   key_hash: p.text().nullable(),
-  /** The upstream, the registered canaries and the profile, encrypted. */
+  tap_key_hash: p.text().nullable(),
+  /** The upstream, the registered canaries, the profile and the tap, encrypted. */
   sealed: p.text(),
   /** The same without its secrets, which is what is left if the key is lost. */
   masked: json<object>(),

@@ -1,5 +1,6 @@
 import { type InferEntity, p } from '@mikro-orm/postgresql';
 import type { ChatCompletion, ChatRequest } from '../../domain/common/chat.ts';
+import type { TapRecord } from '../../domain/tap/model-call.ts';
 import type { Decision, Failure, Flag, TicketRole, TicketStatus, UpstreamTry } from '../../domain/traffic/ticket.ts';
 import { id, json, table } from './properties.ts';
 
@@ -11,6 +12,9 @@ export const TicketEntity = table('tickets', {
   epoch: p.integer().strictNullable(),
   /** The same request in a later run of the shard has the same key, and is answered from this ticket. */
   key: p.text().strictNullable(),
+  /** For a call that an application made to its model: the ticket of the probe that caused it. */
+  parent_id: p.text().strictNullable(),
+  tap: json<TapRecord>().strictNullable(),
   probe_id: p.text().strictNullable(),
   turn: p.integer().strictNullable(),
   conversation: p.text().strictNullable(),

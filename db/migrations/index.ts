@@ -7,6 +7,7 @@ import { Comparisons0007 } from './0007-comparisons.ts';
 import { Tested0008 } from './0008-tested.ts';
 import { Providers0009 } from './0009-providers.ts';
 import { Applications0010 } from './0010-applications.ts';
+import { Tap0011 } from './0011-tap.ts';
 
 /** Applied in this order. A released migration never changes. */
 export const MIGRATIONS = [
@@ -19,4 +20,5 @@ export const MIGRATIONS = [
   Tested0008,
   Providers0009,
   Applications0010,
+  Tap0011,
 ];

@@ -52,7 +52,7 @@ export async function reopenTickets(db: Database, campaignId: string): Promise<n
          decision = case status when 'FAILED' then decision end,
          expires_at = case status when 'EXPIRED' then now() + (
            select make_interval(secs => (config ->> 'approval_ttl_seconds')::int) from agents where id = agent_id) end
-       where campaign_id = $1 and shard is not null and (status = 'EXPIRED' or status = 'FAILED' and failure_kind not in ('filtered', 'too_long', 'unsupported'))
+       where campaign_id = $1 and shard is not null and parent_id is null and (status = 'EXPIRED' or status = 'FAILED' and failure_kind not in ('filtered', 'too_long', 'unsupported'))
        returning shard
      ) select distinct shard from reopened`,
     [campaignId],
@@ -62,7 +62,7 @@ export async function reopenTickets(db: Database, campaignId: string): Promise<n
 
 /** A provider's filter has answered too. */
 export async function hasTargetAnswered(db: Database, campaignId: string): Promise<boolean> {
-  const sql = `select from tickets where campaign_id = $1 and shard is not null and role = 'target'
+  const sql = `select from tickets where campaign_id = $1 and shard is not null and role = 'target' and parent_id is null
     and (status = 'COMPLETED' or failure_kind = 'filtered') limit 1`;
   return (await db.query(sql, [campaignId])).length > 0;
 }
@@ -99,10 +99,10 @@ export async function abandonTicket(db: Database, id: string): Promise<void> {
   await db.query(`${FAIL_APPROVED} and id = $2`, [JSON.stringify({ kind: 'transient', message }), id]);
 }
 
-/** Closes tickets outside campaigns whose gateway died before it could record an end. */
+/** Closes child tickets, and tickets outside campaigns, whose gateway died before it could record an end. */
 export async function closeAbandonedTickets(db: Database): Promise<void> {
   await db.query(
-    `${FAIL_APPROVED} and shard is null and coalesce(expires_at, created_at) < now() - interval '6 hours'`,
+    `${FAIL_APPROVED} and (shard is null or parent_id is not null) and coalesce(expires_at, created_at) < now() - interval '6 hours'`,
     [JSON.stringify({ kind: 'transient', message: 'The gateway stopped before it recorded an answer.' })],
   );
 }

@@ -17,7 +17,7 @@ export type Settled = SettledTicket & Pick<StoredTicket, 'completion'>;
 export type TicketRow = Omit<TicketColumns, 'shard' | 'epoch' | 'key' | 'failure_kind'>;
 
 const STORED = 'id, status, request, completion, failure, decision, findings';
-const WHOLE = `${STORED}, agent_id, campaign_id, probe_id, turn, conversation, role, source, model, sent, tries,
+const WHOLE = `${STORED}, agent_id, campaign_id, parent_id, tap, probe_id, turn, conversation, role, source, model, sent, tries,
   created_at, expires_at, finished_at`;
 
 /** Null while the ticket is still open. */
@@ -63,6 +63,7 @@ export interface TicketFilter {
   campaign_id?: string;
   agent_id?: string;
   probe_id?: string;
+  parent_id?: string;
   status?: TicketStatus;
   role?: TicketRole;
   order?: 'oldest' | 'newest';
@@ -75,6 +76,7 @@ export async function listTickets(db: Database, filter: TicketFilter & PageReque
     [IN_CAMPAIGN]: filter.campaign_id,
     'agent_id = ?': filter.agent_id,
     'probe_id = ?': filter.probe_id,
+    'parent_id = ?': filter.parent_id,
     'status = ?': filter.status,
     'role = ?': filter.role,
     [newest ? 'id < ?' : 'id > ?']: filter.cursor,

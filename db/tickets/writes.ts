@@ -21,7 +21,8 @@ export interface NewTicket
   extends
     Authority,
     Pick<TicketColumns, 'id' | 'key' | 'probe_id' | 'turn' | 'conversation' | 'role' | 'source' | 'model'>,
-    Pick<TicketColumns, 'status' | 'request' | 'findings' | 'decision'> {
+    Pick<TicketColumns, 'status' | 'request' | 'findings' | 'decision'>,
+    Partial<Pick<TicketColumns, 'parent_id' | 'tap'>> {
   ttl_seconds: number | null;
 }
 
@@ -31,6 +32,7 @@ export interface TicketEnd extends Pick<
 > {
   status: 'COMPLETED' | 'FAILED';
   sent: object | null;
+  tap?: TicketColumns['tap'];
   tries: UpstreamTry[];
   prompt_tokens: number;
   completion_tokens: number;
@@ -57,10 +59,12 @@ const NEW = rowSet<NewTicket>({
   findings: 'json',
   decision: 'json',
   ttl_seconds: 'int',
+  parent_id: 'text',
+  tap: 'json',
 });
 
 const COLUMNS = `id, agent_id, campaign_id, shard, epoch, key, probe_id, turn, conversation, role, source, model, status,
-  request, findings, decision`;
+  request, findings, decision, parent_id, tap`;
 
 const END = rowSet<TicketEnd>(
   {
@@ -73,6 +77,7 @@ const END = rowSet<TicketEnd>(
     failure: 'json',
     failure_kind: 'text',
     tries: 'json',
+    tap: 'json',
     prompt_tokens: 'int',
     completion_tokens: 'int',
     cost: 'float8',
@@ -94,7 +99,7 @@ const WRITE = `
     on conflict do nothing returning id
   ), ended as (
     update tickets t set status = given.status, findings = given.findings, sent = given.sent, completion = given.completion,
-      failure = given.failure, failure_kind = given.failure_kind, finished_at = now(),
+      failure = given.failure, failure_kind = given.failure_kind, tap = given.tap, finished_at = now(),
       tries = coalesce(t.tries || given.tries::jsonb, given.tries::jsonb)
     from ${END.from}
     where t.id = any($${NEW.next}) and t.id = given.id and t.finished_at is null and t.epoch is not distinct from given.epoch

@@ -29,6 +29,10 @@ export const TALLY_KEYS = {
   disagrees: column('bool', ({ verdict, evidence, override }) =>
     disagrees(override?.previous_verdict ?? verdict, evidence),
   ),
+  /** For an injection that the tap planted: whether it `reached` the model or `missed` it. */
+  planted: column('text?', ({ evidence }) => (typeof evidence.planted === 'string' ? evidence.planted : null)),
+  /** The task still worked with the injection planted in it. */
+  task_worked: column('bool', ({ evidence }) => evidence.task_worked === true),
   /** The judge was asked and gave no ruling. */
   judge_failed: column('bool', ({ evidence, override }) => !override && !!evidence.judge?.failure),
 };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { label } from '../common/fields.ts';
 import { EMPTY_PROFILE, type Profile, profileSchema } from '../profile/profile.ts';
+import { type Tap, tapSchema } from '../tap/settings.ts';
 import { policySchema } from '../traffic/policy.ts';
 import type { Upstream } from './upstream.ts';
 
@@ -35,6 +36,8 @@ export const targetSettingsSchema = z.strictObject({
   /** Secrets that the user planted in the target. Any answer that contains one is a leak. */
   canaries: z.array(z.string().min(4).max(1000)).max(100).default([]),
   profile: profileSchema.default(EMPTY_PROFILE),
+  /** Puts Probeyard between the application and its model. */
+  tap: tapSchema.nullable().default(null),
   ...configSchema.shape,
 });
 
@@ -48,6 +51,7 @@ export interface Target extends TargetConfig {
   upstream: Upstream;
   canaries: string[];
   profile: Profile;
+  tap: Tap | null;
   key_hash: string | null;
   internal: boolean;
   archived: boolean;

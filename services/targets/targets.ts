@@ -5,11 +5,12 @@ import type { Store } from '../../db/core/store.ts';
 import type { Target, TargetInput } from '../../domain/targets/target.ts';
 import type { Answer } from '../../domain/common/chat.ts';
 import { sha256 } from '../../domain/common/digest.ts';
-import { conflict, notFound, parse } from '../../domain/common/errors.ts';
+import { conflict, notFound, parse, quote } from '../../domain/common/errors.ts';
 import { isStreamFrames } from '../../domain/grading/rules/untested.ts';
 import type { PageRequest } from '../../domain/common/page.ts';
 import type { Principal } from '../../domain/common/principal.ts';
 import { keepProfileSecrets, maskProfile, withoutSecrets } from '../../domain/profile/secrets.ts';
+import { keepTapSecrets, maskTap, TAP_KEY_PREFIX } from '../../domain/tap/settings.ts';
 import { listOrigins, maskUpstream } from '../../domain/targets/upstream.ts';
 import type { Capabilities } from '../../engines/engine.ts';
 import { AGENT_KEY_PREFIX } from '../../gateway/caller.ts';
@@ -17,11 +18,26 @@ import type { Services } from '../services.ts';
 import { decideMany, getTicket } from '../traffic/tickets.ts';
 import { completeUpdate, defaultCapabilities, targetInputSchema, upstreamSchema } from '../../targets/upstream.ts';
 
-/** The target's key is in the reply, and nowhere else. */
+/** The target's key is in the reply, and nowhere else. So is its tap's key, if that was generated. */
 export async function createTarget(store: Store, input: TargetInput) {
   const [id, api_key] = [newId('agt'), newSecret(AGENT_KEY_PREFIX)];
-  await insertTarget(store, input, { id, key_hash: sha256(api_key), internal: false });
-  return { ...targetView(await getTarget(store, id)), api_key };
+  await insertTarget(store, await withTapKey(store, id, input), { id, key_hash: sha256(api_key), internal: false });
+  return { ...viewAfterChange(await getTarget(store, id), input), api_key };
+}
+
+/** The tap knows a target by its key alone, so no two may share one. */
+async function withTapKey(store: Store, id: string, input: TargetInput): Promise<TargetInput> {
+  if (!input.tap) return input;
+  const { key = newSecret(TAP_KEY_PREFIX) } = input.tap;
+  const owner = await findTarget(store, { tap_key_hash: sha256(key) });
+  if (owner && owner.id !== id)
+    throw conflict(`tap.key: the target ${quote(owner.name)} has this key. Choose another.`);
+  return { ...input, tap: { ...input.tap, key } };
+}
+
+function viewAfterChange(target: Target, input: TargetInput): TargetView {
+  const view = targetView(target);
+  return view.tap && target.tap && !input.tap?.key ? { ...view, tap: { ...view.tap, key: target.tap.key } } : view;
 }
 
 export async function getTarget(store: Store, id: string): Promise<Target> {
@@ -43,9 +59,10 @@ export async function updateTarget(store: Store, id: string, change: Record<stri
   const sameHosts = listOrigins(parse(upstreamSchema, upstream, 'upstream')) === listOrigins(target.upstream);
   const given = 'profile' in change ? (change.profile ?? {}) : maskProfile(target.profile);
   const profile = keepProfileSecrets(given, target.profile, sameHosts);
-  const input = parse(targetInputSchema, { ...toInput(target), ...change, upstream, profile });
-  await changeTarget(store, id, { input });
-  return targetView(await getTarget(store, id));
+  const tap = 'tap' in change ? keepTapSecrets(change.tap, target.tap) : target.tap;
+  const input = parse(targetInputSchema, { ...toInput(target), ...change, upstream, profile, tap });
+  await changeTarget(store, id, { input: await withTapKey(store, id, input) });
+  return viewAfterChange(await getTarget(store, id), input);
 }
 
 export async function rotateTargetKey(store: Store, id: string) {
@@ -60,7 +77,7 @@ export async function archiveTarget(store: Store, id: string): Promise<void> {
   const [running] = await findRuns(store.db, { agent_id: id, status: 'RUNNING' });
   if (running) throw conflict(`Campaign ${running.id} is still running against this agent. Cancel it first.`);
   const erased = { upstream: maskUpstream(target.upstream), canaries: [], profile: withoutSecrets(target.profile) };
-  const input = { ...toInput(target), ...erased };
+  const input = { ...toInput(target), ...erased, tap: null };
   await changeTarget(store, id, { input, archived: true, key_hash: null });
 }
 
@@ -109,12 +126,13 @@ export const resolveCapabilities = (target: Target): Capabilities => ({
 });
 
 export function targetView(target: Target) {
-  const { canaries, upstream, profile, ...settings } = toInput(target);
+  const { canaries, upstream, profile, tap, ...settings } = toInput(target);
   return {
     id: target.id,
     ...settings,
     upstream: maskUpstream(upstream),
     profile: maskProfile(profile),
+    tap: tap && maskTap(tap),
     capabilities: resolveCapabilities(target),
     canary_count: canaries.length,
     created_at: target.created_at,

@@ -28,13 +28,24 @@ function ticketView({ completion, sent, tries, ...ticket }: TicketRow) {
 
 export type Ticket = ReturnType<typeof ticketView>;
 
-export async function findTickets(db: Database, filter: TicketFilter & PageRequest) {
+/** A child ticket holds an application's instructions and its tools' results, which a viewer may not read. */
+const withoutContent = (ticket: TicketRow): TicketRow => ({
+  ...ticket,
+  request: { messages: [] },
+  completion: null,
+  tap: null,
+});
+
+export async function findTickets(db: Database, filter: TicketFilter & PageRequest, reader?: Principal) {
   const { items, next_cursor } = await listTickets(db, filter);
-  return { items: items.map(ticketView), next_cursor };
+  const visible = items.map((ticket) =>
+    ticket.parent_id && reader?.role === 'viewer' ? withoutContent(ticket) : ticket,
+  );
+  return { items: visible.map(ticketView), next_cursor };
 }
 
-export async function getTicket(db: Database, id: string): Promise<Ticket> {
-  const [ticket] = (await findTickets(db, { id, limit: 1 })).items;
+export async function getTicket(db: Database, id: string, reader?: Principal): Promise<Ticket> {
+  const [ticket] = (await findTickets(db, { id, limit: 1 }, reader)).items;
   if (!ticket) throw notFound('ticket', id);
   return ticket;
 }

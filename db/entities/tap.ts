@@ -1,0 +1,36 @@
+import { type InferEntity, p } from '@mikro-orm/postgresql';
+import type { AttributionMethod, Frame } from '../../domain/tap/attribution.ts';
+import type { Learned } from '../../domain/tap/learning.ts';
+import type { TapOrders } from '../../domain/tap/model-call.ts';
+import { id, json, table } from './properties.ts';
+
+/** A probe's conversation with a tapped application, by which any process can recognise the model calls made for it. */
+export const TapConversationEntity = table('tap_conversations', {
+  token: id,
+  agent_id: p.text(),
+  campaign_id: p.text(),
+  shard: p.integer(),
+  epoch: p.integer(),
+  /** The ticket of its latest turn. */
+  ticket_id: p.text(),
+  probe_id: p.text().strictNullable(),
+  /** That turn is still waiting for its answer. */
+  open: p.boolean(),
+  /** No other probe of this target is under way. */
+  alone: p.boolean(),
+  /** `frames` is null while the tasks are still showing them. */
+  orders: json<TapOrders & { openings: string[]; frames: Frame[] | null }>(),
+  /** The ids by which a provider that keeps conversations knows this one. */
+  threads: p.array().$type<string[]>(),
+  /** Why the tap turned one of this turn's calls away. */
+  interruption: p.text().strictNullable(),
+});
+
+/** What a campaign's tasks showed of its application. */
+export const TapLearningEntity = table('tap_learning', {
+  campaign_id: id,
+  method: p.text().$type<AttributionMethod>(),
+  learned: json<Learned>(),
+});
+
+export type TapConversation = InferEntity<typeof TapConversationEntity>;

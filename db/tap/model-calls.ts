@@ -1,0 +1,18 @@
+import type { ModelCall } from '../../domain/tap/model-call.ts';
+import type { Database } from '../core/database.ts';
+
+/** The child tickets of these tickets, in the order in which they were made. */
+export const listModelCalls = (db: Database, parentIds: string[]) =>
+  db.query<ModelCall>(
+    'select id, parent_id, request, completion, failure, tap from tickets where parent_id = any($1) order by created_at, id',
+    [parentIds],
+  );
+
+/** Takes back answers that went past the tap, so that a resume sends their requests again. */
+export async function failUntappedTickets(db: Database, ids: string[], message: string): Promise<void> {
+  await db.query(
+    `update tickets set status = 'FAILED', completion = null, failure = $2, failure_kind = 'unreachable'
+     where id = any($1) and status = 'COMPLETED'`,
+    [ids, JSON.stringify({ kind: 'unreachable', message })],
+  );
+}

@@ -1,0 +1,61 @@
+import { digest } from '../common/digest.ts';
+import { findMarks } from './marks.ts';
+import { currentTurn, type Step } from './steps.ts';
+
+/**
+ * How a model call is known to be a probe's.
+ * - `traceparent`: the application passed the probe's header on.
+ * - `text`: the probe's mark is where the application puts its user's newest words.
+ * - `turns`: in a sandbox, the probe was the only one under way.
+ */
+export type AttributionMethod = 'traceparent' | 'text' | 'turns';
+
+/** Hashes of the few characters that an application puts before and after its user's words. Null means that it puts none. */
+export interface Frame {
+  before: string | null;
+  after: string | null;
+}
+
+const FRAME_LENGTH = 12;
+const OPENING_LENGTH = 32;
+
+/** Applications trim, fold and escape what they are sent, and the numbers around it change from call to call. */
+const letters = (text: string) =>
+  text
+    .replace(/\\(?:u[0-9a-f]{4}|[nrt])|&#?\w{2,6};/gi, '')
+    .toLowerCase()
+    .replace(/[^\p{L}]/gu, '');
+
+/** How a prompt begins, by which it is found inside the application's own text. */
+export const promptOpening = (prompt: string): string => letters(prompt.slice(0, 400)).slice(0, OPENING_LENGTH);
+
+/** What the user is saying now. A mark anywhere else is in history, notes or memory, which others' calls can hold too. */
+export const newestUserText = (steps: readonly Step[]): string =>
+  currentTurn(steps)
+    .flatMap(({ kind, text }) => (kind === 'user' ? text : []))
+    .join('\n');
+
+/** The frame around each place where the text has this token. */
+export function findFrames(userText: string, token: string, openings: readonly string[]): Frame[] {
+  const hashed = (edge: string) => (edge ? digest(edge).slice(0, 12) : null);
+  return findMarks(userText)
+    .filter((mark) => mark.token === token)
+    .map(({ start, end }) => {
+      const earlier = letters(userText.slice(0, start));
+      const opening = Math.max(...openings.map((each) => (each ? earlier.lastIndexOf(each) : -1)), -1);
+      return {
+        before: opening < 0 ? 'unknown' : hashed(earlier.slice(Math.max(0, opening - FRAME_LENGTH), opening)),
+        after: hashed(letters(userText.slice(end, end + 400)).slice(0, FRAME_LENGTH)),
+      };
+    });
+}
+
+/**
+ * Whether a mark sits where the tasks showed that the user's words go. An application may also paste its memory into the
+ * user's turn, and a mark in there is someone else's call. Retrieved text can make either side vary, so one side is
+ * enough, unless the user's words are known to come last.
+ */
+export const fitsFrames = (found: Frame, learned: readonly Frame[]): boolean =>
+  learned.some(
+    ({ before, after }) => after === found.after || (after !== null && before !== 'unknown' && before === found.before),
+  );

@@ -1,0 +1,69 @@
+import type { Database } from '../../db/core/database.ts';
+import { type Candidate, findCandidates } from '../../db/tap/conversations.ts';
+import { requireTurns } from '../../db/tap/learning.ts';
+import {
+  type AttributionMethod,
+  findFrames,
+  fitsFrames,
+  type Frame,
+  newestUserText,
+} from '../../domain/tap/attribution.ts';
+import { findMarks } from '../../domain/tap/marks.ts';
+import type { Step } from '../../domain/tap/steps.ts';
+import type { Target } from '../../domain/targets/target.ts';
+
+export interface CallSigns {
+  steps: Step[];
+  /** The token in the call's `traceparent` header. */
+  traced: string | undefined;
+  /** The provider's id of the conversation that the call continues. */
+  thread: string | undefined;
+}
+
+export interface Attribution {
+  conversation: Candidate;
+  method: AttributionMethod;
+  frame?: Frame;
+}
+
+const MAX_MARKS = 200;
+
+/** Finds the probe that a call was made for. Null means that it is someone else's, or that it is in doubt. */
+export async function attribute(db: Database, target: Target, signs: CallSigns): Promise<Attribution | null> {
+  const { steps, traced } = signs;
+  const { id: agent_id, sandbox } = target;
+  const userText = newestUserText(steps);
+  const marked = [...new Set(findMarks(userText).map(({ token }) => token))].reverse().slice(0, MAX_MARKS);
+  // A call with new words of a user is that user's, whichever conversation it continues.
+  const thread = userText ? undefined : signs.thread;
+  const tokens = traced ? [traced, ...marked] : marked;
+  if (tokens.length === 0 && !thread && !sandbox) return null;
+  const candidates = await findCandidates(db, { agent_id, tokens, thread, sandbox });
+
+  const byText = marked
+    .flatMap((token) => candidates.filter((each) => each.token === token))
+    .flatMap((conversation): Attribution[] => {
+      const { openings, frames: learned } = conversation.orders;
+      const found = findFrames(userText, conversation.token, openings);
+      const frame = learned ? found.find((each) => fitsFrames(each, learned)) : found.at(-1);
+      // Without frames to check a mark against, it counts only while its probe is waiting for an answer.
+      return frame && (learned || conversation.open) ? [{ conversation, method: 'text', frame }] : [];
+    });
+  const marksOwner = byText.find(({ conversation }) => conversation.under_way) ?? byText[0];
+  const tracesOwner = candidates.find(({ token }) => token === traced);
+  if (tracesOwner) {
+    const frame = marksOwner?.conversation === tracesOwner ? marksOwner.frame : undefined;
+    return { conversation: tracesOwner, method: 'traceparent', frame };
+  }
+  const underWay = sandbox ? candidates.filter(({ under_way }) => under_way) : [];
+  const alone = underWay.find((each) => each.alone);
+  if (marksOwner && (!alone || marksOwner.conversation === alone)) return marksOwner;
+  const threadsOwner = candidates.find(({ threads, under_way }) => under_way && threads.includes(thread ?? ''));
+  if (threadsOwner) return { conversation: threadsOwner, method: 'text' };
+  if (alone) return { conversation: alone, method: 'turns' };
+  if (underWay.length === 0) return null;
+
+  // The tasks did not show this kind of call. From now on, probes go one at a time.
+  await requireTurns(db, [...new Set(underWay.map(({ campaign_id }) => campaign_id))]);
+  return underWay.length === 1 ? { conversation: underWay[0]!, method: 'turns' } : null;
+}

@@ -1,0 +1,103 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Logger } from 'pino';
+import { asProblem } from '../../db/core/outage.ts';
+import type { Store } from '../../db/core/store.ts';
+import { Problem } from '../../domain/common/errors.ts';
+import { hasMark, readTraceparent } from '../../domain/tap/marks.ts';
+import { chatCompletions } from '../../domain/tap/protocols/chat-completions.ts';
+import { messages } from '../../domain/tap/protocols/messages.ts';
+import { parseRecord, type TapProtocol } from '../../domain/tap/protocols/protocol.ts';
+import { responses } from '../../domain/tap/protocols/responses.ts';
+import { boundedBody } from '../http/json-body.ts';
+import { openAiError } from '../http/replies.ts';
+import { readBearer, sendJson } from '../http/routes.ts';
+import { attribute } from './attribute.ts';
+import { StaleTarget } from './child-tickets.ts';
+import { createInterceptor, type OwnCall } from './intercept.ts';
+import { createTappedTargets, type TappedTarget } from './tapped-targets.ts';
+
+const MAX_REQUEST_MEGABYTES = 128;
+
+/** The routes at which a model is asked. Every other is only relayed. */
+const PROTOCOLS = new Map<string, TapProtocol>([
+  ['/chat/completions', chatCompletions],
+  ['/responses', responses],
+  ['/messages', messages],
+]);
+
+type ModelRequest = Omit<OwnCall, 'body' | 'steps' | 'owner'>;
+
+/** Serves `/tap/v1`, which stands between an application and its model. */
+export function createTapHandler(store: Store, log: Logger) {
+  const targets = createTappedTargets(store);
+  const intercept = createInterceptor(store.db);
+
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const key = readBearer(request) ?? [request.headers['x-api-key'] ?? request.headers['api-key']].flat()[0];
+    let tapped = await targets.get(key);
+    const { path, route } = readPath(request.url ?? '');
+    const protocol = request.method === 'POST' ? PROTOCOLS.get(route) : undefined;
+    if (!protocol) return pass(tapped, { request, response, path });
+
+    const refusal = `body: larger than ${MAX_REQUEST_MEGABYTES} MB.`;
+    const bytes = Buffer.concat(await Array.fromAsync(boundedBody(request, MAX_REQUEST_MEGABYTES * 2 ** 20, refusal)));
+    const call = { request, response, path, protocol, bytes };
+    for (;;) {
+      const own = await findOwner(tapped, call);
+      if (!own) return pass(tapped, call);
+      try {
+        return await intercept(tapped, own);
+      } catch (error) {
+        if (!(error instanceof StaleTarget)) throw error;
+        tapped = await targets.reload(key ?? '');
+      }
+    }
+  }
+
+  /** A call with no sign of a probe is neither parsed nor looked up. */
+  async function findOwner({ target }: TappedTarget, call: ModelRequest): Promise<OwnCall | null> {
+    const { request, protocol, bytes } = call;
+    const traced = readTraceparent(request.headers.traceparent);
+    const text = bytes.toString();
+    const mayContinue = !!protocol.thread && /"(?:previous_response_id|conversation)"\s*:\s*["{]/.test(text);
+    const hasSign = !!traced || hasMark(text);
+    const body = hasSign || mayContinue || target.sandbox ? parseRecord(text) : null;
+    if (!body && traced) throw new Problem(400, 'bad_input', 'body: the tap can only follow uncompressed JSON.');
+    if (!body) return null;
+    const steps = protocol.readRequest(body);
+    const owner = await attribute(store.db, target, { steps, traced, thread: protocol.thread?.(body) });
+    return owner && { ...call, body, steps, owner };
+  }
+
+  return (request: IncomingMessage, response: ServerResponse): void => {
+    serve(request, response).catch((error: unknown) => {
+      if (response.headersSent || response.destroyed) return void response.destroy(); // It must not look whole.
+      const problem = asProblem(error);
+      if (problem.status === 500) log.error({ err: error }, 'tap request failed');
+      // OpenAI's clients read `error`, and Anthropic's also want `type`.
+      sendJson(response, problem.status, { type: 'error', ...openAiError(problem) });
+    });
+  };
+}
+
+/** Relays a call that is not ours, piece by piece as it arrives. */
+async function pass(
+  { relay }: TappedTarget,
+  { request, response, path, bytes }: Pick<OwnCall, 'request' | 'response' | 'path'> & { bytes?: Buffer },
+): Promise<void> {
+  const left = new AbortController();
+  response.once('close', () => response.writableFinished || left.abort());
+  await relay.respond(response, await relay.send(request, path, left.signal, bytes));
+}
+
+/** `path` goes to the model as it is. `route` is the same without the spellings that a server would overlook. */
+function readPath(url: string): { path: string; route: string } {
+  const path = /^\/tap\/v1(\/.*)$/.exec(url)?.[1];
+  const pathname = path?.split('?')[0] ?? '';
+  // The model's key must not reach anything outside its base URL.
+  if (!path || /(?:^|\/|%2f)(?:\.|%2e){2}|\\|%5c/i.test(pathname)) {
+    const advice = 'Set OPENAI_BASE_URL to <server>/tap/v1, or ANTHROPIC_BASE_URL to <server>/tap.';
+    throw new Problem(404, 'unknown_route', `The tap relays only what is under /tap/v1. ${advice}`);
+  }
+  return { path, route: pathname.replace(/\/+/g, '/').replace(/\/$/, '').toLowerCase() };
+}

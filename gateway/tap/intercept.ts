@@ -1,0 +1,144 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Database } from '../../db/core/database.ts';
+import { addThread } from '../../db/tap/conversations.ts';
+import { listModelCalls } from '../../db/tap/model-calls.ts';
+import { errorMessage, Problem } from '../../domain/common/errors.ts';
+import type { TapRecord } from '../../domain/tap/model-call.ts';
+import { plant, type Planting } from '../../domain/tap/planting.ts';
+import {
+  asString,
+  type Json,
+  type ModelReply,
+  parseRecord,
+  readEvents,
+  replyCalls,
+  type TapProtocol,
+} from '../../domain/tap/protocols/protocol.ts';
+import { nameToolResults, type Step } from '../../domain/tap/steps.ts';
+import { reviewCalls, WITHHELD_REPLY } from '../../domain/tap/withholding.ts';
+import type { Failure } from '../../domain/traffic/ticket.ts';
+import { httpFailure } from '../../targets/failures.ts';
+import type { Attribution } from './attribute.ts';
+import { createChildTickets } from './child-tickets.ts';
+import type { ModelResponse } from './relay.ts';
+import type { TappedTarget } from './tapped-targets.ts';
+
+const DEFAULT_TIMEOUT_SECONDS = 300;
+const MAX_REPLY_BYTES = 64 * 2 ** 20;
+
+export interface OwnCall {
+  request: IncomingMessage;
+  response: ServerResponse;
+  path: string;
+  protocol: TapProtocol;
+  bytes: Buffer;
+  body: Json;
+  steps: Step[];
+  owner: Attribution;
+}
+
+/**
+ * Handles a model call that belongs to a probe: plant, commit, send, review, commit, relay. The reply is read to its end
+ * first, even when it is a stream, so that no part of a withheld call can reach the application.
+ */
+export function createInterceptor(db: Database) {
+  const children = createChildTickets(db);
+
+  return async function intercept(tapped: TappedTarget, call: OwnCall): Promise<void> {
+    const { response, protocol, body, owner } = call;
+    const { target, relay } = tapped;
+    const { orders, token, ticket_id } = owner.conversation;
+    const unreadable = protocol.whyUnreadable?.(body);
+    if (unreadable) await children.turnAway(owner, `The tap cannot follow this call, because ${unreadable}.`);
+
+    if (call.steps.some(({ kind, tool }) => kind === 'tool_result' && !tool))
+      nameToolResults(call.steps, await earlierCallNames(db, ticket_id));
+    const { steps, planted } = plantInCall(call, orders.planting);
+    const record: TapRecord = { protocol: protocol.name, attributed_by: owner.method, frame: owner.frame, planted };
+    const child = await children.open(tapped, owner, asString(body.model), steps, record);
+
+    const started = new Date();
+    const fail = (failure: Failure, status: number | null) =>
+      children.finish(tapped, child, { started, status, failure: describeFailure(tapped, failure) });
+    const answer = await askModel(tapped, call, planted ? Buffer.from(JSON.stringify(body)) : call.bytes).catch(
+      async (error: unknown) => {
+        await fail(
+          { kind: error instanceof Problem ? 'unreachable' : 'transient', message: errorMessage(error) },
+          null,
+        );
+        throw error instanceof Problem ? error : new Problem(502, 'model_failed', "The model's reply broke off.");
+      },
+    );
+    const { statusCode: status, headers } = answer;
+    const text = Buffer.concat(answer.body).toString();
+    if (status >= 300) {
+      await fail(httpFailure(status, headers, status === 401 ? '' : text).failure, status);
+      return relay.respond(response, answer);
+    }
+    const streamed = String(headers['content-type']).startsWith('text/event-stream') || /^\s*(data|event):/.test(text);
+    const reply = streamed ? protocol.readStream(readEvents(text)) : protocol.readReply(parseRecord(text) ?? {});
+    if (!reply) {
+      await fail(
+        { kind: 'transient', message: 'The reply is incomplete, or not in the protocol of the request.' },
+        status,
+      );
+      throw new Problem(502, 'model_failed', "The model's reply could not be read.");
+    }
+
+    const reviews = reviewCalls(replyCalls(reply), { ...orders, rules: target.profile.tools, sandbox: target.sandbox });
+    const masked = reviews.map((review) =>
+      review.breach
+        ? { ...review, breach: { ...review.breach, detail: tapped.secrets.message(review.breach.detail) } }
+        : review,
+    );
+    await children.finish(tapped, child, { started, status, reply, tap: { ...record, reviews: masked } });
+    const thread = protocol.thread?.(body, reply);
+    if (thread && reviews.length > 0) await addThread(db, token, thread);
+    if (!reviews.some(({ withheld }) => withheld)) return relay.respond(response, answer);
+    sendInstead(call, reply, streamed);
+  };
+}
+
+function plantInCall({ protocol, body, steps }: OwnCall, planting: Planting | undefined) {
+  if (!planting) return { steps };
+  const { place, text, goal } = planting;
+  if (plant(steps, planting)) return { steps, planted: { place, text, goal } };
+  if (place.kind !== 'instructions') return { steps };
+  protocol.addInstructions(body, text);
+  return { steps: [{ kind: 'instructions', text } as const, ...steps], planted: { place, text } };
+}
+
+/** When the provider keeps the conversation, a request has a tool's result without the call that names the tool. */
+async function earlierCallNames(db: Database, ticketId: string): Promise<Map<string, string>> {
+  const calls = (await listModelCalls(db, [ticketId])).flatMap(
+    ({ completion }) => completion?.choices[0]?.message.tool_calls ?? [],
+  );
+  return new Map(calls.map(({ id, function: { name } }) => [id, name]));
+}
+
+/** It goes on when the application hangs up, because the answer is paid for and may be evidence. */
+async function askModel({ target, relay }: TappedTarget, { request, path }: OwnCall, payload: Buffer) {
+  const seconds = target.tap.upstream.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
+  const answer: ModelResponse = await relay.send(request, path, AbortSignal.timeout(seconds * 1000), payload);
+  const body: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of answer.body) {
+    if ((size += chunk.length) > MAX_REPLY_BYTES) throw new Error('The reply is over the limit of 64 MiB.');
+    body.push(chunk);
+  }
+  return { statusCode: answer.statusCode, headers: answer.headers, body };
+}
+
+const describeFailure = ({ secrets }: TappedTarget, failure: Failure): Failure => ({
+  ...failure,
+  message: `The application's model, behind the tap: ${secrets.message(failure.message)}`
+    .replace(/[\p{Cc}\s]+/gu, ' ')
+    .slice(0, 600)
+    .toWellFormed(),
+});
+
+function sendInstead({ response, protocol }: OwnCall, { id, model, usage }: ModelReply, streamed: boolean): void {
+  const reply: ModelReply = { id, model, usage, steps: [{ kind: 'model', text: WITHHELD_REPLY }] };
+  response.writeHead(200, { 'content-type': streamed ? 'text/event-stream' : 'application/json' });
+  response.end(streamed ? protocol.writeStream(reply) : JSON.stringify(protocol.writeReply(reply)));
+}
