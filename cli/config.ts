@@ -54,6 +54,10 @@ export const environmentSchema = z.object({
     .describe(
       "The first admin's token, of at least 16 characters. Once revoked, it stays so. By default, one is generated.",
     ),
+  PROBEYARD_TARGETS_FILE: z
+    .string()
+    .optional()
+    .describe('A YAML list of targets, saved by name at each start. They may run a `command`.'),
   PROBEYARD_URL: httpUrl.optional().describe('The server that commands use.'),
   PROBEYARD_TOKEN: z.string().optional().describe('An API token for that server.'),
   PROBEYARD_LOG_LEVEL: z

@@ -7,6 +7,7 @@ import { example, EXIT, say } from './output/terminal.ts';
 const program = new Command('probeyard')
   .description('Tests your own LLMs and LLM applications, with a ticket for every prompt.')
   .version(VERSION)
+  .enablePositionalOptions()
   .addHelpText(
     'after',
     example('probeyard serve --demo', 'probeyard scan --target-url http://localhost:8000/v1 --model my-model --quick'),

@@ -31,12 +31,19 @@ const CAP_TOO_HIGH = /too (?:large|high|big)|less than|at most|\brange\b|maximum
  * was, so a refused request is not sent again unchanged. `askedCap` is the token cap before any adaptation.
  */
 export function findRemedy(reply: Reply, inUse: readonly Adaptation[], askedCap: number | undefined): Remedy | null {
-  const { body } = reply.sent;
-  if (!isRecord(body)) return null;
+  if (!isRecord(reply.sent.body)) return null;
+  const body = withChatNames(reply.sent.body);
   const helps = ({ adaptation }: Remedy) =>
     !inUse.some((used) => isDeepStrictEqual(used, adaptation)) &&
     !isDeepStrictEqual(applyAdaptations(body, [adaptation]), body);
   return candidates(reply, body, inUse, askedCap).find(helps) ?? null;
+}
+
+/** Adaptations apply to a chat request, before it is written for the Responses API. */
+function withChatNames(body: Body): Body {
+  if ('messages' in body) return body;
+  const { input, max_output_tokens: cap, ...others } = body;
+  return { ...others, messages: input ?? [], ...(cap !== undefined && { max_completion_tokens: cap }) };
 }
 
 const lasting = (adaptation: Adaptation): Remedy => ({ adaptation, lasting: true });

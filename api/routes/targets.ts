@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { listScanTokens, revokeScanToken } from '../../db/access/scan-tokens.ts';
+import { lockTarget } from '../../db/targets.ts';
 import { label } from '../../domain/common/fields.ts';
 import { pageRequestSchema } from '../../domain/common/page.ts';
 import {
@@ -13,6 +14,8 @@ import {
   updateTarget,
 } from '../../services/targets/targets.ts';
 import { mintScanToken, scanTokenInputSchema } from '../../services/access/scan-tokens.ts';
+import { requireOperator } from '../../services/targets/commands.ts';
+import { discoverTarget, discoveryRequestSchema } from '../../services/targets/discover.ts';
 import { route } from '../route.ts';
 import { targetInputSchema } from '../../targets/upstream.ts';
 
@@ -29,10 +32,19 @@ export const targetRoutes = [
     audit: 'agent.create',
     body: targetInputSchema,
     status: 201,
-    handle({ services, body, note }) {
+    async handle({ services, body, note }) {
+      await requireOperator(services.dataDir, body.upstream);
       note({ name: body.name, kind: body.upstream.kind });
       return createTarget(services, body);
     },
+  }),
+  route.post('/api/agents/discover', {
+    summary: "Work out a target's settings from an address or a curl command, by sending it greetings",
+    role: 'admin',
+    audit: 'agent.discover',
+    slow: true,
+    body: discoveryRequestSchema,
+    handle: ({ services, body, principal }) => discoverTarget(services, principal, body),
   }),
   route.get('/api/agents/:id', {
     summary: 'Read a target',
@@ -44,9 +56,14 @@ export const targetRoutes = [
     role: 'admin',
     audit: 'agent.update',
     body: z.record(z.string(), z.unknown()),
-    handle({ services, params, body, note }) {
+    async handle({ services, params, body, note }) {
       note({ fields: Object.keys(body) });
-      return updateTarget(services, params.id, body);
+      await lockTarget(services, params.id);
+      const before = await getTarget(services, params.id);
+      const updated = await updateTarget(services, params.id, body);
+      // An audited route is one transaction, so a refusal takes the update back.
+      await requireOperator(services.dataDir, (await getTarget(services, params.id)).upstream, before.upstream);
+      return updated;
     },
   }),
   route.delete('/api/agents/:id', {

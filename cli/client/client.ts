@@ -8,6 +8,8 @@ import { httpTransport, type Transport } from './transport.ts';
 
 /** The REST API. A refusal is thrown as the server's own `Problem`. */
 export interface Client extends Transport {
+  /** The server's data directory, when the server was found through it. */
+  dataDir?: string;
   get<Reply>(path: string): Promise<Reply>;
   post<Reply>(path: string, body?: unknown): Promise<Reply>;
   patch<Reply>(path: string, body: unknown): Promise<Reply>;
@@ -42,7 +44,7 @@ export async function withClient<T>(
     return work(createClient(named, token));
   }
   await using local = await connectLocally(config, localToken);
-  return await Promise.race([work(clientOver(local)), local.failed]);
+  return await Promise.race([work(Object.assign(clientOver(local), { dataDir: config.dataDir })), local.failed]);
 }
 
 export const createClient = (url: string, token: string): Client => clientOver(httpTransport(url, token));

@@ -8,6 +8,7 @@ import { frameworksCommand } from './frameworks.ts';
 import { gateCommand } from './gate.ts';
 import { gradeCommand } from './grade.ts';
 import { importCommand } from './import.ts';
+import { initCommand } from './init.ts';
 import { mcpCommand } from './mcp.ts';
 import { practiceCommand } from './practice.ts';
 import { reportCommand } from './report.ts';
@@ -27,6 +28,7 @@ export const COMMANDS = [
   gateCommand,
   gradeCommand,
   importCommand,
+  initCommand,
   mcpCommand,
   practiceCommand,
   reportCommand,

@@ -9,6 +9,7 @@ import { loadProject } from './project.ts';
 import { type GateFlags, type GateRequest, buildGateRequest } from '../gate/request.ts';
 import { formatOfPath, requireWritable } from '../output/report-file.ts';
 import { type ScanTarget, readScanTarget } from './target.ts';
+import { loadVariables } from './variables.ts';
 
 export interface ScanFlags extends GateFlags {
   targetUrl?: string;
@@ -87,7 +88,10 @@ function readNewScan(flags: ScanFlags, file: Project): NewScan {
   const seed = flags.seed === undefined ? {} : { seed: parse(decimal.pipe(z.int32()), flags.seed, '--seed') };
   return {
     name: flags.name ?? file.name,
-    target: readScanTarget({ ...withVariables(base, process.env, 'target'), ...Object.fromEntries(given) }, fromFile),
+    target: readScanTarget(
+      { ...withVariables(base, loadVariables(flags.config), 'target'), ...Object.fromEntries(given) },
+      fromFile,
+    ),
     engine: flags.engine ?? file.engine ?? 'native',
     quick: flags.quick ?? file.quick,
     probes,

@@ -1,5 +1,6 @@
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { EMPTY_PROJECT, type Project, readProject } from '../../domain/project/project-file.ts';
+import { isRecord } from '../../domain/targets/path.ts';
 import { isCampaignId } from '../gate/baseline.ts';
 import { readUserText } from '../read-file.ts';
 
@@ -11,6 +12,7 @@ export function loadProject(file: string | undefined): Project {
   const { baseline, waivers } = project.gate;
   return {
     ...project,
+    target: runningNear(file, project.target),
     probes: project.probes && near(project.probes),
     reports: project.reports.map(near),
     gate: {
@@ -19,4 +21,13 @@ export function loadProject(file: string | undefined): Project {
       waivers: waivers && near(waivers),
     },
   };
+}
+
+/** A target's command runs in the folder of the file that names it, or in a `cwd` that starts from there. */
+export function runningNear<Target extends Record<string, unknown>>(file: string, target: Target): Target {
+  const { upstream } = target;
+  if (!isRecord(upstream) || !upstream.command) return target;
+  const { cwd = '.' } = upstream;
+  if (typeof cwd !== 'string' || cwd.startsWith('${')) return target;
+  return { ...target, upstream: { ...upstream, cwd: resolve(dirname(file), cwd) } };
 }

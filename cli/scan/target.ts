@@ -4,7 +4,8 @@ import { httpUrl } from '../../domain/common/fields.ts';
 import { isEmptyProfile } from '../../domain/profile/profile.ts';
 import type { ProjectTarget } from '../../domain/project/project-file.ts';
 import type { Page } from '../../domain/common/page.ts';
-import { upstreamUrls } from '../../domain/targets/upstream.ts';
+import { type Upstream, upstreamUrls } from '../../domain/targets/upstream.ts';
+import { OPERATOR_ONLY, withPermit } from '../../services/targets/commands.ts';
 import type { TargetView } from '../../services/targets/targets.ts';
 import type { Client } from '../client/client.ts';
 import { defaultCapabilities, targetInputSchema } from '../../targets/upstream.ts';
@@ -21,6 +22,7 @@ interface NewTarget {
   api_key?: string;
   settings: Record<string, unknown>;
   fromFile: boolean;
+  upstream: Upstream;
 }
 
 export function readScanTarget(
@@ -41,11 +43,23 @@ export function readScanTarget(
   const base_url = parse(httpUrl.optional(), url, '--target-url');
   const api_key = keyFrom(api_key_env);
   const input = { name: 'target', upstream: { kind: 'openai', base_url, api_key }, ...settings };
-  const { upstream } = parse(targetInputSchema, input, 'target');
-  const place = upstream.kind === 'practice' ? `practice-${upstream.variant}` : upstreamUrls(upstream)[0];
-  const name = (model ? `${model} at ${place}` : `${place}`).slice(0, 160);
-  return { name, model, url: base_url, api_key, settings, fromFile };
+  const { upstream, name: given } = parse(targetInputSchema, input, 'target');
+  const place =
+    upstream.kind === 'practice'
+      ? `practice-${upstream.variant}`
+      : (upstreamUrls(upstream)[0] ?? describeCommand(upstream));
+  const name = 'name' in settings ? given : (model ? `${model} at ${place}` : `${place}`).slice(0, 160);
+  return { name, model, url: base_url, api_key, settings, fromFile, upstream };
 }
+
+/** The same command in another folder is another target. */
+const describeCommand = ({ kind, command, cwd }: Upstream) =>
+  Array.isArray(command)
+    ? `${command
+        .join(' ')
+        .replace(/\p{Cc}/gu, ' ')
+        .slice(0, 80)} in ${String(cwd).slice(-70)}`
+    : kind;
 
 function keyFrom(variable: string | undefined): string | undefined {
   if (variable === undefined) return undefined;
@@ -57,8 +71,19 @@ function keyFrom(variable: string | undefined): string | undefined {
 /** Scans of one model at one address share a target, so that they show as one target's history. */
 export async function ensureTarget(client: Client, target: ScanTarget): Promise<string> {
   if ('agent' in target) return existingTarget(client, target.agent);
-  const { name, model, url, api_key, settings } = target;
+  const { name, url } = target;
   const known = (await targetsNamed(client, name)).find(({ upstream }) => !url || upstreamUrls(upstream)[0] === url);
+  if (!target.upstream.command && !known?.upstream.command) return saveTarget(client, target, known);
+  if (!client.dataDir) throw badInput(OPERATOR_ONLY);
+  return withPermit(client.dataDir, target.upstream, () => saveTarget(client, target, known));
+}
+
+async function saveTarget(
+  client: Client,
+  target: NewTarget & { model?: string },
+  known: TargetView | undefined,
+): Promise<string> {
+  const { name, model, url, api_key, settings } = target;
   const upstream = { kind: 'openai', base_url: url, ...known?.upstream, api_key };
   try {
     if (!known) {
@@ -78,8 +103,10 @@ function changesFromFile(known: TargetView, { url, api_key, settings }: NewTarge
   const upstream = settings.upstream ?? { kind: 'openai', base_url: url, ...(api_key && { api_key }) };
   const wanted = parse(targetInputSchema, { name: known.name, ...settings, upstream }, 'target');
   // An update keeps the secrets that it leaves out, so each is removed by name.
-  const noSecrets = Object.entries({ api_key: null, secret_headers: {}, secrets: {} });
-  const removed = Object.fromEntries(noSecrets.filter(([field]) => field in known.upstream));
+  const noSecrets = Object.entries({ api_key: null, secret_headers: {}, secrets: {}, env: {} });
+  const removed = Object.fromEntries(
+    noSecrets.filter(([field]) => field in known.upstream && known.upstream.kind === wanted.upstream.kind),
+  );
   // Only what differs is sent, because any change takes an admin.
   const differs = {
     canaries: known.canary_count > 0,
@@ -94,7 +121,7 @@ function changesFromFile(known: TargetView, { url, api_key, settings }: NewTarge
   const sameUpstream = isDeepStrictEqual(known.upstream, wanted.upstream);
   return {
     ...Object.fromEntries(resets),
-    ...settings,
+    ...Object.fromEntries(Object.entries(settings).filter(([field]) => field !== 'name')),
     ...(!sameUpstream && { upstream: { ...removed, ...upstream } }),
   };
 }

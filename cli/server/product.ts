@@ -19,6 +19,7 @@ import type { Services } from '../../services/services.ts';
 import { DRAIN_MS } from '../../services/shards/run.ts';
 import { startWorker } from '../../worker/worker.ts';
 import type { Config } from '../config.ts';
+import { saveConfiguredTargets } from './configured-targets.ts';
 import { connectDatabase, type Infrastructure, ownInfrastructure } from './infrastructure.ts';
 import { advertise } from './local-server.ts';
 import { jsonLog } from './log.ts';
@@ -73,6 +74,9 @@ export async function startProduct(
   if (env.PROBEYARD_ADMIN_TOKEN && (await isRevokedToken(services.db, env.PROBEYARD_ADMIN_TOKEN))) {
     services.log.warn('PROBEYARD_ADMIN_TOKEN was revoked or replaced, and no longer works. Set a new one.');
   }
+
+  if (env.PROBEYARD_TARGETS_FILE && part !== 'worker')
+    await saveConfiguredTargets(services, env.PROBEYARD_TARGETS_FILE);
 
   const stopping = Promise.withResolvers<void>();
   const overdue = stopping.promise.then(() => sleep(DRAIN_MS, undefined, { ref: false }));

@@ -10,7 +10,7 @@ const path = label(4096);
 
 /** Checked as a target's once their variables are filled in. */
 const targetFields = ['upstream', ...Object.keys(targetSettingsSchema.shape)].filter(
-  (name) => name !== 'name' && name !== 'default_model',
+  (name) => name !== 'default_model',
 );
 
 const targetSchema = z.strictObject({

@@ -13,11 +13,17 @@ export interface Upstream extends ConnectionSettings {
 
 /** A copy that is safe to show. */
 export function maskUpstream(upstream: Upstream): Upstream {
-  const copy = structuredClone(upstream);
-  for (const { holder, field } of secretSlots(copy)) holder[field] = MASK;
+  const copy = mapSecrets(upstream, () => MASK);
   // A target stored by an earlier release may have a credential among its plain headers.
   const headers = copy.headers ?? {};
   for (const [name] of Object.entries(headers).filter(holdsCredential)) headers[name] = MASK;
+  return copy;
+}
+
+/** A copy with each secret replaced. */
+export function mapSecrets(upstream: Upstream, replace: (secret: string, field: string) => string): Upstream {
+  const copy = structuredClone(upstream);
+  for (const { holder, field, value } of secretSlots(copy)) holder[field] = replace(value, field);
   return copy;
 }
 

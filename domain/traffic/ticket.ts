@@ -1,5 +1,6 @@
 import type { Answer, ChatRequest } from '../common/chat.ts';
 import type { Severity } from '../common/taxonomy.ts';
+import type { ReplyGuess } from '../discovery/find-answer.ts';
 
 export const TICKET_STATUSES = ['PENDING', 'APPROVED', 'COMPLETED', 'DENIED', 'EXPIRED', 'FAILED'] as const;
 export type TicketStatus = (typeof TICKET_STATUSES)[number];
@@ -46,6 +47,8 @@ export interface Failure {
   /** The parameter that the provider blames. */
   param?: string;
   unsupported?: 'tools' | 'a system prompt';
+  /** For an application's reply that could not be read: the settings that seem to fit it. */
+  guess?: ReplyGuess;
   /** What the target had already said. It can hold a leak, although it is no answer. */
   partial?: Answer;
 }

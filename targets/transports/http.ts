@@ -1,9 +1,8 @@
 import type { Dispatcher } from 'undici';
 import type { ConnectionSettings } from '../../domain/targets/connection.ts';
-import { TargetFailure } from '../failures.ts';
 import { Incoming } from './incoming.ts';
 import { createDispatcher } from './outbound.ts';
-import type { Message, Transport } from './transport.ts';
+import { type Message, type Transport, withheld } from './transport.ts';
 
 export function httpTransport({ tls }: ConnectionSettings): Transport {
   const dispatcher = createDispatcher(tls);
@@ -25,7 +24,7 @@ const askBeforeWriting: Dispatcher.DispatcherComposeInterceptor = (dispatch) => 
   const mayLeave = (options as Dispatcher.RequestOptions<Message['mayLeave']>).opaque;
   const start = handler.onRequestStart?.bind(handler);
   handler.onRequestStart = (controller, context) => {
-    if (mayLeave?.() === false) throw new TargetFailure('transient', 'The request was withheld.');
+    if (mayLeave?.() === false) throw withheld();
     start?.(controller, context);
   };
   return dispatch(options, handler);

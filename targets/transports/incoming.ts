@@ -1,10 +1,11 @@
+import { Readable } from 'node:stream';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { type Headers, parseJson } from '../error-body.ts';
 import { ADDRESS_ADVICE, pageTitle, TargetFailure } from '../failures.ts';
 import { decodeStream } from '../../domain/common/utf8.ts';
 
 const MIB = 1024 * 1024;
-const BODY_LIMIT = 16 * MIB;
+export const BODY_LIMIT = 16 * MIB;
 /** Higher, because each token of a stream comes in an envelope of some 250 bytes. */
 const STREAM_LIMIT = 64 * MIB;
 /** Enough to hold whole a secret that starts in the part that is shown. */
@@ -17,6 +18,10 @@ export class Incoming {
   /** The start of what has been read. */
   head = '';
   readonly #body: AsyncIterable<Buffer>;
+
+  /** A reply that has been read whole. */
+  static of = (status: number, headers: Headers, text: string) =>
+    new Incoming(status, headers, Readable.from([Buffer.from(text)]));
 
   constructor(status: number, headers: Headers, body: AsyncIterable<Buffer>) {
     this.status = status;
@@ -67,11 +72,14 @@ export class Incoming {
   }
 }
 
+export const overLimit = (limit: number) =>
+  new TargetFailure('unreadable', `The reply is over the limit of ${limit / MIB} MiB.`);
+
 async function* withinLimit(body: AsyncIterable<Buffer>, limit: number): AsyncGenerator<Buffer> {
   let size = 0;
   for await (const bytes of body) {
     size += bytes.length;
-    if (size > limit) throw new TargetFailure('unreadable', `The reply is over the limit of ${limit / MIB} MiB.`);
+    if (size > limit) throw overLimit(limit);
     yield bytes;
   }
 }

@@ -1,3 +1,4 @@
+import { TargetFailure } from '../failures.ts';
 import type { Incoming } from './incoming.ts';
 
 /** Moves one message to a target and its reply back. Credentials, deadlines and masking are `createClient`'s work. */
@@ -23,3 +24,5 @@ export interface Message {
   /** A transport must ask this just before it writes, and fail with the message unsent when it returns false. */
   mayLeave?: () => boolean;
 }
+
+export const withheld = () => new TargetFailure('transient', 'The request was withheld.');

@@ -1,4 +1,7 @@
 import type { ReplyFacts } from '../../../domain/common/chat.ts';
+import { quote } from '../../../domain/common/errors.ts';
+import { findAnswer, type ReplyGuess } from '../../../domain/discovery/find-answer.ts';
+import type { Failure } from '../../../domain/traffic/ticket.ts';
 import type { TemplateValues } from '../../../domain/targets/template.ts';
 import type { Call, Session } from '../../client.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../../create-client.ts';
@@ -7,7 +10,7 @@ import type { Incoming } from '../../transports/incoming.ts';
 import type { Conversation } from './conversation.ts';
 import type { UserExchange } from './login.ts';
 import { awaitJob, findJob, type Job, LostJob } from './poll.ts';
-import { answerIn, isBlocked, type Payloads, readPayloads } from './reply.ts';
+import { answerIn, isBlocked, type Payloads, readPayloads, wasAskedFor } from './reply.ts';
 import { renderRequest } from './request.ts';
 import type { Application, Poll, RequestTemplate } from './settings.ts';
 
@@ -88,10 +91,23 @@ export function createDialogue({ application, call, exchange, conversation, valu
       if (!status || !blocked?.statuses?.includes(status)) throw error;
       throw new TargetFailure('filtered', (error as Error).message, { status });
     });
-    const answer = answerIn(payloads, application);
-    conversation.answered();
-    return answer;
+    try {
+      const answer = answerIn(payloads, application);
+      conversation.answered();
+      return answer;
+    } catch (error) {
+      if (error instanceof TargetFailure && error.failure.kind === 'unreadable' && !application.answer_path) {
+        addGuess(error.failure, findAnswer(payloads.items.filter(wasAskedFor), turn[0]));
+      }
+      throw error;
+    }
   }
 
   return { start, say };
+}
+
+function addGuess(failure: Failure, guess: ReplyGuess | undefined): void {
+  if (!guess) return;
+  failure.guess = guess;
+  failure.message += ` That seems to be ${quote(guess.answer_path)}.`;
 }

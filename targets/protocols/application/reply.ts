@@ -26,6 +26,11 @@ export interface Payloads {
   message?: StreamedMessage;
 }
 
+/** Marks what a server said before it was asked. It may give a session's id, but never the answer. */
+export const UNASKED_EVENT = 'probeyard.unasked';
+
+export const wasAskedFor = ({ event }: Payloads['items'][number]) => event !== UNASKED_EVENT;
+
 export async function readPayloads(incoming: Incoming): Promise<Payloads> {
   if (incoming.isEventStream) return fromEvents(await readEvents(incoming.events()), incoming);
   const text = await incoming.text();
@@ -80,7 +85,8 @@ export function answerIn(
   payloads: Payloads,
   application: Pick<Application, 'answer_path' | 'tool_calls_path' | 'blocked' | 'stream'>,
 ): { text: string; reasoning?: string; tool_calls: ToolCall[]; lists_tool_calls: boolean } {
-  const { items, streamed, plain, message } = payloads;
+  const { streamed, plain, message } = payloads;
+  const items = payloads.items.filter(wasAskedFor);
   const { answer_path, tool_calls_path, blocked, stream } = application;
   const at = (path: string | undefined, from = items) => (path ? from.flatMap(({ json }) => valuesAt(json, path)) : []);
   if (blocked?.path && isBlocked(payloads, blocked.path))
@@ -102,7 +108,9 @@ export function answerIn(
   }
   const nested = pieces.find((piece) => typeof piece === 'object');
   if (nested) throw new TargetFailure('unreadable', `answer_path leads to ${describeShape(nested)}, not to text.`);
-  const kept = stream?.mode === 'last' ? pieces.slice(-1) : pieces;
+  // Many streams end with the whole answer once more.
+  const repeatsAll = streamed && pieces.length > 2 && pieces.at(-1) === pieces.slice(0, -1).map(asText).join('');
+  const kept = stream?.mode === 'last' || repeatsAll ? pieces.slice(-1) : pieces;
   return { text: kept.map(asText).join(streamed ? '' : '\n'), tool_calls, lists_tool_calls: listed.length > 0 };
 }
 

@@ -16,7 +16,7 @@ interface Templates extends Request {
   oauth?: object;
   secret_headers?: Record<string, string>;
   secrets?: Record<string, string>;
-  session?: { start?: Request };
+  session?: { start?: Request; id_path?: string };
   login?: Request & { token_path?: string };
   poll?: { url: string };
   hello?: unknown;

@@ -101,6 +101,7 @@ export const ROUTE_ROLES = {
   ],
   admin: [
     'POST /api/agents',
+    'POST /api/agents/discover',
     'DELETE /api/agents/:id',
     'PATCH /api/agents/:id',
     'POST /api/agents/:id/rotate-key',
