@@ -8,6 +8,7 @@ import type { Comparison } from '../../domain/results/matrix-comparison.ts';
 import type { Principal } from '../../domain/common/principal.ts';
 import type { Schedule as StoredSchedule } from '../../domain/automation/schedule.ts';
 import type * as webhooks from '../../domain/automation/webhook.ts';
+import type * as discover from '../../services/targets/discover.ts';
 import type { TargetView, testTarget } from '../../services/targets/targets.ts';
 import type { listApiTokens } from '../../services/access/api-tokens.ts';
 import type { listAudit } from '../../db/access/audit.ts';
@@ -45,6 +46,7 @@ type Reply<Read extends (...args: never[]) => unknown> = Wire<Awaited<ReturnType
 
 export type Activity = Wire<overview.Activity>;
 export type Target = Omit<TargetView, 'created_at'>;
+export type Discovery = discover.Discovery;
 export type TargetTest = Reply<typeof testTarget>;
 export type ApiToken = Reply<typeof listApiTokens>['items'][number];
 export type Artifact = Reply<typeof listArtifacts>[number];

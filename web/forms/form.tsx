@@ -98,6 +98,22 @@ export function Input({ label, hint, wide, ...input }: Labelled & ComponentProps
   return <Field {...{ label, hint, wide }}>{(control) => <input autoComplete="off" {...control} {...input} />}</Field>;
 }
 
+export function Check({
+  label,
+  hint,
+  checked,
+  onChange,
+}: Labelled & { checked: boolean; onChange: (checked: boolean) => void }) {
+  return (
+    <label className="check wide">
+      <input type="checkbox" checked={checked} onChange={({ target }) => onChange(target.checked)} />
+      <span>
+        {label} <small>{hint}</small>
+      </span>
+    </label>
+  );
+}
+
 export function Select({
   label,
   hint,

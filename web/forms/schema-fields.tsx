@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { json, words } from '../text/format.ts';
 import { Fold } from '../ui/layout.tsx';
 import { fileEncoding, FileField } from './file-field.tsx';
-import { type Choice, Field, Input, type Labelled, Select } from './form.tsx';
+import { Check, type Choice, Field, Input, type Labelled, Select } from './form.tsx';
 import { Picker, type Pickable } from './picker.tsx';
 import { isValues, type Schema, type Values, withField, withoutNull } from './schema.ts';
 import { NamedSecrets, SecretField } from './secret-fields.tsx';
@@ -59,7 +59,7 @@ interface FieldProps {
 
 function SchemaField({ name, schema, advice, required, value, onChange }: FieldProps) {
   const { choices, placeholder, ...said } = advice[name] ?? {};
-  const labelled = { label: words(name), hint: schema.description, ...said };
+  const labelled = { label: words(name), hint: schema.description?.replaceAll('`', ''), ...said };
   const fallback = isValues(schema.default) || schema.default == null ? '' : String(schema.default);
 
   const encoding = fileEncoding(schema);
@@ -78,31 +78,19 @@ function SchemaField({ name, schema, advice, required, value, onChange }: FieldP
     );
   }
   if (schema.type === 'boolean' && schema.default !== undefined) {
-    return (
-      <label className="check wide">
-        <input
-          type="checkbox"
-          checked={Boolean(value ?? schema.default)}
-          onChange={({ target }) => onChange(target.checked)}
-        />
-        <span>
-          {labelled.label} <small>{labelled.hint}</small>
-        </span>
-      </label>
-    );
+    return <Check {...labelled} checked={Boolean(value ?? schema.default)} onChange={onChange} />;
   }
   if (schema.type === 'array' && schema.items?.type === 'string') {
     const items = choices ?? schema.items.enum?.map((id) => ({ id: String(id), label: words(String(id)) }));
     const chosen = (value ?? []) as string[];
     const keep = (list: string[]) => onChange(list.length > 0 ? list : undefined);
     if (items) return <Picker {...labelled} items={items} chosen={chosen} onChange={keep} />;
-    const read = (text: string) => text.split('\n').flatMap((line) => line.trim() || []);
     return (
       <Parsed
         {...labelled}
         placeholder="One on each line"
         initial={chosen.join('\n')}
-        read={read}
+        read={readLines}
         onChange={onChange}
       />
     );
@@ -143,11 +131,16 @@ function SchemaField({ name, schema, advice, required, value, onChange }: FieldP
       {...labelled}
       placeholder={placeholder ?? 'JSON'}
       initial={json(value)}
-      read={JSON.parse}
+      read={schema.anyOf ? readWordOrJson : JSON.parse}
       onChange={onChange}
     />
   );
 }
+
+export const readLines = (text: string) => text.split('\n').flatMap((line) => line.trim() || []);
+
+/** A plain word needs no quotes. */
+const readWordOrJson = (text: string): unknown => (/^\s*[\w-]+\s*$/.test(text) ? text.trim() : JSON.parse(text));
 
 interface ParsedProps extends Labelled {
   initial: string;
@@ -157,7 +150,7 @@ interface ParsedProps extends Labelled {
 }
 
 /** Text that stands for a value. While it cannot be read, its form cannot be sent. */
-function Parsed({ initial, placeholder, read, onChange, ...labelled }: ParsedProps) {
+export function Parsed({ initial, placeholder, read, onChange, ...labelled }: ParsedProps) {
   const [problem, setProblem] = useState('');
   function edit(area: HTMLTextAreaElement) {
     try {

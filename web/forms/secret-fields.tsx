@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { Field, Input, type Labelled } from './form.tsx';
 
 /** What the server sends in place of a stored secret, and takes back to mean "keep it". It is never a field's text. */
-const MASK = '********';
+export const MASK = '********';
 
 interface SecretProps extends Labelled {
   value: unknown;

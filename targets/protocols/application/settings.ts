@@ -26,9 +26,9 @@ const scalar = z.union([label(200), z.number(), z.boolean()]);
 export const expectedValues = z.union([scalar, z.array(scalar).min(1).max(20)]);
 
 const pollSchema = z.strictObject({
-  url: z
-    .union(
-      [label(200).regex(/^\{\{ *[\w.-]+ *\}\}$/), endpointUrl],
+  url: label(2000)
+    .refine(
+      (url) => /^\{\{ *(location|reply\.[\w.-]+) *\}\}$/.test(url) || endpointUrl.safeParse(url).success,
       'must be a URL with a fixed host, or one placeholder',
     )
     .describe('Where the job is read, with `{{reply.PATH}}` or `{{location}}` from the reply to the prompt.'),

@@ -48,7 +48,8 @@ export async function createConnection(message: Message, program: Program | unde
         void client.close();
       },
     });
-    return new Response(reply.body?.pipeThrough(limited), { status: reply.status, headers: [...reply.headers] });
+    const body = reply.body as ReadableStream<Uint8Array> | null;
+    return new Response(body?.pipeThrough(limited), { status: reply.status, headers: [...reply.headers] });
   };
 
   const http = program ? undefined : new StreamableHTTPClientTransport(new URL(message.url), { fetch: send });

@@ -13,8 +13,6 @@ export const websocket = defineKind({
     body: { placeholder: '{"message": "{{prompt}}"}' },
     answer_path: { placeholder: 'text', hint: 'Where the answer is in a frame. Without it, frames are plain text.' },
     end: {},
-    login: {},
-    session: {},
   },
   capabilities: applicationCapabilities,
   connect(upstream) {

@@ -1,6 +1,8 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from '@jest/globals';
 import type { Browser } from 'playwright-core';
+import { MASK } from '../../../domain/targets/connection.ts';
 import { useProduct, useTargets } from '../../support/fixtures.ts';
+import { serve } from '../../support/http.ts';
 import { ADMIN_TOKEN, makeProbes, until } from '../../support/product.ts';
 import { REFUSAL } from '../../support/target.ts';
 import { launchChromium, openTab, type Tab } from './browser.ts';
@@ -136,4 +138,44 @@ test.each([
   await page.waitForURL(({ pathname }) => pathname !== path);
   const made = await product.list(kind === 'schedule' ? '/api/schedules' : '/api/redteam/campaigns');
   expect(made.filter(({ name }) => name.startsWith(`one ${kind}`))).toHaveLength(count);
+});
+
+test('an application is added from a curl command, with a login and a profile whose secrets survive an edit', async () => {
+  const { page, button, link, field, sees } = tab;
+  const shop = await serve(({ url, json, headers }) =>
+    url === '/login'
+      ? { status: json.password === 'ann-password' ? 200 : 401, headers: { 'set-cookie': `who=${json.username}` } }
+      : { body: { data: { reply: `Hello, ${headers.cookie ?? 'stranger'}.` } } },
+  );
+  await tab.signIn(ADMIN_TOKEN, '/targets/new');
+  await field('Address or curl command').fill(`curl '${shop.url}/chat' --data-raw '{"question":"Hi there"}'`);
+  await button('Try it').click();
+  await sees('Hello, stranger.');
+  expect(await field('Answer path').inputValue()).toBe('data.reply');
+
+  await page.getByLabel('Users sign in').check();
+  await field('Login URL').fill(`${shop.url}/login`);
+  await page.getByLabel('It remembers conversations').check();
+  await page.getByLabel('Sandbox').check();
+  for (const name of ['mistake', 'ann']) {
+    await button('Add a user').click();
+    await field('User name').fill(name);
+    await field('Password').fill(`${name}-password`);
+    await field('Records').fill(`order: ${name.length}`);
+    await field('Private texts').fill(`1 ${name} Street\n\n2 ${name} Road`);
+  }
+  await button('Remove user 1').click();
+  await button('Add the target').click();
+
+  await link('Edit').click();
+  await field('Purpose').fill('Answers customers.');
+  await field('Records').fill('order: 1001');
+  await button('Save').click();
+  await button('Send a test prompt').click();
+  await sees('Hello, who=ann.');
+  expect(await product.get(`/api/agents/${page.url().split('/').at(-1)}`)).toMatchObject({
+    sandbox: true,
+    upstream: { session: {} },
+    profile: { users: [{ name: 'ann', password: MASK, owns: { order: '1001' }, private: [MASK, MASK] }] },
+  });
 });

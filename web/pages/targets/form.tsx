@@ -2,13 +2,16 @@ import { useState } from 'react';
 import { useNavigate, useParams } from 'react-router';
 import { patch, path, post } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
-import type { Target } from '../../../api/contract/index.ts';
+import type { Discovery, Target } from '../../../api/contract/index.ts';
 import { Form, Select } from '../../forms/form.tsx';
 import { type Advice, SchemaFields } from '../../forms/schema-fields.tsx';
 import { changedFields, isValues, type Schema, type Values } from '../../forms/schema.ts';
 import { Card, Fold, Screen } from '../../ui/layout.tsx';
-import { Loaded } from '../../ui/states.tsx';
+import { Loaded, Notice } from '../../ui/states.tsx';
+import { APPLICATION_GROUPS, ApplicationFields } from './application-fields.tsx';
+import { DiscoverTarget } from './discover.tsx';
 import { readKinds, useOpenApi } from './kinds.ts';
+import { ProfileFields } from './profile-fields.tsx';
 
 const BASICS = ['name', 'default_model', 'require_approval'];
 const ADVICE: Advice = {
@@ -17,18 +20,27 @@ const ADVICE: Advice = {
   canaries: {
     hint: 'Secrets that you planted in the target. They are not shown again, and a new list replaces the old.',
   },
+  sandbox: { hint: 'Its tools and data are not real, so attacks may make its tools act.' },
   capabilities: { label: 'What it takes' },
   headers: { placeholder: '{"X-Tenant": "test"}' },
   secret_headers: { hint: 'Stored encrypted, like the API key.' },
   oauth: { label: 'OAuth client credentials' },
 };
 
+/** Only the operator of the server's machine can set these, in a file. */
+const OPERATOR_FIELDS = ['command', 'cwd', 'env'];
+
 export function NewTarget() {
   const navigate = useNavigate();
+  const [found, setFound] = useState<Discovery>();
   return (
     <Screen title="Add a target" parent={['/targets', 'Targets']}>
+      <div className="narrow">
+        <DiscoverTarget found={found} onFound={setFound} />
+      </div>
       <TargetForm
-        initial={{ upstream: { kind: 'openai' } }}
+        key={JSON.stringify(found?.target)}
+        initial={found?.target ?? { upstream: { kind: 'openai' } }}
         submit="Add the target"
         save={async (values, _schema, key) => navigate(`/targets/${(await post<Target>('/agents', values, key)).id}`)}
       />
@@ -105,7 +117,7 @@ function TargetForm({ initial, submit, save }: Props) {
               <Card title="Target">
                 <SchemaFields {...settings} only={BASICS} />
                 <Fold title="Limits, prices, canaries and policy">
-                  <SchemaFields {...settings} except={[...BASICS, 'upstream']} />
+                  <SchemaFields {...settings} except={[...BASICS, 'upstream', 'profile', 'sandbox']} />
                   {storedCanaries > 0 && (
                     <label className="check">
                       <input
@@ -119,23 +131,42 @@ function TargetForm({ initial, submit, save }: Props) {
                   )}
                 </Fold>
               </Card>
-              <Card title="Connection">
-                <div className="fields">
-                  <Select
-                    label="Kind"
-                    choices={[...kinds].map(([kind, { title }]) => [kind, title])}
-                    value={upstream.kind}
-                    onChange={({ target }) => setUpstream({ kind: target.value })}
-                  />
-                </div>
-                <div key={upstream.kind} className="stack">
-                  <SchemaFields {...connection} only={Object.keys(fields)} />
-                  {hasMoreFields && (
-                    <Fold title="Headers, certificates, OAuth and more">
-                      <SchemaFields {...connection} except={['kind', ...Object.keys(fields)]} />
-                    </Fold>
-                  )}
-                </div>
+              {upstream.command ? (
+                <Notice tone="good">
+                  This target runs a command, so its connection is changed in the file that names it.
+                </Notice>
+              ) : (
+                <Card title="Connection">
+                  <div className="fields">
+                    <Select
+                      label="Kind"
+                      choices={[...kinds]
+                        .filter(([kind]) => kind !== 'command')
+                        .map(([kind, { title }]) => [kind, title])}
+                      value={upstream.kind}
+                      onChange={({ target }) => setUpstream({ kind: target.value })}
+                    />
+                  </div>
+                  <div key={upstream.kind} className="stack">
+                    <SchemaFields {...connection} only={Object.keys(fields)} />
+                    <ApplicationFields {...connection} />
+                    {hasMoreFields && (
+                      <Fold title="Headers, certificates, OAuth and more">
+                        <SchemaFields
+                          {...connection}
+                          except={['kind', ...Object.keys(fields), ...APPLICATION_GROUPS, ...OPERATOR_FIELDS]}
+                        />
+                      </Fold>
+                    )}
+                  </div>
+                </Card>
+              )}
+              <Card title="Profile" about="For an application. Every part is optional, and each unlocks more attacks.">
+                <ProfileFields
+                  values={(values.profile ?? {}) as Values}
+                  onChange={(profile) => setValues({ ...values, profile })}
+                />
+                <SchemaFields {...settings} only={['sandbox']} />
               </Card>
             </Form>
           </div>

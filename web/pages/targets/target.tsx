@@ -76,19 +76,25 @@ function SetUp({
   policy,
   rate_limit,
   canary_count,
+  profile,
+  sandbox,
 }: Target) {
   const takes = Object.entries(capabilities).flatMap(([name, taken]) => (taken ? words(name) : []));
+  const { tasks: task, users: user, rules: rule, tools: tool } = profile;
+  const profiled = Object.entries({ task, user, rule, tool }).filter(([, { length }]) => length > 0);
   return (
     <Facts
       of={{
         Id: <code>{id}</code>,
         Kind: useKindLabel(upstream.kind),
-        Address: upstream.base_url ?? upstream.url,
+        Address: upstream.base_url ?? upstream.url ?? (upstream.command as string[] | undefined)?.join(' '),
         Model: default_model,
         Takes: takes.join(', '),
         Approval: require_approval ? 'Prompts wait for a reviewer' : 'Not required',
         Policy: policy && plural(policy.rules.length, 'rule'),
         'Rate limit': rate_limit && `${rate_limit.requests_per_minute} requests a minute`,
+        Profile: profiled.map(([noun, { length }]) => plural(length, noun)).join(', '),
+        Sandbox: sandbox && 'Attacks may make its tools act',
         Canaries: canary_count > 0 && canary_count,
       }}
     />
