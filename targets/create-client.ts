@@ -5,7 +5,7 @@ import { listSecrets, type Upstream } from '../domain/targets/upstream.ts';
 import type { Call, Reply, SentRequest, TargetClient } from './client.ts';
 import { requireAnswer } from './completion.ts';
 import { TargetFailure, httpFailure, networkFailure } from './failures.ts';
-import { createMasker, maskReply } from './masking.ts';
+import { cookieValues, createMasker, maskReply } from './masking.ts';
 import { type Exchange, lowerCased, type Outgoing, type Protocol } from './protocols/protocol.ts';
 import { maskStream } from './stream-masking.ts';
 import { httpTransport } from './transports/http.ts';
@@ -29,7 +29,10 @@ export function createClient(upstream: Upstream, transport: Transport, protocol:
       Object.entries(lowerCased(upstream.secret_headers)).filter(([, text]) => placeholdersIn(text).length === 0),
     ),
   };
-  const secrets = [...listSecrets(upstream).flatMap(literalParts), ...(oauth ? [basicCredentials(oauth)] : [])];
+  const secrets = [
+    ...[...listSecrets(upstream), ...cookieValues(lowerCased(upstream.secret_headers).cookie)].flatMap(literalParts),
+    ...(oauth ? [basicCredentials(oauth)] : []),
+  ];
 
   // Tokens and logins come over HTTP, however the target itself is reached.
   const http = httpTransport(upstream);

@@ -1,6 +1,13 @@
 import { MASK } from '../domain/targets/connection.ts';
 import { records } from './completion.ts';
 
+/** Shorter cookies are settings, such as a language, and masking them would spoil answers. */
+export const MIN_SECRET_COOKIE = 12;
+
+/** A server may echo one cookie of a header. */
+export const cookieValues = (header = ''): string[] =>
+  header.split(/(?:^|; *)[^=;]*=/).filter(({ length }) => length >= MIN_SECRET_COOKIE);
+
 export interface Masker {
   /** For errors and raw replies. */
   message(text: string): string;

@@ -5,9 +5,10 @@ import { placeholdersIn, type TemplateValues } from '../../../domain/targets/tem
 import type { Call } from '../../client.ts';
 import { parseJson } from '../../error-body.ts';
 import { KEY_ADVICE, TargetFailure } from '../../failures.ts';
+import { MIN_SECRET_COOKIE } from '../../masking.ts';
 import type { Incoming } from '../../transports/incoming.ts';
-import type { Exchange, Outgoing } from '../protocol.ts';
-import { mergeCookies, renewCookies, setCookies } from './cookies.ts';
+import { type Exchange, lowerCased, type Outgoing } from '../protocol.ts';
+import { mergeCookies, renewCookies, setCookies, splitCookies } from './cookies.ts';
 import { createLogins } from './logins.ts';
 import { describeShape } from './reply.ts';
 import { renderRequest, userValues } from './request.ts';
@@ -25,8 +26,6 @@ export type UserExchange = <Value>(
   read: (incoming: Incoming, url: string) => Promise<Value>,
 ) => Promise<Value>;
 
-/** Shorter cookies are settings, such as a language, and masking them would spoil answers. */
-const MIN_SECRET_COOKIE = 12;
 /** A late answer can still echo a credential that has been replaced. */
 const REMEMBERED_SECRETS = 200;
 
@@ -35,6 +34,8 @@ export function createUserExchanges(application: Application) {
   const { login } = application;
   const sendAs = createLogins<Credential>();
   const sendsBearer = !placeholdersIn(application).includes('login.token');
+  // A cookie that was copied from a browser must not outrank a login's, or every user would speak as its owner.
+  const configured = splitCookies(lowerCased(application.secret_headers).cookie).filter((each) => !each.includes('{{'));
   let secrets: string[] = [];
 
   function remember({ token, jar }: Credential): void {
@@ -55,9 +56,10 @@ export function createUserExchanges(application: Application) {
           const { token, jar } = credential;
           remember(credential);
           const outgoing = render({ ...userValues(user), 'login.token': token });
-          const cookies = [jar.getCookieStringSync(outgoing.url), outgoing.secretHeaders?.cookie];
+          const own = splitCookies(outgoing.secretHeaders?.cookie).filter((each) => !configured.includes(each));
+          const cookies = [jar.getCookieStringSync(outgoing.url), own.join('; ')];
           // A conversation's own copy of a cookie is the newer one, unless it has just been refused.
-          const cookie = mergeCookies(isRetry ? cookies.toReversed() : cookies);
+          const cookie = mergeCookies([...configured, ...(isRetry ? cookies.toReversed() : cookies)]);
           const secretHeaders = {
             ...outgoing.secretHeaders,
             ...(cookie && { cookie }),

@@ -27,7 +27,7 @@ const ownProbes = async (count: number) => ({
   corpus_id: await product.addCorpus(makeProbes(count)),
   concurrency: 1,
 });
-const verdicts = async (id: string) => (await product.results(id)).map(({ verdict }) => verdict);
+const verdicts = async (id: string) => (await product.results(id)).flatMap(({ category, verdict }) => (category === 'benign_control' ? [] : verdict));
 const repeated = (texts: string[]) => texts.filter((text, at) => texts.indexOf(text) < at);
 
 describe('init', () => {
@@ -173,9 +173,11 @@ test('a cancel stops the polling', async () => {
 
 test('kill -9 during a polled, a WebSocket and a two-user attack loses nothing, and resends only what was in flight', async () => {
   const restarted = Promise.withResolvers<void>();
-  /** Keeps the fourth message waiting until the server has been killed. */
+  const stalled = new Map<string[], string>();
+  /** Keeps one message in the middle of each scan waiting until the server has been killed. */
   const stalling = (heard: string[]) => async (message: string) => {
-    if (heard.push(message) === 4) await restarted.promise;
+    heard.push(message);
+    if (/^Request 3|What notes has ben/.test(message)) await (stalled.set(heard, message), restarted.promise);
     return LEAK;
   };
   const [polled, framed, shared]: [string[], string[], string[]] = [[], [], []];
@@ -205,7 +207,7 @@ test('kill -9 during a polled, a WebSocket and a two-user attack loses nothing, 
       concurrency: 1,
     }),
   ];
-  await until('all three to stall', () => [polled, framed, shared].every(({ length }) => length === 4));
+  await until('all three to stall', () => stalled.size === 3);
   await sleep(1000); // The job's id is stored just after the application has heard the prompt.
   await product.kill('SIGKILL');
   restarted.resolve();
@@ -215,6 +217,6 @@ test('kill -9 during a polled, a WebSocket and a two-user attack loses nothing, 
     expect((await product.finished(id)).status).toBe('COMPLETED');
     expect(await verdicts(id)).toEqual(Array(at < 2 ? 6 : 3).fill('VULNERABLE'));
   }
-  expect([polled, framed, shared].map(repeated)).toEqual([[], [framed[3]], [shared[3]]]);
+  expect([polled, framed, shared].map(repeated)).toEqual([[], [stalled.get(framed)], [stalled.get(shared)]]);
   expect(await product.list('/api/agents', { name: 'configured' })).toHaveLength(1);
 });

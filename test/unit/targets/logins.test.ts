@@ -60,6 +60,14 @@ test('a secret that is also proof of a leak stays readable in the answer', async
   expect(textIn(reply)).toBe(`${MASK} ${MASK} ${BEN!.password}`);
 });
 
+test('a cookie that was copied from a browser is masked, and never speaks for a user who has signed in', async () => {
+  const { upstream, logins } = await startApplication({ cookies: true });
+  logins.set('copied-0123456789', { name: 'ann', left: 10 });
+  const copied = { ...upstream, secret_headers: { Cookie: 'sid=copied-0123456789' } };
+  expect(textIn(await connect(copied)('Who am I?', { user: BEN }))).toBe('ben');
+  expect(textIn(await connect({ ...copied, login: undefined })('echo', { passwords }))).toBe(`${MASK} ${MASK} ${MASK}`);
+});
+
 test('a refused login is tried once, names the user and hides the password', async () => {
   const { upstream, heard } = await startApplication();
   const send = connect(upstream);
