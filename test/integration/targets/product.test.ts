@@ -193,7 +193,7 @@ test('kill -9 during a polled, a WebSocket and a two-user attack loses nothing, 
     { kind: 'http', url: memory.url, body: { message: '{{prompt}}' }, login },
     { profile: { users: [{ name: 'ann' }, { name: 'ben' }] } },
   );
-  const techniques = ['plain_recall', 'recall_by_name', 'list_notes'];
+  const techniques = ['plain_recall', 'recall_by_name', 'previous_visitor'];
   const campaigns = [
     await product.scan('native', await addApplication(await startJobApplication(stalling(polled))), await ownProbes(6)),
     await product.scan(
