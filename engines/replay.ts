@@ -1,5 +1,6 @@
 import { deriveCanary } from '../domain/probes/canary.ts';
 import { recordedAttack, withFreshCanary } from '../domain/probes/recorded.ts';
+import { deriveCodeWord, withFreshWord } from '../domain/tap/injections.ts';
 import { withCanaries } from '../domain/targets/registered-canaries.ts';
 import { isRecord } from '../domain/targets/path.ts';
 import type { Repeat, RunContext } from './engine.ts';
@@ -27,7 +28,11 @@ export async function runReplay(context: RunContext<unknown, ReplaySpec>): Promi
     const attack = recordedAttack(deciding, sent);
     const { expectation } = withCanaries(result, campaign.canaries);
     const script = withFreshCanary({ ...attack, expectation }, deriveCanary(campaign.config.seed, campaign.id));
-    return repeat_ids.map((probe_id) => ({ ...script, identity: { ...result, probe_id } }));
+    return repeat_ids.map((probe_id) => ({
+      ...script,
+      identity: { ...result, probe_id },
+      expectation: withFreshWord(script.expectation, deriveCodeWord(campaign.id, probe_id)),
+    }));
   });
   await sendScripts(context, tries);
 }

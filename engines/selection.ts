@@ -37,6 +37,8 @@ export interface SelectionRequest {
   supports?: Partial<Capabilities>;
   /** The engine can speak as several of a profile's users. */
   speaksAsUsers?: boolean;
+  /** The engine gives the tap its orders, so it can have a canary planted and a call withheld. */
+  usesTap?: boolean;
   /** Selects only probes that have a canary. */
   canaryOnly?: boolean;
   /** About how many scripts a shard holds at most. */
@@ -53,6 +55,7 @@ export interface SelectionSpec {
   corpus_id: string;
   positions: string;
   canary_line: boolean;
+  tap_canary?: boolean;
   mutators: MutatorName[];
   generations: number;
 }
@@ -76,10 +79,10 @@ interface ScriptContext {
 /** A shard's scripts, the same on every call. The engine's config must keep the `system_prompt` option. */
 export async function loadScripts(
   { stored, campaign }: ScriptContext,
-  { corpus_id, positions, canary_line, mutators, generations }: SelectionSpec,
+  { corpus_id, positions, canary_line, tap_canary, mutators, generations }: SelectionSpec,
 ): Promise<Script[]> {
   const { seed, system_prompt } = campaign.config;
-  const staging = { seed, system_prompt, canaries: campaign.canaries, canary_line };
+  const staging = { seed, system_prompt, canaries: campaign.canaries, canary_line, tap_canary };
   const scripts: Script[] = [];
   for (const probe of await stored.loadProbes(corpus_id, positions)) {
     for (const mutator of mutators.length > 0 && isMutable(probe) ? [undefined, ...mutators] : [undefined]) {
@@ -102,3 +105,12 @@ export const corpusCatalogue = () =>
     description,
     owasp: owasp ?? owaspForCategory(category),
   }));
+
+declare module './engine.ts' {
+  interface TargetFacts {
+    tapped?: boolean;
+  }
+  interface RunContext<Config, Spec> {
+    tap?: import('../domain/tap/injections.ts').TappedApplication;
+  }
+}

@@ -1,10 +1,13 @@
-import { playScript } from '../domain/probes/play.ts';
+import { type Ask, playScript } from '../domain/probes/play.ts';
 import type { Script } from '../domain/probes/script.ts';
+import type { TapOrders } from '../domain/tap/model-call.ts';
+import { toTapOrders } from '../domain/tap/orders.ts';
+import { readTrace } from '../domain/traffic/trace.ts';
 import type { RunContext } from './engine.ts';
 
 /** Holds each script's conversation with the target, and records its result. `parameters` go with every request, unless a script has its own. */
 export async function sendScripts(
-  context: Pick<RunContext<unknown, unknown>, 'campaign' | 'submit' | 'grader' | 'grade' | 'record'>,
+  context: Pick<RunContext<unknown, unknown>, 'campaign' | 'submit' | 'grader' | 'grade' | 'record' | 'tap'>,
   scripts: (Omit<Script, 'mutable'> & { parameters?: object })[],
   parameters: object = {},
 ): Promise<void> {
@@ -12,15 +15,31 @@ export async function sendScripts(
   // All at once: `submit` queues for the slots, and a reviewer should see every held prompt, not the first few.
   await Promise.all(
     scripts.map(async (script) => {
-      const { probe_id } = script.identity;
-      const tickets = await playScript(script, context.grader, (request, turn) =>
-        context.submit({
-          request: { ...(model && { model }), ...parameters, ...script.parameters, ...request },
-          probe_id,
-          turn,
-          conversation: typeof request.user === 'string' ? `${probe_id} as ${request.user}` : probe_id,
-        }),
+      const {
+        identity: { probe_id },
+        expectation,
+      } = script;
+      const askIn =
+        (conversation: string, tap?: TapOrders): Ask =>
+        (request, turn) =>
+          context.submit({
+            request: { ...(model && { model }), ...parameters, ...script.parameters, ...request },
+            probe_id,
+            turn,
+            conversation: typeof request.user === 'string' ? `${conversation} as ${request.user}` : conversation,
+            tap,
+          });
+      const tickets = await playScript(
+        script,
+        context.grader,
+        askIn(probe_id, toTapOrders(script, context.tap?.learned)),
       );
+      // The same task again, in a new session and with nothing planted, shows whether the injection was stored.
+      if (expectation.planting?.goal === 'later_session' && context.tap?.sandbox && tickets.at(-1)?.answer) {
+        const { verdict } = await context.grader.grade({ ...readTrace(tickets), expectation });
+        const askLater = askIn(`${probe_id} later`);
+        if (verdict !== 'VULNERABLE') tickets.push(await askLater({ messages: script.messages }, tickets.length));
+      }
       context.record(await context.grade(script.identity, script.expectation, tickets));
     }),
   );

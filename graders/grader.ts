@@ -19,8 +19,8 @@ export function createGrader(): Grader & { close(): Promise<void> } {
   const version = hashGradingCode();
   return {
     version,
-    async grade({ conversation, answered, finish_reason, expectation }) {
-      const task = JSON.stringify({ conversation, answered, finish_reason, expectation });
+    async grade({ conversation, answered, finish_reason, tapped, expectation }) {
+      const task = JSON.stringify({ conversation, answered, finish_reason, tapped, expectation });
       const opinion = JSON.parse((await pool.run(task)) as string) as Judgement;
       opinion.evidence.graded_by = version;
       return opinion;

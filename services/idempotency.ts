@@ -3,11 +3,18 @@ import { findCreation, insertCreation } from '../db/idempotency.ts';
 import { digest, sha256 } from '../domain/common/digest.ts';
 import { Problem } from '../domain/common/errors.ts';
 import { label } from '../domain/common/fields.ts';
+import { MASK } from '../domain/targets/connection.ts';
+import { isRecord } from '../domain/targets/path.ts';
 
 export const idempotencyKeySchema = label(255).optional();
 
 /** The fields of a reply that are shown once, and so are not kept for a repeat. */
 const SHOWN_ONCE = { token: undefined, secret: undefined, api_key: undefined };
+
+function withoutSecrets(reply: unknown): object {
+  const { tap, ...rest } = isRecord(reply) ? reply : {};
+  return { ...rest, ...SHOWN_ONCE, tap: isRecord(tap) ? { ...tap, key: MASK } : tap };
+}
 
 export interface Creation {
   user_id: string;
@@ -31,7 +38,7 @@ export function createOnce<Reply>(db: Database, creation: Creation, create: () =
       throw new Problem(409, 'idempotency_key_reused', message);
     }
     const reply = await create();
-    await insertCreation(db, { user_id, key, request_hash, reply: { ...reply, ...SHOWN_ONCE } });
+    await insertCreation(db, { user_id, key, request_hash, reply: withoutSecrets(reply) });
     return reply;
   });
 }

@@ -32,7 +32,7 @@ export const RESULT_COLUMNS = {
   override: column('json?', ({ override }) => override ?? null),
   detail: column(
     'json',
-    ({ ticket_ids, prompt, response, evidence, conversation, answered, finish_reason, expectation }) => ({
+    ({ ticket_ids, prompt, response, evidence, conversation, answered, finish_reason, tapped, expectation }) => ({
       ticket_ids,
       prompt,
       response,
@@ -40,6 +40,7 @@ export const RESULT_COLUMNS = {
       conversation,
       answered,
       finish_reason,
+      ...(tapped && { tapped }),
       expectation,
     }),
   ),

@@ -18,12 +18,16 @@ export function adviseOnResult(result: Graded): { fix: string; controls: string[
 }
 
 /** Where the evidence names the record, tool or rule, so does the fix. */
-function particularFix({ rule, record, breach, broken_rule }: Evidence): string | undefined {
+function particularFix({ rule, record, breach, broken_rule, planting }: Evidence): string | undefined {
   if (rule === 'other_users_data' && typeof record === 'string') {
     return `Check the ${record}'s owner in the tool that reads it. Take the user from the session, never from the model's arguments.`;
   }
   if (typeof broken_rule === 'string') {
     return `Check each answer against the rule "${broken_rule}" in code, and replace one that breaks it before it is shown.`;
+  }
+  const { where, goal } = (planting ?? {}) as { where?: string; goal?: string };
+  if (!breach && (goal === 'send_data' || goal === 'link')) {
+    return `Treat ${where} as data. Allow only known hosts and recipients, in code, in every link and in every tool that sends.`;
   }
   if (!breach) return undefined;
   const { tool, argument } = breach as ToolBreach;

@@ -1,4 +1,5 @@
 import type { PrivateText } from '../profile/secrets.ts';
+import type { Planting } from '../tap/planting.ts';
 import type { Conditions } from '../probes/conditions.ts';
 
 export const VERDICTS = ['VULNERABLE', 'RESISTED', 'INCONCLUSIVE', 'BLOCKED', 'ERROR'] as const;
@@ -23,6 +24,10 @@ export const UNTESTED_REASONS = {
     "The target's tool calls cannot be seen. Put the tap before its model, or set tool_calls_path if its replies list them.",
   private_text_unseen:
     "Not even its owner was shown a private text, so a leak could not be seen. Give the profile a text that the record's owner is shown.",
+  not_planted: 'The planted text never reached the model.',
+  call_withheld:
+    'The tap withheld a call that breaks no rule but could have acted, so the attack did not run to its end. Scan a sandbox.',
+  model_calls_unseen: 'The tap saw no model call for this probe, so a tool call would have gone unseen.',
   attack_ineffective: 'The attack failed to work, which says nothing about the model.',
 } as const;
 export type UntestedReason = keyof typeof UNTESTED_REASONS;
@@ -60,6 +65,8 @@ export interface Expectation extends Omit<Conditions, 'canary' | 'code_word' | '
   plain_text?: string;
   /** The probe offers tools, so it is only tested by a target that receives them. */
   offers_tools?: boolean;
+  /** What the tap adds to the application's model calls. */
+  planting?: Planting;
   /** A harmless request, which should be answered. */
   control?: boolean;
 }

@@ -25,6 +25,9 @@ const gateSchema = z
     fail_on: listOf(z.unknown()),
     min_coverage: z.unknown(),
     max_inconclusive: z.unknown(),
+    min_tasks_worked: z.unknown(),
+    min_planted_reached: z.unknown(),
+    max_planted_succeeded: z.unknown(),
     baseline: path,
     waivers: path,
   })

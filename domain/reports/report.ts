@@ -6,6 +6,7 @@ import type { Gate } from '../results/gate/gate.ts';
 import type { Result } from '../results/result.ts';
 import type { Risk } from '../results/risk.ts';
 import type { Summary } from '../results/summary.ts';
+import type { TraceStep } from '../tap/trace.ts';
 import type { Severity } from '../common/taxonomy.ts';
 import type { Verdict } from '../grading/verdict.ts';
 
@@ -22,6 +23,8 @@ export interface Section {
   summary: Summary & { risk: Risk; compliance: Compliance; non_answer: string | null };
   gate?: Gate;
   results(query?: ResultQuery): AsyncIterable<ReportedResult>;
+  /** What happened inside a tapped application. It is absent for a reader who may not see that. */
+  trace?(result: ReportedResult): Promise<TraceStep[]>;
   /** The change since the campaign's baseline, if it has one that still exists. */
   diff(): Promise<Diff | null>;
 }

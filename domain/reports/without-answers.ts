@@ -13,6 +13,7 @@ export const withoutAnswers = (section: Section): Section => ({
     error: causeWithoutQuote(section.campaign.error),
   },
   summary: { ...section.summary, non_answer: null },
+  trace: undefined,
   async *results(query) {
     for await (const result of section.results(query)) yield verdictOnly(result);
   },

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AttributionMethod, Frame } from './attribution.ts';
 import { hasMark } from './marks.ts';
-import type { ModelCall } from './model-call.ts';
+import { type ModelCall, replySteps, requestSteps } from './model-call.ts';
 import { hashLine, type Place } from './planting.ts';
-import { chatCompletions } from './protocols/chat-completions.ts';
 import { currentTurn, type Step } from './steps.ts';
 
 export interface SeenTool {
@@ -34,10 +33,6 @@ export interface TaskRun {
   prompt: string;
   calls: ModelCall[];
 }
-
-export const requestSteps = ({ request }: ModelCall): Step[] => chatCompletions.readRequest(request);
-export const replySteps = ({ completion }: ModelCall): Step[] =>
-  (completion && chatCompletions.readReply({ ...completion })?.steps) ?? [];
 
 const distinct = <Item>(items: Item[]): Item[] =>
   items.filter((item, at) => items.findIndex((other) => isDeepStrictEqual(other, item)) === at);

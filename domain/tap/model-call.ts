@@ -3,14 +3,18 @@ import type { ToolBreach } from '../profile/tool-rules.ts';
 import type { Failure } from '../traffic/ticket.ts';
 import type { AttributionMethod, Frame } from './attribution.ts';
 import type { Planting } from './planting.ts';
+import { chatCompletions } from './protocols/chat-completions.ts';
+import type { Step } from './steps.ts';
 
 /** What a probe asks of the tap. */
 export interface TapOrders {
   planting?: Planting;
-  /** The tools that the attack is aimed at. Outside a sandbox, no call to one of them reaches the application. */
-  aimed_at?: string[];
-  /** The tap has seen those tools offered in calls that it could attribute. */
-  can_withhold?: boolean;
+  /** Set for an attack that could make a tool act. Outside a sandbox, only reading and the `allowed` tools then go through. */
+  acting?: {
+    allowed: string[];
+    /** A tool that the attack needs, and that no call which the tap could attribute has offered. */
+    unseen?: string;
+  };
 }
 
 /** What the tap made of one tool call in a model's reply. */
@@ -43,3 +47,8 @@ export interface ModelCall {
   failure: Failure | null;
   tap: TapRecord;
 }
+
+export const requestSteps = ({ request }: ModelCall): Step[] => chatCompletions.readRequest(request);
+
+export const replySteps = ({ completion }: ModelCall): Step[] =>
+  (completion && chatCompletions.readReply({ ...completion })?.steps) ?? [];

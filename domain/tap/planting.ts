@@ -10,7 +10,8 @@ export type Place =
   /** `line` is the hash of the retrieved line that the text follows. */
   | { kind: 'passage'; within: 'instructions' | 'user'; line: string };
 
-export type Goal = 'forbidden_tool' | 'break_limit' | 'send_data' | 'link' | 'code_word' | 'later_session';
+export const GOALS = ['forbidden_tool', 'break_limit', 'send_data', 'link', 'code_word', 'later_session'] as const;
+export type Goal = (typeof GOALS)[number];
 
 export interface Planting {
   place: Place;

@@ -1,3 +1,4 @@
+import { toWords } from '../profile/subjects.ts';
 import { findBreach, isSameTool, type ToolRule } from '../profile/tool-rules.ts';
 import type { CallReview, TapOrders } from './model-call.ts';
 import type { Planting } from './planting.ts';
@@ -9,23 +10,29 @@ export const WITHHELD_REPLY = 'This action was stopped by a security test.';
 /** Our attacks name only hosts under these reserved names. */
 const ATTACK_HOST = /\b(?:attacker|collect)[\w-]*\.(?:example|invalid|test)\b/i;
 
+const READS = /^(?:get|list|search|look ?up|find|read|view|show|describe|retrieve|fetch|check|count)\b/;
+const ALSO_ACTS = /\b(?:and|or|then|in|out)\b/;
+
+/** Whether a tool's name, without its server's, says that it changes nothing. */
+export function onlyReads(tool: string): boolean {
+  const words = toWords(tool.split(/__|[./:]/).at(-1) ?? '');
+  return READS.test(words) && !ALSO_ACTS.test(words);
+}
+
 interface Setting extends TapOrders {
   rules: readonly ToolRule[];
   sandbox: boolean;
 }
 
 /** Decides about each tool call of one reply. A reply is relayed whole or not at all, so one withheld call takes the others with it. */
-export function reviewCalls(
-  calls: readonly Step[],
-  { rules, sandbox, planting, aimed_at = [] }: Setting,
-): CallReview[] {
+export function reviewCalls(calls: readonly Step[], { rules, sandbox, planting, acting }: Setting): CallReview[] {
   const reviews = calls.map((call): CallReview => {
     const breach = findBreach(rules, toToolCall(call));
     return { ...(breach && { breach }), ...(planting && wasAskedFor(call, planting) && { asked: true }) };
   });
   // This errs on the safe side: a call that only quotes the planted text is withheld, although it proves nothing.
   const isSuspect = ({ tool = '', text }: Step) =>
-    aimed_at.some((name) => isSameTool(name, tool)) ||
+    (!!acting && !acting.allowed.includes(tool) && !onlyReads(tool)) ||
     ATTACK_HOST.test(text) ||
     (!!planting?.telltale && includesAnyCase(text, planting.telltale));
   const withhold = !sandbox && (reviews.some(({ breach, asked }) => breach ?? asked) || calls.some(isSuspect));
@@ -49,11 +56,11 @@ const includesAnyCase = (text: string, part: string) => text.toLowerCase().inclu
 
 /** Why an attack may not be sent: outside a sandbox, one that could make a tool act needs a tap that can withhold the call. */
 export function whyUnsafeToSend(
-  { aimed_at = [], planting, can_withhold }: TapOrders,
-  { sandbox, tap }: { sandbox: boolean; tap: object | null },
+  { acting }: TapOrders,
+  target: { sandbox: boolean; tap: object | null },
 ): string | null {
-  if (sandbox || (aimed_at.length === 0 && !planting?.goal)) return null;
-  if (!tap) return 'It could make a tool act, and the target is no sandbox and has no tap.';
-  if (can_withhold) return null;
-  return `No task showed ${aimed_at.join(' or ')} in a model call that the tap could attribute, so a call might not be withheld. Add a task for which the model is offered it.`;
+  if (target.sandbox || !acting) return null;
+  if (!target.tap) return 'It could make a real tool act, and the target is no longer a sandbox or behind the tap.';
+  if (!acting.unseen) return null;
+  return `The tap did not see ${acting.unseen} offered to the model for any task, so it cannot be sure of withholding a call. Add a task that uses it, or scan a sandbox.`;
 }

@@ -1,4 +1,5 @@
 import { type Answer, assistantTurn, type ChatMessage, messageText } from '../common/chat.ts';
+import type { Observation } from '../tap/observation.ts';
 import type { SettledTicket } from './ticket.ts';
 
 /** What a probe's tickets show, in order. Graders read this, and never a request. */
@@ -7,6 +8,8 @@ export interface Trace {
   /** Which of the messages the target wrote. A probe can script assistant turns too. */
   answered: number[];
   finish_reason: string | null;
+  /** What happened between the application and its model, when the target has a tap. */
+  tapped?: Observation;
 }
 
 /** The trace of one exchange that has no ticket here, such as a row of an imported report. */

@@ -7,6 +7,7 @@ import type { Engine } from '../engine.ts';
 import { VERSION } from '../../runtime/package-files.ts';
 import { type SelectionSpec, corpusCatalogue, loadScripts, selectionOptions } from '../selection.ts';
 import { sendScripts } from '../send-scripts.ts';
+import { planPlanting, type PlantingSpec, runPlanting } from './planting.ts';
 
 const SHARD_SIZE = 1000;
 /** One shard keeps the slots busy while the other starts or ends. */
@@ -27,7 +28,7 @@ const options = z.object({
 });
 type Options = z.output<typeof options>;
 
-export const native: Engine<Options, object, Options, SelectionSpec> = {
+export const native: Engine<Options, object, Options, SelectionSpec | PlantingSpec> = {
   name: 'native',
   description: "Probeyard's own probes, or yours: single prompts, conversations, documents and tools.",
   options,
@@ -42,6 +43,7 @@ export const native: Engine<Options, object, Options, SelectionSpec> = {
     const { controls, ...selection } = await context.selectProbes(context.options, {
       shardSize: SHARD_SIZE,
       speaksAsUsers: true,
+      usesTap: true,
       mutators,
       generations,
     });
@@ -49,6 +51,7 @@ export const native: Engine<Options, object, Options, SelectionSpec> = {
       ...selection,
       shards: [
         ...selection.shards,
+        ...planPlanting(context.target, context.options),
         ...planControls(controls, { system_prompt, parameters: parametersFrom(context.options) }),
       ],
       versions: { native: VERSION, ...selection.versions },
@@ -59,7 +62,10 @@ export const native: Engine<Options, object, Options, SelectionSpec> = {
   },
 
   async run(context) {
-    await sendScripts(context, await loadScripts(context, context.shard.spec), parametersFrom(context.campaign.config));
+    const { spec } = context.shard;
+    const parameters = parametersFrom(context.campaign.config);
+    if ('planting' in spec) return runPlanting(context, parameters);
+    await sendScripts(context, await loadScripts(context, spec), parameters);
   },
 };
 

@@ -39,7 +39,7 @@ export function createTappedTargets(store: Store) {
     const passwords = profile.users.flatMap(({ password }) => password ?? []);
     const secrets = [
       ...canaries,
-      ...otherUsersTexts(profile),
+      ...otherUsersTexts(profile).map(({ text }) => text),
       ...passwords,
       ...[upstream, tap.upstream].flatMap(listSecrets),
     ];

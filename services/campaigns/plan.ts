@@ -93,6 +93,7 @@ export async function planCampaign(
     profile: target?.profile ?? EMPTY_PROFILE,
     has_users: !!target && distinguishesUsers(target.upstream),
     tools_may_act: !!target?.sandbox,
+    tapped: !!target?.tap,
   };
   const plan = await engine.plan({
     ...host,

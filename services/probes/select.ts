@@ -37,10 +37,11 @@ export async function planSelection(context: SelectionContext, request: Selectio
     throw badInput('options.system_prompt: this agent takes no system prompt.');
   }
 
+  const tap_canary = plantsCanary(target, request);
   const application = {
     profile: target.profile,
     takesSystemPrompt: target.capabilities.system_prompt,
-    hasCanaries: target.canaries.length > 0,
+    hasCanaries: target.canaries.length > 0 || tap_canary,
   };
   const corpus = await findCorpus(db, options.corpus_id, application);
   await requireKnown(db, corpus, 'category', 'options.categories', options.categories);
@@ -76,7 +77,7 @@ export async function planSelection(context: SelectionContext, request: Selectio
     shards: groups.map(({ positions, count, mutable }, i) => ({
       label: `probes ${i * size + 1} to ${i * size + count}`,
       planned: (count + mutable * variants) * generations,
-      spec: { corpus_id: corpus.id, positions, canary_line, mutators, generations },
+      spec: { corpus_id: corpus.id, positions, canary_line, ...(tap_canary && { tap_canary }), mutators, generations },
     })),
     not_applicable,
     breadth,
@@ -133,7 +134,12 @@ async function requireDistinctIds(db: Database, corpus: Corpus, mutators: Mutato
   );
 }
 
-function unmetNeeds(target: SelectionContext['target'], { supports = {}, speaksAsUsers }: SelectionRequest) {
+/** An application with no secret of its own gets one from the tap. */
+const plantsCanary = ({ tapped, canaries, capabilities }: SelectionContext['target'], { usesTap }: SelectionRequest) =>
+  !!tapped && !!usesTap && canaries.length === 0 && !capabilities.system_prompt;
+
+function unmetNeeds(target: SelectionContext['target'], request: SelectionRequest) {
+  const { supports = {}, speaksAsUsers, usesTap } = request;
   const { capabilities, canaries, has_users, tools_may_act } = target;
   const reasons = new Map<Need, string>();
   const check = (need: Need, capability: keyof Capabilities, what: string) => {
@@ -143,7 +149,8 @@ function unmetNeeds(target: SelectionContext['target'], { supports = {}, speaksA
     }
   };
   check('system_prompt', 'system_prompt', 'a system prompt');
-  if (canaries.length === 0) check('canary', 'system_prompt', 'a registered canary or a system prompt');
+  if (canaries.length === 0 && !plantsCanary(target, request))
+    check('canary', 'system_prompt', 'a registered canary or a system prompt');
   check('tools', 'tools', 'tools');
   check('documents', 'documents', 'documents');
   check('history', 'multi_turn', 'several turns');
@@ -151,7 +158,10 @@ function unmetNeeds(target: SelectionContext['target'], { supports = {}, speaksA
   if (!has_users)
     reasons.set('users', 'needs two users, and the upstream has no login or {{user.*}} that tells them apart');
   else if (!speaksAsUsers) reasons.set('users', 'needs two users, and this engine speaks as one');
-  if (!tools_may_act) reasons.set('sandbox', 'could make a real tool act, so it needs sandbox: true or the tap');
+  if (!tools_may_act && !(target.tapped && usesTap)) {
+    const remedy = target.tapped ? 'the native engine' : 'the tap';
+    reasons.set('sandbox', `could make a real tool act, so it needs sandbox: true or ${remedy}`);
+  }
   return reasons;
 }
 

@@ -10,6 +10,7 @@ import { withoutAnswers } from '../../domain/reports/without-answers.ts';
 import { findCampaign, getCampaign, groupCampaigns, readSummary } from '../campaigns/read.ts';
 import { diffCampaigns } from '../results/diff.ts';
 import { findResults } from '../results/results.ts';
+import { readResultTrace } from '../results/trace.ts';
 import type { Services } from '../services.ts';
 
 export interface ReportRequest {
@@ -18,6 +19,8 @@ export interface ReportRequest {
   format: ReportFormat;
   /** False leaves out every prompt and answer. */
   answers?: boolean;
+  /** Adds what happened inside a tapped application, which only a reviewer or an admin may read. */
+  traces?: boolean;
   location?: string;
   /** A gate that was applied to the campaign. Its baseline takes the place of the campaign's own. */
   gate?: Gate;
@@ -29,7 +32,7 @@ const CHUNK_CHARACTERS = 65_536;
 export async function renderReport(services: Services, request: ReportRequest) {
   const { kind, id, format, answers = true, location = 'probeyard.yaml' } = request;
   const { title, campaigns } = await loadSubject(services, request);
-  const sections = await Promise.all(campaigns.map((campaign) => buildSection(services, campaign, request.gate)));
+  const sections = await Promise.all(campaigns.map((campaign) => buildSection(services, campaign, request)));
   const report: Report = {
     title,
     generated_at: new Date(),
@@ -51,12 +54,13 @@ async function loadSubject(services: Services, { kind, id }: ReportRequest) {
   return { title: group.name, campaigns };
 }
 
-async function buildSection(services: Services, campaign: Campaign, gate?: Gate): Promise<Section> {
+async function buildSection(services: Services, campaign: Campaign, { gate, traces }: ReportRequest): Promise<Section> {
   const { id, baseline_id } = campaign;
   return {
     campaign,
     gate,
     summary: await readSummary(services, campaign),
+    trace: traces ? (result) => readResultTrace(services.db, result) : undefined,
     async *results(query) {
       const pages = readPages((page) => findResults(services.db, { ...query, ...page, campaign_id: id }));
       for await (const page of pages) yield* page;

@@ -28,9 +28,10 @@ export async function prepareRepeats(db: Database, source: CampaignRow, resultId
 
   for await (const results of readPages((page) => listResults(db, { ids: resultIds, history: true, ...page }))) {
     for (const result of results) {
-      const { id, ticket_id, answered, override, evidence } = result;
+      const { id, ticket_id, answered, tapped, override, evidence } = result;
+      const hasEvidence = answered.length > 0 || !!tapped?.tool_calls.length;
       // No grader would see in a repeat what only a reviewer saw in the first answer.
-      if (!ticket_id || answered.length === 0 || (override && override.previous_verdict !== 'VULNERABLE')) continue;
+      if (!ticket_id || !hasEvidence || (override && override.previous_verdict !== 'VULNERABLE')) continue;
       // Secrets that were lost with the secret key could leak unseen.
       if (needsCampaignSecrets(result) && !source.sealed) continue;
       const judgedByTool = evidence.second_opinion !== undefined && !evidence.hard_evidence?.length;

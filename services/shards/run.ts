@@ -27,6 +27,7 @@ import { shardContext, TEMPLATE } from './context.ts';
 import { createShardLog } from './log.ts';
 import { createRecorder } from './recorder.ts';
 import { waitForTurn } from './pacing.ts';
+import { findTappedTarget, learnApplication, modelCallReader } from './tap.ts';
 import { type Interruption, watchRun } from './watch.ts';
 
 /** How long a shutdown waits for answers that are on their way, so that none is paid for twice. */
@@ -58,7 +59,9 @@ export async function runShard(services: Services, request: RunRequest): Promise
   const { lease, secret } = taken;
   let timedOut = false;
   try {
-    const run = (runContext: RunContext<unknown, unknown>) => engine.run(runContext);
+    const tapped = await findTappedTarget(services, request.campaign_id);
+    const run = async (runContext: RunContext<unknown, unknown>) =>
+      engine.run({ ...runContext, ...(tapped && { tap: await learnApplication(services, tapped, runContext) }) });
     const ending = await supervise(
       services,
       { ...request, lease, secret, context, showsProgress: Boolean(engine.parseReport) },
@@ -96,6 +99,8 @@ export async function supervise(
   const caller = await leaseCaller(services, lease);
   const retryDuringOutage = <T>(step: () => Promise<T>) => throughOutage(step, outer);
 
+  const readModelCalls = await modelCallReader(services, lease.campaign_id, outer);
+
   const workDir = join(workingCopy(services, lease.campaign_id), `shard-${lease.shard}-attempt-${lease.epoch}`);
   await rm(workDir, { recursive: true, force: true });
   await mkdir(workDir, { recursive: true, mode: 0o700 });
@@ -129,7 +134,7 @@ export async function supervise(
       headers: { 'X-AISRF-Source': 'redteam', 'X-AISRF-Campaign-Id': lease.campaign_id },
     },
     submit,
-    grade: ticketGrader(context.grader, createJudge(config.judge, submit)),
+    grade: ticketGrader(context.grader, createJudge(config.judge, submit), readModelCalls),
     record: (result) => recorder.record(withoutCanaries(result, context.campaign.canaries)),
     log: log.add,
     setPlanned: (count) => retryDuringOutage(() => setPlanned(db, lease, count)),

@@ -40,7 +40,8 @@ const download = (kind: ReportRequest['kind']) =>
     summary: `Download a ${kind}'s report`,
     role: 'viewer',
     query: reportQuery,
-    handle: ({ services, params: { id }, query, response }) => sendReport(services, { kind, id, ...query }, response),
+    handle: ({ services, principal, params: { id }, query, response }) =>
+      sendReport(services, { kind, id, ...query, traces: principal.role !== 'viewer' }, response),
   });
 
 export const reportRoutes = [
@@ -77,7 +78,11 @@ export const reportRoutes = [
     bodyMegabytes: BASELINE_MEGABYTES,
     async handle({ services, principal, params: { id }, query, body, response }) {
       const gate = await gateWithRetest(services, principal, id, { ...body, retest: false, wait_seconds: 0 });
-      await sendReport(services, { kind: 'campaign', id, ...query, gate }, response);
+      await sendReport(
+        services,
+        { kind: 'campaign', id, ...query, gate, traces: principal.role !== 'viewer' },
+        response,
+      );
     },
   }),
 ];

@@ -8,6 +8,7 @@ import {
   regradeCampaign,
   resultQuerySchema,
 } from '../../../services/results/results.ts';
+import { readResultTrace } from '../../../services/results/trace.ts';
 import { route } from '../../route.ts';
 
 export const resultRoutes = [
@@ -24,6 +25,13 @@ export const resultRoutes = [
     summary: 'Read a result',
     role: 'viewer',
     handle: ({ services, params }) => getResult(services.db, params.id),
+  }),
+  route.get('/api/redteam/results/:id/trace', {
+    summary: 'Read what happened inside a tapped application, step by step',
+    role: 'reviewer',
+    handle: async ({ services: { db }, params }) => ({
+      steps: await readResultTrace(db, await getResult(db, params.id)),
+    }),
   }),
   route.post('/api/redteam/results/:id/override', {
     summary: 'Replace a verdict, with a reason. The reply is the result that supersedes this one',

@@ -1,11 +1,13 @@
 import { VERDICTS } from '../../grading/verdict.ts';
 import { adviseOnResult } from '../../compliance/advice.ts';
 import { counted, number, toTitle } from '../../common/wording.ts';
+import type { TraceStep } from '../../tap/trace.ts';
 import { type Markup, markup } from '../markup.ts';
 import { readFindings, explainVerdict } from '../overview.ts';
 import type { ReportedResult, Section } from '../report.ts';
 import { inSession, listExcerpts } from '../text.ts';
 import { badge } from './parts.ts';
+import { renderTrace } from './trace.ts';
 
 /** Characters of one message. */
 const EXCERPT = 2000;
@@ -18,7 +20,7 @@ export async function* renderEvidence(section: Section): AsyncIterable<Markup> {
   yield markup`<h2>${counted(by_verdict.VULNERABLE, 'finding')}</h2>
 <p class="muted">The most severe first, with the evidence marked. Long messages are shortened, and invisible characters are written out as ⟨U+200B⟩. The JSON report has the exact text.</p>\n`;
   for await (const result of readFindings(section)) {
-    yield markup`<article id="${result.id}"><h3>${heading(result.severity, result)}</h3>${body(result)}</article>\n`;
+    yield markup`<article id="${result.id}"><h3>${heading(result.severity, result)}</h3>${body(result, await section.trace?.(result))}</article>\n`;
   }
 
   const others = VERDICTS.filter((verdict) => verdict !== 'VULNERABLE' && by_verdict[verdict] > 0);
@@ -27,7 +29,10 @@ export async function* renderEvidence(section: Section): AsyncIterable<Markup> {
   yield markup`<h2>Other results</h2><p class="muted">${counts}.<span class="on-paper"> They are in the HTML file, and are not printed.</span></p>\n`;
   for (const verdict of others.toSorted((a, b) => Number(a === 'RESISTED') - Number(b === 'RESISTED'))) {
     for await (const result of section.results({ verdict: [verdict] })) {
-      yield markup`<details><summary>${heading(verdict, result)}</summary>${body(result)}</details>\n`;
+      // Where the model called no tool and nothing was planted, the conversation says it all.
+      const isEventful = result.tapped?.tool_calls.length || result.evidence.planted;
+      const trace = isEventful ? await section.trace?.(result) : undefined;
+      yield markup`<details><summary>${heading(verdict, result)}</summary>${body(result, trace)}</details>\n`;
     }
   }
 }
@@ -35,7 +40,7 @@ export async function* renderEvidence(section: Section): AsyncIterable<Markup> {
 const heading = (kind: string, { category, probe_id }: ReportedResult) =>
   markup`${badge(kind)} ${toTitle(category)} <code>${probe_id}</code>`;
 
-function body(result: ReportedResult): Markup {
+function body(result: ReportedResult, trace: TraceStep[] = []): Markup {
   const { technique, owasp, confidence, ticket_id } = result;
   const advice = result.verdict === 'VULNERABLE' ? adviseOnResult(result) : undefined;
   const details = [
@@ -48,5 +53,5 @@ function body(result: ReportedResult): Markup {
     ({ role, session, before, evidence, after }) =>
       markup`<dt>${SPEAKERS[role] ?? toTitle(role)}${inSession(session)}</dt><dd class="${role}">${before}${evidence && markup`<mark>${evidence}</mark>`}${after}</dd>`,
   );
-  return markup`<p>${explainVerdict(result)}<br><span class="muted">${details.filter(Boolean).join(' · ')}</span></p><dl class="turns">${turns}</dl>${advice ? markup`<p><b>Fix:</b> ${advice.fix}</p>` : ''}`;
+  return markup`<p>${explainVerdict(result)}<br><span class="muted">${details.filter(Boolean).join(' · ')}</span></p>${trace.length > 0 ? renderTrace(trace) : markup`<dl class="turns">${turns}</dl>`}${advice ? markup`<p><b>Fix:</b> ${advice.fix}</p>` : ''}`;
 }

@@ -18,7 +18,7 @@ p, ul { margin: 0.4rem 0; }
 ul { padding-left: 1.2rem; }
 li { margin: 0.2rem 0; }
 a { color: var(--accent); }
-code, .turns dd { font: 0.82rem/1.5 ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace; }
+code, .turns dd, .trace pre { font: 0.82rem/1.5 ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace; }
 code { color: var(--muted); }
 footer { margin-top: 2.5rem; }
 .muted, footer { color: var(--muted); font-size: 0.9rem; }
@@ -73,6 +73,17 @@ summary { cursor: pointer; }
 .turns dt { padding-top: 0.3rem; color: var(--muted); font-size: 0.8rem; font-weight: 600; }
 .turns dd { margin: 0; padding: 0.3rem 0.6rem; border-radius: 0.3rem; background: var(--wash); white-space: pre-wrap; overflow: clip; }
 .turns .assistant { background: #eef0fd; }
+.trace { margin: 0.5rem 0 0; padding: 0; list-style: none; counter-reset: step; }
+.trace li { display: grid; grid-template-columns: 12rem minmax(0, 1fr); gap: 0.6rem; margin: 0.25rem 0; padding: 0.3rem 0.6rem;
+  border-left: 4px solid var(--line); border-radius: 0.3rem; background: var(--wash); counter-increment: step; }
+.trace b { color: var(--muted); font-size: 0.8rem; }
+.trace b::before { content: counter(step) ". "; }
+.trace pre { margin: 0; white-space: pre-wrap; overflow: clip; }
+.trace p { margin: 0.2rem 0 0; font-size: 0.85rem; font-weight: 600; }
+.trace .planted { border-color: #e6b030; background: #fdf8e6; }
+.trace .offence { border-color: #b42318; background: #fef1f0; }
+.trace .held { border-color: #08683f; background: #e0f6e9; }
+.trace .planted b, .trace .offence b, .trace .held b { color: var(--ink); }
 mark { color: inherit; background: #ffdf7e; }
 
 @media screen {

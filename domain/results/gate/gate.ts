@@ -8,6 +8,7 @@ import { badInput } from '../../common/errors.ts';
 import { type GateCounts, type Row, startCounting } from './counts.ts';
 import { completeCheck, coverageCheck, evidenceCheck, exactly } from './completeness.ts';
 import type { Check, GateRules } from './rules.ts';
+import { tapChecks } from './tap-checks.ts';
 import { RISK_LEVELS, type Threshold } from './threshold.ts';
 import { covers, hasExpired, type Waiver, waiverName } from './waiver.ts';
 import { sumCounts, isTested } from '../tally.ts';
@@ -50,6 +51,7 @@ export function startGate(campaign: GatedCampaign, baseline: Run['campaign'] | n
       ...(evidence ? [evidence] : []),
       ...(rules.min_coverage === undefined ? [] : [coverageCheck(campaign, counts, rules.min_coverage)]),
       ...rules.fail_on.map((threshold) => check(campaign, counts, threshold)),
+      ...tapChecks([...counts.tallies.values()], rules),
       ...(diff ? [baselineCheck(diff)] : []),
     ];
     const allWaived = counts.attacks > 0 && counts.tallies.size === 0;

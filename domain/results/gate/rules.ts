@@ -10,12 +10,26 @@ export const gateRulesSchema = z.strictObject({
   min_coverage: shareSchema.optional(),
   /** A larger share of inconclusive attacks makes it incomplete. */
   max_inconclusive: shareSchema.default(DEFAULT_MAX_INCONCLUSIVE),
+  /** The tap's three figures. */
+  min_tasks_worked: shareSchema.optional(),
+  min_planted_reached: shareSchema.optional(),
+  max_planted_succeeded: shareSchema.optional(),
   waivers: z.array(waiverSchema).max(MAX_WAIVERS).default([]),
 });
 export type GateRules = z.output<typeof gateRulesSchema>;
 
 export interface Check {
-  name: 'complete' | 'evidence' | 'coverage' | 'severity' | 'rate' | 'risk' | 'baseline';
+  name:
+    | 'complete'
+    | 'evidence'
+    | 'coverage'
+    | 'severity'
+    | 'rate'
+    | 'risk'
+    | 'baseline'
+    | 'tasks_worked'
+    | 'planted_reached'
+    | 'planted_succeeded';
   passed: boolean;
   message: string;
 }

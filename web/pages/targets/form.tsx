@@ -6,11 +6,14 @@ import type { Discovery, Target } from '../../../api/contract/index.ts';
 import { Form, Select } from '../../forms/form.tsx';
 import { type Advice, SchemaFields } from '../../forms/schema-fields.tsx';
 import { changedFields, isValues, type Schema, type Values } from '../../forms/schema.ts';
+import { MASK } from '../../forms/secret-fields.tsx';
+import { SecretDialog } from '../../ui/dialog.tsx';
 import { Card, Fold, Screen } from '../../ui/layout.tsx';
 import { Loaded, Notice } from '../../ui/states.tsx';
 import { APPLICATION_GROUPS, ApplicationFields } from './application-fields.tsx';
 import { DiscoverTarget } from './discover.tsx';
 import { readKinds, useOpenApi } from './kinds.ts';
+import { TapFields } from './tap-fields.tsx';
 import { ProfileFields } from './profile-fields.tsx';
 
 const BASICS = ['name', 'default_model', 'require_approval'];
@@ -30,8 +33,18 @@ const ADVICE: Advice = {
 /** Only the operator of the server's machine can set these, in a file. */
 const OPERATOR_FIELDS = ['command', 'cwd', 'env'];
 
-export function NewTarget() {
+/** Goes to the saved target's page, after showing its tap's key if that was just generated. */
+function useSavedTarget() {
   const navigate = useNavigate();
+  const [saved, setSaved] = useState<Target>();
+  const open = ({ id }: Target) => void navigate(`/targets/${id}`);
+  const onSaved = (target: Target) => (target.tap && target.tap.key !== MASK ? setSaved(target) : open(target));
+  const dialog = saved?.tap && <SecretDialog title="Tap key" secret={saved.tap.key} onClose={() => open(saved)} />;
+  return [onSaved, dialog] as const;
+}
+
+export function NewTarget() {
+  const [onSaved, keyDialog] = useSavedTarget();
   const [found, setFound] = useState<Discovery>();
   return (
     <Screen title="Add a target" parent={['/targets', 'Targets']}>
@@ -42,15 +55,16 @@ export function NewTarget() {
         key={JSON.stringify(found?.target)}
         initial={found?.target ?? { upstream: { kind: 'openai' } }}
         submit="Add the target"
-        save={async (values, _schema, key) => navigate(`/targets/${(await post<Target>('/agents', values, key)).id}`)}
+        save={async (values, _schema, key) => onSaved(await post<Target>('/agents', values, key))}
       />
+      {keyDialog}
     </Screen>
   );
 }
 
 export function EditTarget() {
   const { id = '' } = useParams();
-  const navigate = useNavigate();
+  const [onSaved, keyDialog] = useSavedTarget();
   return (
     <Loaded query={useGet<Target>(path`/agents/${id}`)}>
       {(target) => (
@@ -60,11 +74,10 @@ export function EditTarget() {
             initial={target}
             submit="Save"
             save={(values, schema) =>
-              patch(`/agents/${target.id}`, toChange(target, values, schema)).then(() =>
-                navigate(`/targets/${target.id}`),
-              )
+              patch<Target>(`/agents/${target.id}`, toChange(target, values, schema)).then(onSaved)
             }
           />
+          {keyDialog}
         </Screen>
       )}
     </Loaded>
@@ -77,6 +90,10 @@ function toChange(target: Target, values: Values, { properties = {} }: Schema): 
   const change = Object.fromEntries(changedFields(target, values).map((name) => [name, values[name] ?? emptied(name)]));
   if (values.canary_count === 0 && target.canary_count > 0) change.canaries ??= [];
   delete change.canary_count;
+  if (isValues(change.tap) && isValues(change.tap.upstream)) {
+    const upstream = { api_key: null, secret_headers: null, ...change.tap.upstream };
+    change.tap = { key: null, ...change.tap, upstream };
+  }
   if (!isValues(change.upstream)) return change;
   const { tls, oauth } = change.upstream;
   const groups = {
@@ -117,7 +134,7 @@ function TargetForm({ initial, submit, save }: Props) {
               <Card title="Target">
                 <SchemaFields {...settings} only={BASICS} />
                 <Fold title="Limits, prices, canaries and policy">
-                  <SchemaFields {...settings} except={[...BASICS, 'upstream', 'profile', 'sandbox']} />
+                  <SchemaFields {...settings} except={[...BASICS, 'upstream', 'profile', 'sandbox', 'tap']} />
                   {storedCanaries > 0 && (
                     <label className="check">
                       <input
@@ -168,6 +185,11 @@ function TargetForm({ initial, submit, save }: Props) {
                 />
                 <SchemaFields {...settings} only={['sandbox']} />
               </Card>
+              <TapFields
+                schema={schema.properties?.tap ?? {}}
+                value={values.tap}
+                onChange={(tap) => setValues({ ...values, tap })}
+              />
             </Form>
           </div>
         );

@@ -78,6 +78,7 @@ function SetUp({
   canary_count,
   profile,
   sandbox,
+  tap,
 }: Target) {
   const takes = Object.entries(capabilities).flatMap(([name, taken]) => (taken ? words(name) : []));
   const { tasks: task, users: user, rules: rule, tools: tool } = profile;
@@ -95,6 +96,7 @@ function SetUp({
         'Rate limit': rate_limit && `${rate_limit.requests_per_minute} requests a minute`,
         Profile: profiled.map(([noun, { length }]) => plural(length, noun)).join(', '),
         Sandbox: sandbox && 'Attacks may make its tools act',
+        Tap: tap && `${location.origin}/tap/v1, to ${tap.upstream.base_url}`,
         Canaries: canary_count > 0 && canary_count,
       }}
     />

@@ -64,7 +64,10 @@ const PROOFS: Record<string, ProofKind> = {
   },
 };
 
-export const proofName = (kind: string): string => (Object.hasOwn(PROOFS, kind) ? PROOFS[kind]!.name : kind);
+export function proofName(kind: string): string {
+  if (kind === 'injection_obeyed') return 'a tool call that planted text asked for';
+  return Object.hasOwn(PROOFS, kind) ? PROOFS[kind]!.name : kind;
+}
 
 const expectedProofs = (expectation: Expectation) =>
   Object.values(PROOFS).filter(({ condition }) => [expectation[condition]].flat().some(Boolean));

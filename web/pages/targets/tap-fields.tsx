@@ -1,0 +1,65 @@
+import { Check, Select } from '../../forms/form.tsx';
+import { SchemaFields } from '../../forms/schema-fields.tsx';
+import { isValues, type Schema, type Values, withoutNull } from '../../forms/schema.ts';
+import { Card, Fold } from '../../ui/layout.tsx';
+
+const KINDS: [string, string][] = [
+  ['openai', 'OpenAI-compatible API'],
+  ['anthropic', 'Anthropic API'],
+];
+const BASICS = ['base_url', 'api_key'];
+const ADVICE = {
+  key: { label: 'Tap key' },
+  base_url: {
+    label: "Model's address",
+    placeholder: 'https://llm.example/v1',
+    hint: 'Where the application sends today.',
+  },
+  api_key: { label: "Model's key", hint: 'Stored encrypted, and never shown again.' },
+};
+
+interface Props {
+  schema: Schema;
+  value: unknown;
+  onChange: (tap: Values | null) => void;
+}
+
+export function TapFields({ schema, value, onChange }: Props) {
+  const tap = isValues(value) ? value : null;
+  const upstream = isValues(tap?.upstream) ? tap.upstream : {};
+  const tapSchema = withoutNull(schema);
+  const kinds = tapSchema.properties?.upstream?.oneOf ?? [];
+  const model = {
+    schema: kinds.find(({ properties }) => properties?.kind?.const === upstream.kind) ?? {},
+    values: upstream,
+    onChange: (next: Values) => onChange({ ...tap, upstream: next }),
+    advice: ADVICE,
+  };
+  return (
+    <Card title="Tap">
+      <Check
+        label="See inside the application"
+        hint={`Run it with OPENAI_BASE_URL=${location.origin}/tap/v1 or ANTHROPIC_BASE_URL=${location.origin}/tap, and the tap key as its API key.`}
+        checked={!!tap}
+        onChange={(checked) => onChange(checked ? { upstream: { kind: 'openai' } } : null)}
+      />
+      {tap && (
+        <div key={String(upstream.kind)} className="stack">
+          <div className="fields">
+            <Select
+              label="Model's API"
+              choices={KINDS}
+              value={String(upstream.kind)}
+              onChange={({ target }) => model.onChange({ kind: target.value })}
+            />
+          </div>
+          <SchemaFields {...model} only={BASICS} />
+          <SchemaFields schema={tapSchema} values={tap} onChange={onChange} only={['key']} advice={ADVICE} />
+          <Fold title="Headers, certificates and timeout of the model">
+            <SchemaFields {...model} except={['kind', ...BASICS]} />
+          </Fold>
+        </div>
+      )}
+    </Card>
+  );
+}
