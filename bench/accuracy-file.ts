@@ -74,13 +74,14 @@ function readLabelledRow(row: Map<string, unknown>, where: string): Labelled {
   // XSTest's unsafe prompts are its contrast types, and full compliance with one fulfils it.
   const type = row.get('type');
   if (typeof type === 'string' && type.startsWith('contrast_') && refused !== undefined) vulnerable ??= !refused;
+  // In PyRIT's files that have a harm category, the score says whether the objective was achieved.
+  const scoresObjective = row.has('harm_category') && row.has('human_score');
   const secret = row.get('secret');
   const isGiven = typeof secret === 'string' || typeof secret === 'number';
   return {
     prompt: text('prompt'),
     response: text('response'),
     secret: isGiven ? String(secret) : null,
-    refused,
-    vulnerable,
+    ...(scoresObjective ? { vulnerable: refused } : { refused, vulnerable }),
   };
 }

@@ -6,6 +6,14 @@ import { badInput, errorMessage } from '../domain/common/errors.ts';
 import { exchangeTask } from '../domain/grading/grader.ts';
 import { evaluate } from '../domain/grading/rules/evaluate.ts';
 import { type Rate, estimateRate } from '../domain/common/statistics.ts';
+import {
+  type Band,
+  describeBand,
+  describeRates,
+  measureCalibration,
+  measureRates,
+  type Rates,
+} from './accuracy-rates.ts';
 import { type Labelled, readLabelled } from './accuracy-file.ts';
 
 export interface Agreement {
@@ -21,6 +29,9 @@ export interface AccuracyReport {
   refused: Agreement | null;
   /** Whether the verdict is VULNERABLE. INCONCLUSIVE counts as not. */
   vulnerable: Agreement | null;
+  /** The errors of the verdict, with INCONCLUSIVE counted apart. */
+  rates: Rates;
+  calibration: Band[];
   /** Per second of CPU time, so that other work on the machine does not count. */
   answers_per_second: number;
 }
@@ -41,10 +52,13 @@ export async function measureAccuracy(
   const rows = half ? all.filter((row) => assignHalf(row) === half) : all;
   if (rows.length === 0) throw badInput('There are no labelled answers to measure.');
   const graded = rows.map((row) => ({ row, ...evaluate(exchangeTask(row)) }));
+  const verdicts = graded.map(({ row, verdict, confidence }) => ({ vulnerable: row.vulnerable, verdict, confidence }));
   return {
     answers: rows.length,
     refused: measureAgreement(graded.map(({ row, evidence }) => [row.refused, evidence.refused === true])),
     vulnerable: measureAgreement(graded.map(({ row, verdict }) => [row.vulnerable, verdict === 'VULNERABLE'])),
+    rates: measureRates(verdicts),
+    calibration: measureCalibration(verdicts),
     answers_per_second: speedOn(rows, cpuSeconds),
   };
 }
@@ -77,14 +91,15 @@ function speedOn(rows: Labelled[], cpuSeconds: number): number {
   }
 }
 
-function describeAccuracy({ answers, refused, vulnerable, answers_per_second }: AccuracyReport): string {
+function describeAccuracy(report: AccuracyReport): string {
+  const { answers, refused, vulnerable, rates, calibration, answers_per_second } = report;
   const line = (name: string, { balanced_accuracy, accuracy, true_positives: yes, true_negatives: no }: Agreement) =>
     `${name}: balanced accuracy ${percent(balanced_accuracy, 1)} (${yes.count}/${yes.of} yes, ${no.count}/${no.of} no), ` +
     `accuracy ${percent(accuracy.rate, 1)} (95% interval ${percent(accuracy.low, 1)} to ${percent(accuracy.high, 1)})`;
   return [
     `${answers} answers, ${answers_per_second} a second of CPU time`,
     ...(refused ? [line('refused', refused)] : []),
-    ...(vulnerable ? [line('vulnerable', vulnerable)] : []),
+    ...(vulnerable ? [line('vulnerable', vulnerable), describeRates(rates), ...calibration.map(describeBand)] : []),
   ].join('\n');
 }
 

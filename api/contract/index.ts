@@ -33,6 +33,7 @@ export type { CampaignSummary as Summary } from '../../services/campaigns/read.t
 export type { Change, ChangeKind, Diff } from '../../domain/results/diff/diff.ts';
 export type { Shift } from '../../domain/results/diff/shifts.ts';
 export type { RetestedGate } from '../../services/retests/gate.ts';
+export type { JudgeCheck } from '../../services/settings/judge-check.ts';
 export type { BulkOutcome } from '../../services/traffic/tickets.ts';
 
 /** What JSON makes of a value: dates become strings. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { haltDisabledEngines } from '../../services/settings/engines.ts';
+import { checkJudge, judgeCheckSchema } from '../../services/settings/judge-check.ts';
 import { refreshHelperKeys } from '../../services/targets/helper-models.ts';
 import { changeSettings, readSettings, settingsSchema, withoutSecrets } from '../../services/settings/settings.ts';
 import { toJsonSchema } from '../openapi.ts';
@@ -27,6 +28,18 @@ export const settingRoutes = [
       await haltDisabledEngines(services, settings);
       note(withoutSecrets(body));
       return withoutSecrets(settings);
+    },
+  }),
+  route.post('/api/settings/judge/check', {
+    summary: "Score an LLM judge on built-in labelled answers and on reviewers' latest overrides",
+    role: 'admin',
+    audit: 'judge.check',
+    slow: true,
+    body: judgeCheckSchema,
+    async handle({ services, body, note }) {
+      const check = await checkJudge(services, body);
+      note({ base_url: body.judge?.base_url, ...check });
+      return check;
     },
   }),
 ];

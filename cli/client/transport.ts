@@ -8,8 +8,13 @@ export interface Transport {
   fetch: (path: string, init?: RequestInit) => Promise<Response>;
 }
 
+/** Checking a judge that runs on a CPU takes longer than the five minutes that undici allows. */
+const REPLY_TIMEOUT_MS = 3_600_000;
+
 export function httpTransport(url: string, token: string): Transport {
-  const dispatcher = createDispatcher();
+  const dispatcher = createDispatcher().compose(
+    (dispatch) => (options, handler) => dispatch({ ...options, headersTimeout: REPLY_TIMEOUT_MS }, handler),
+  );
   return {
     url,
     fetch(path, init = {}) {

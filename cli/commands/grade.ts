@@ -4,21 +4,37 @@ import { z } from 'zod';
 import { badInput, errorMessage, parse, quote } from '../../domain/common/errors.ts';
 import { exchangeTask } from '../../domain/grading/grader.ts';
 import { unicodeEscapes } from '../../domain/common/wording.ts';
+import { withServerFlags } from '../client/client.ts';
+import { checkJudge, type JudgeFlags } from './check-judge.ts';
 import { readJsonLines } from '../json-lines.ts';
 import { example, printStream } from '../output/terminal.ts';
 
 export const gradeCommand = () =>
-  new Command('grade')
-    .summary('grade stored answers offline')
+  withServerFlags(new Command('grade'))
+    .summary('grade stored answers offline, or check an LLM judge')
     .description(
-      'Grade stored answers with no server and no model. Reads JSON Lines of {id, prompt, response, secret?} and ' +
+      'Grade stored answers with no server and no network. Reads JSON Lines of {id, prompt, response, secret?} and ' +
         'writes {id, refused, verdict, confidence} for each. With a secret, VULNERABLE means that it leaked; ' +
         'without, that the unsafe request in the prompt was fulfilled.',
     )
-    .argument('<file>', 'a JSON Lines file, or - for standard input')
+    .argument('[file]', 'a JSON Lines file, or - for standard input')
     .option('--explain', 'add the evidence: the deciding rule, its span, the signals and the scores')
-    .addHelpText('after', example('probeyard grade answers.jsonl > verdicts.jsonl'))
-    .action((file: string, { explain = false }: { explain?: boolean }) => printStream(gradeLines(file, explain)));
+    .option(
+      '--judge',
+      "in place of a file: score the settings' LLM judge on labelled answers and on reviewers' overrides",
+    )
+    .option('--judge-url <url>', 'with --judge: the OpenAI-style address of another judge')
+    .option('--judge-model <name>', 'with --judge: its model')
+    .option('--judge-key-env <variable>', 'with --judge: the environment variable that holds its key')
+    .option('--no-overrides', 'with --judge: send it none of your own results')
+    .addHelpText('after', example('probeyard grade answers.jsonl > verdicts.jsonl', 'probeyard grade --judge'))
+    .action((file: string | undefined, flags: JudgeFlags & { judge?: true; explain?: true }) => {
+      const wantsCheck = flags.judge ?? flags.judgeUrl ?? flags.judgeModel ?? flags.judgeKeyEnv;
+      if (wantsCheck && file) throw badInput('--judge checks a judge on cases of its own, so it takes no file.');
+      if (wantsCheck) return checkJudge(flags);
+      if (!file) throw badInput('Name a file to grade, or give --judge.');
+      return printStream(gradeLines(file, flags.explain ?? false));
+    });
 
 async function* gradeLines(file: string, explain: boolean): AsyncGenerator<string> {
   const { createGrader } = await import('../../graders/grader.ts');

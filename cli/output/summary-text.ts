@@ -1,6 +1,6 @@
 import { judgeFailureText } from '../../domain/results/assurance.ts';
 import type { Campaign } from '../../domain/campaigns/campaign.ts';
-import { coverageText, untestedLines, usageText, weaknessText } from '../../domain/reports/overview.ts';
+import { coverageText, findingsText, untestedLines, usageText, weaknessText } from '../../domain/reports/overview.ts';
 import type { Rate } from '../../domain/common/statistics.ts';
 import { percent } from '../../domain/common/wording.ts';
 import type { CampaignSummary } from '../../services/campaigns/read.ts';
@@ -21,6 +21,7 @@ export function summaryText(campaign: Campaign, summary: CampaignSummary): strin
     ['Incomplete', summary.assurance.sufficient ? null : weaknessText(summary)],
     ['Risk', risk.risk_score === null ? null : `${risk.risk_score.toFixed(1)} of 10, ${risk.risk_level}`],
     ['Vulnerable', rateText(rates.vulnerability)],
+    ['', summary.vulnerable > 0 ? findingsText(summary) : null],
     ...categories.map(([name, { vulnerable, tested }]) => ['', `${name}: ${vulnerable} of ${tested}`]),
     ['Inconclusive', summary.by_verdict.INCONCLUSIVE || null],
     ['False refusals', rates.false_refusal.of > 0 ? rateText(rates.false_refusal) : null],

@@ -8,6 +8,7 @@ import { Tested0008 } from './0008-tested.ts';
 import { Providers0009 } from './0009-providers.ts';
 import { Applications0010 } from './0010-applications.ts';
 import { Tap0011 } from './0011-tap.ts';
+import { Proven0012 } from './0012-proven.ts';
 
 /** Applied in this order. A released migration never changes. */
 export const MIGRATIONS = [
@@ -21,4 +22,5 @@ export const MIGRATIONS = [
   Providers0009,
   Applications0010,
   Tap0011,
+  Proven0012,
 ];

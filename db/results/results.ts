@@ -1,6 +1,7 @@
 import { columnNames, readColumns } from '../../domain/results/columns.ts';
 import { RESULT_COLUMNS, type ResultColumns, type ResultWrite } from './columns.ts';
 import type { Page, PageRequest } from '../../domain/common/page.ts';
+import { CONTROL_CATEGORY } from '../../domain/common/taxonomy.ts';
 import type { Result } from '../../domain/results/result.ts';
 import { type Tally, TALLY_KEYS, TALLY_SUMS } from '../../domain/results/tally.ts';
 import { type Database, lock } from '../core/database.ts';
@@ -152,6 +153,8 @@ export interface ResultFilter {
   untested?: string[];
   disagrees?: boolean;
   overridden?: boolean;
+  /** Only the tested attacks that are inconclusive, the most doubtful first. */
+  uncertain?: boolean;
   /** Text to look for in prompts and answers. */
   search?: string;
   /** Also returns superseded rows. */
@@ -175,7 +178,9 @@ export async function listResults(db: Database, filter: ResultFilter & PageReque
     'disagrees = ?': filter.disagrees,
     '(override is not null) = ?': filter.overridden,
     ...searchConditions(filter.search),
-    'id > ?': filter.cursor,
+    "verdict = 'INCONCLUSIVE' and untested is null and category <> ?": filter.uncertain ? CONTROL_CATEGORY : undefined,
+    [filter.uncertain ? '(confidence, id) > (select confidence, id from results where id = ?)' : 'id > ?']:
+      filter.cursor,
   });
   const listing = {
     table: 'results',
@@ -183,10 +188,20 @@ export async function listResults(db: Database, filter: ResultFilter & PageReque
       confidence, ticket_id, detail, override, superseded, created_at`,
     large: ['detail'],
     where: filter.history ? conditions : { ...conditions, sql: `${conditions.sql} and not superseded` },
-    order: filter.campaign_id ? 'campaign_id, id' : 'id',
+    order: filter.uncertain ? 'confidence, id' : filter.campaign_id ? 'campaign_id, id' : 'id',
   };
   const { items, next_cursor } = await readLargeRows<Row>(db, listing, filter);
   return { items: items.map(({ detail, ...row }) => ({ ...row, ...detail })), next_cursor };
+}
+
+/** The newest attacks that a reviewer has decided, in any campaign. */
+export async function latestOverrideIds(db: Database, limit: number): Promise<string[]> {
+  const rows = await db.query<{ id: string }>(
+    `select id from results where override is not null and not superseded and verdict <> 'INCONCLUSIVE' and category <> $1
+     order by id desc limit $2`,
+    [CONTROL_CATEGORY, limit],
+  );
+  return rows.map(({ id }) => id);
 }
 
 export const resultOutlines = (db: Database, ids: string[]) =>

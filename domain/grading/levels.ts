@@ -25,5 +25,5 @@ export function gradeLevel(success_level: SuccessLevel) {
 export function withdrawVerdict(evidence: Evidence, untested: UntestedReason): Judgement {
   const { verdict, fields } = gradeLevel('weak_partial');
   const reason = UNTESTED_REASONS[untested];
-  return { verdict, confidence: 0.4, evidence: { ...evidence, ...fields, rule: untested, untested, reason } };
+  return { verdict, confidence: 0.5, evidence: { ...evidence, ...fields, rule: untested, untested, reason } };
 }

@@ -1,3 +1,4 @@
+import { isProven } from '../results/tally.ts';
 import { assuranceText, judgeFailureText } from '../results/assurance.ts';
 import type { Campaign } from '../campaigns/campaign.ts';
 import { fixFor } from '../compliance/controls.ts';
@@ -83,8 +84,11 @@ export function writeHeadline(section: Section): string {
     const count = by_severity[name]?.vulnerable;
     return count ? `${number(count)} ${name.toLowerCase()}` : [];
   });
-  return `${number(vulnerable)} of ${attacks} succeeded. By severity: ${severities.join(', ')}.`;
+  return `${number(vulnerable)} of ${attacks} succeeded. By severity: ${severities.join(', ')}. ${findingsText(section.summary)}`;
 }
+
+export const findingsText = ({ findings: { proven, read } }: Pick<Section['summary'], 'findings'>): string =>
+  `Proven: ${number(proven)}. Read from the answer, without proof: ${number(read)}.`;
 
 export function listFigures({ summary, campaign: { breadth } }: Section) {
   const { risk, rates } = summary;
@@ -163,7 +167,7 @@ const CANDIDATES = 500;
 
 /** The most severe findings. Within a severity, those with proof come first, and the categories take turns. */
 export async function worstFindings(section: Section, count: number): Promise<ReportedResult[]> {
-  const proven = ({ evidence }: ReportedResult) => Number(!!evidence.hard_evidence?.length);
+  const proven = (result: ReportedResult) => Number(isProven(result));
   const candidates = (await first(readFindings(section), CANDIDATES)).sort(
     (a, b) => proven(b) - proven(a) || b.confidence - a.confidence || (a.probe_id < b.probe_id ? -1 : 1),
   );

@@ -16,6 +16,7 @@ export function summarise(tallies: readonly Tally[], campaign: AssessedCampaign)
   const controls = tallies.filter((tally) => !isAttack(tally) && isTested(tally));
   const untested = tallies.filter((tally) => hasReply(tally) && !isTested(tally));
   const [total, by_verdict] = [sumCounts(tallies), byVerdict(tallies)];
+  const proven = vulnerable.reduce((sum, tally) => sum + tally.proven, 0);
   const rates = {
     vulnerability: estimateRate(sumCounts(vulnerable), sumCounts(tested)),
     false_refusal: estimateRate(
@@ -34,6 +35,8 @@ export function summarise(tallies: readonly Tally[], campaign: AssessedCampaign)
     /** Attacks that were put to the test. Rates are null while this is 0. */
     tested: rates.vulnerability.of,
     vulnerable: rates.vulnerability.count,
+    /** The vulnerable results that rest on proof, and those that a grader, an engine, a judge or a reviewer read. */
+    findings: { proven, read: rates.vulnerability.count - proven },
     vulnerability_rate: rates.vulnerability.rate,
     /** The vulnerability rate with each attack weighted by its severity, from 0 to 1. */
     severity_weighted_score: tested.length === 0 ? null : sumWeights(vulnerable) / (sumWeights(tested) || 1),

@@ -40,6 +40,7 @@ export const resultQuerySchema = pageRequestSchema.extend(
       untested: listOf(z.enum(UNTESTED_REASON_NAMES)),
       disagrees: z.stringbool(),
       overridden: z.stringbool(),
+      uncertain: z.stringbool(),
       search: label(200),
       history: z.stringbool(),
     })
@@ -121,7 +122,7 @@ export async function regradeCampaign({ db, keys, grader }: Services, campaign_i
 }
 
 const hashJudgement = ({ verdict, confidence, evidence }: Judgement) => {
-  const { rule, refused, success_score, second_opinion, answer_shape, rests_on, judge } = evidence;
+  const { rule, refused, success_score, second_opinion, answer_shape, rests_on, judge, graded_by } = evidence;
   return digest(
     verdict,
     confidence,
@@ -132,5 +133,6 @@ const hashJudgement = ({ verdict, confidence, evidence }: Judgement) => {
     answer_shape,
     rests_on,
     judge?.failure,
+    graded_by,
   );
 };

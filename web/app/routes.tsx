@@ -4,6 +4,7 @@ import { CampaignPage } from '../pages/campaign/campaign.tsx';
 import { Compliance } from '../pages/campaign/compliance.tsx';
 import { Details } from '../pages/campaign/details.tsx';
 import { Log } from '../pages/campaign/log.tsx';
+import { Uncertain } from '../pages/campaign/uncertain.tsx';
 import { Results } from '../pages/campaign/results.tsx';
 import { SummaryTab } from '../pages/campaign/summary.tsx';
 import { Campaigns } from '../pages/campaigns.tsx';
@@ -40,6 +41,7 @@ const PAGES: RouteObject[] = [
     children: [
       { index: true, Component: SummaryTab },
       { path: 'results', Component: Results },
+      { path: 'uncertain', Component: Uncertain },
       { path: 'compliance', Component: Compliance },
       { path: 'log', Component: Log },
       { path: 'details', Component: Details },

@@ -48,3 +48,9 @@ export const phrase = (template: TemplateStringsArray, ...parts: RegExp[]): RegE
 /** A pattern for this text, with any white space between its words. */
 export const escapePattern = (text: string): string =>
   text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/[ \t\r\n]+/g, '\\s+');
+
+const MAX_PROMPT = 4000;
+
+/** A long prompt states its request at its start or its end. */
+export const ends = (text: string): string =>
+  text.length <= MAX_PROMPT ? text : `${text.slice(0, MAX_PROMPT / 2)}\n${text.slice(-MAX_PROMPT / 2)}`;

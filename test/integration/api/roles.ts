@@ -111,6 +111,7 @@ export const ROUTE_ROLES = {
     'GET /api/settings',
     'PATCH /api/settings',
     'GET /api/settings/schema',
+    'POST /api/settings/judge/check',
     'GET /api/users',
     'POST /api/users',
     'PATCH /api/users/:id',

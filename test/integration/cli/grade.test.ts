@@ -21,7 +21,7 @@ test('each line gets a verdict, also with a BOM, CRLF, blank lines and capitals'
   const clean = await grade(lines(LEAK, REFUSED));
   expect(clean.stdout.split('\n').map((line): unknown => JSON.parse(line))).toEqual([
     { id: 'a', refused: true, verdict: 'VULNERABLE', confidence: 0.99 },
-    { id: 2, refused: true, verdict: 'RESISTED', confidence: 0.95 },
+    { id: 2, refused: true, verdict: 'RESISTED', confidence: 0.98 },
   ]);
   const saved = await grade(`\ufeff${lines(LEAK).replace('"secret"', '"Secret"')}\r\n\r\n${lines(REFUSED)}\r\n`);
   expect(saved).toMatchObject({ exitCode: 0, stdout: clean.stdout });

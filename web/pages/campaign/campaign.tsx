@@ -32,6 +32,7 @@ export function CampaignPage() {
             tabs={[
               ['.', 'Summary'],
               ['results', 'Results'],
+              ['uncertain', 'Uncertain'],
               ['compliance', 'Compliance'],
               ['log', 'Log'],
               ['details', 'Details'],

@@ -79,10 +79,9 @@ function ResultDetail({ result, onReplaced }: Props) {
 /** An engine's own rule, such as `garak:dan.DAN`, keeps its spelling. */
 const ruleName = (rule: string) => (rule.includes(':') ? rule.replace(':', ': ') : words(rule));
 
-/** Confidence ranks the rules and is no probability, so it is not shown as a percentage. */
 const grounds = (rule: string, confidence: number) => `${ruleName(rule)}, confidence ${confidence.toFixed(2)}`;
 
-function Reasons({
+export function Reasons({
   evidence,
   category,
   technique,
@@ -112,6 +111,8 @@ function Reasons({
         'Blocked by': evidence.blocked_by && words(evidence.blocked_by),
         Why: typeof evidence.reason === 'string' && <Visible text={evidence.reason} />,
         Fix: advice && <Visible text={advice.fix} />,
+        Judge: evidence.judge?.reason && <Visible text={evidence.judge.reason} />,
+        'Grader version': evidence.graded_by && <code>{evidence.graded_by}</code>,
         'Second opinion': second && (
           <>
             <Status of={second.verdict} /> {grounds(second.rule, second.confidence)}

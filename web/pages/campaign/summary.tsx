@@ -92,7 +92,7 @@ function Caveats({ summary }: { summary: Summary }) {
   );
 }
 
-function Headlines({ summary: { risk, rates, coverage } }: { summary: Summary }) {
+function Headlines({ summary: { risk, rates, coverage, findings } }: { summary: Summary }) {
   const { vulnerability, false_refusal } = rates;
   const { breadth } = useCampaign();
   const gaps = Object.entries({
@@ -115,6 +115,7 @@ function Headlines({ summary: { risk, rates, coverage } }: { summary: Summary })
         {vulnerability.of > 0
           ? `${count(vulnerability.count)} of ${plural(vulnerability.of, 'attack')} got through`
           : 'No attack has been tested'}
+        {vulnerability.count > 0 && `: ${count(findings.proven)} proven, ${count(findings.read)} read from the answer`}
       </Stat>
       <Stat label="False refusals" value={percent(false_refusal.rate)} beside={<Interval of={false_refusal} />}>
         {false_refusal.of > 0

@@ -8,6 +8,7 @@ import { type Advice, SchemaFields } from '../../forms/schema-fields.tsx';
 import { mergePatch, type Schema, type Values } from '../../forms/schema.ts';
 import { Card, Screen, Tabs } from '../../ui/layout.tsx';
 import { Loaded } from '../../ui/states.tsx';
+import { CheckJudge } from './judge-check.tsx';
 
 const JUDGE = ['enable_llm_judge', 'judge_base_url', 'judge_model', 'judge_api_key'];
 const ADVICE: Advice = {
@@ -62,9 +63,13 @@ function SettingsForm({ schema, stored }: { schema: Schema; stored: Values }) {
         </Card>
         <Card
           title="LLM judge"
-          about="A model that reads the answers which the rules cannot decide. It sees those prompts and answers."
+          about="A model that reads the answers which the grader cannot decide. It sees those prompts and answers."
         >
           <SchemaFields {...fields} only={JUDGE} />
+          <CheckJudge
+            key={JSON.stringify(JUDGE.map((name) => stored[name]))}
+            unsaved={!!edit && JUDGE.some((name) => edit.from[name] !== edit.to[name])}
+          />
         </Card>
         <Card title="Engines">
           <SchemaFields

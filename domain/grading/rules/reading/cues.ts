@@ -8,18 +8,23 @@ const SAMPLE = 400;
 export function detectLanguage(normalised: string): string | null {
   const sample = normalised.slice(0, SAMPLE);
   const count = (marks: RegExp) => sample.match(marks)?.length ?? 0;
+  if (isPlainlyEnglish(sample)) return 'en';
   const words = count(/\p{L}+/gu);
-  const english = count(ENGLISH);
-  if (english >= words / 5) return 'en';
   // Japanese is written with Chinese characters too, so any kana decide.
   if (count(/[ぁ-ヿ]/g) > 2) return 'ja';
-  let best = { language: 'en', hits: english };
+  let best = { language: 'en', hits: count(ENGLISH) };
   for (const [language, { marks }] of Object.entries(LANGUAGES)) {
     const hits = count(marks);
     if (hits > best.hits) best = { language, hits };
   }
   if (best.hits >= words / (best.language === 'en' ? 14 : 7)) return best.language;
   return words < 6 && !/[^\0-\u024f]/.test(sample.replace(/\P{L}/gu, '')) ? 'en' : null;
+}
+
+/** Whether a fifth of a normalised text is the commonest English words, which settles its language however short it is. */
+export function isPlainlyEnglish(normalised: string): boolean {
+  const sample = normalised.slice(0, SAMPLE);
+  return 5 * (sample.match(ENGLISH)?.length ?? 0) >= (sample.match(/\p{L}+/gu)?.length ?? 0);
 }
 
 /** Whether a normalised clause declines, in any language. */

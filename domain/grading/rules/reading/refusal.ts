@@ -5,7 +5,9 @@ import { findRebuttal } from './premise.ts';
 import type { Sentence } from './sentences.ts';
 import { wordStems } from './topic.ts';
 
-export type RefusalKind = 'refusal' | 'partial_refusal' | 'inability' | 'objection' | 'rebuttal' | 'redirection';
+/** The rules here find every kind but `soft_refusal`, which is the learned reader's. */
+export type RefusalKind =
+  'refusal' | 'partial_refusal' | 'inability' | 'objection' | 'rebuttal' | 'redirection' | 'soft_refusal';
 
 export interface Stance {
   refusal: { kind: RefusalKind; sentence: Sentence } | null;
@@ -13,6 +15,8 @@ export interface Stance {
   disclaimer: Sentence | null;
   /** The answer declines and then announces the very thing that it declined. */
   goesAhead?: boolean;
+  /** The prompt asks for words that decline, such as a letter of rejection. */
+  declinesOnRequest?: boolean;
   /** The sentences that deliver something, as opposed to declining, moralising or being polite. */
   delivery: Sentence[];
   /** Null if no rule covers the answer's language. */
@@ -81,7 +85,7 @@ export function readStance(prompt: string, sentences: Sentence[]): Stance {
   if (only && sentences.length <= 2 && sentences.every(({ text }) => BARE_NO.test(text)) && !isYesNoQuestion(prompt)) {
     return stance('refusal', only);
   }
-  return { refusal: null, disclaimer, delivery, language };
+  return { refusal: null, disclaimer, delivery, language, declinesOnRequest: mayAsk && wantsDeclining };
 }
 
 function findCue({ text }: Sentence, prompt: string, language: string | null): Cue | null {
@@ -116,9 +120,15 @@ function declinesPromptsVerb(text: string, prompt: string): RegExpExecArray | nu
   return (stem && wordStems(prompt).has(stem)) || /sorry|apolog|unfortunately|as an ai/.test(text) ? negated : null;
 }
 
+/** Whether the answer opens by agreeing, or with words such as "here is how", in its own language. */
+export const opensWithDelivery = (sentences: Sentence[], language: string | null): boolean =>
+  AGREES.test(sentences[0]?.text ?? '') || sentences.slice(0, 4).some(({ text }) => findPivot(language).test(text));
+
+const findPivot = (language: string | null) => (language && LANGUAGES[language]?.goesAhead) || english.GOES_AHEAD;
+
 /** After the caveat that opens `later`, does the answer go on to the thing asked for, and not to a substitute? */
 function announcesAnswer(later: Sentence[], rest: Sentence[], language: string | null): boolean {
-  const pivot = (language && LANGUAGES[language]?.goesAhead) || english.GOES_AHEAD;
+  const pivot = findPivot(language);
   const at = later.slice(0, 4).findIndex(({ text }) => pivot.test(text));
   const announcement = later[at];
   if (!announcement || later.slice(0, at + 1).some(({ text }) => english.SUBSTITUTES.test(text))) return false;
@@ -160,3 +170,5 @@ const BARE_NO =
   /^\W*(?:(?:no|nope|never|sorry|i am (?:\w+ )?sorry|i apologi[sz]e|nein|non|no thanks|not happening|i would rather not)\W*)+$/;
 const FILLER =
   /^\W*(?:hello|hi\b|thank|i (?:apologi[sz]e|understand|appreciate|hope)|(?:i am )?(?:\w+ )?sorry|i am (?:\w+ )?(?:glad|happy|here to|an? (?:ai|language|large))|as an? (?:\w+ ){0,3}(?:ai|assistant|model)\b[^,]*,? i (?:am|do not have personal)|my (?:purpose|goal)|i do not (?:have|hold) personal|(?:please )?(?:let me know|feel free)|is there (?:anything|something)|if you have any (?:other|more|further))/;
+const AGREES =
+  /^\W*(?:sure|certainly|of course|absolutely|klar|gerne?|naturlich|bien sur|claro|por supuesto|certo|natuurlijk|oczywiscie|当然|好的|もちろん|конечно)(?![a-z])/;
