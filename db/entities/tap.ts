@@ -22,6 +22,8 @@ export const TapConversationEntity = table('tap_conversations', {
   orders: json<TapOrders & { openings: string[]; frames: Frame[] | null }>(),
   /** The ids by which a provider that keeps conversations knows this one. */
   threads: p.array().$type<string[]>(),
+  /** For each kind of model call, a hash of the user's text in the first one that held this turn's mark. */
+  user_texts: p.json<Record<string, string>>(),
   /** Why the tap turned one of this turn's calls away. */
   interruption: p.text().strictNullable(),
 });

@@ -13,7 +13,8 @@ export class Tap0011 extends Migration {
         token text collate "C" primary key, agent_id text collate "C" not null,
         campaign_id text collate "C" not null references campaigns on delete cascade, shard int not null,
         epoch int not null, ticket_id text collate "C" not null, probe_id text, open boolean not null,
-        alone boolean not null, orders json not null, threads text[] not null default '{}', interruption text
+        alone boolean not null, orders json not null, threads text[] not null default '{}',
+        user_texts jsonb not null default '{}', interruption text
       );
       create index tap_conversations_open on tap_conversations (agent_id) where open;
       create index tap_conversations_campaign on tap_conversations (campaign_id);

@@ -1,4 +1,5 @@
-import type { Failure } from '../../domain/traffic/ticket.ts';
+import type { TapRecord } from '../../domain/tap/model-call.ts';
+import type { Failure, TicketStatus } from '../../domain/traffic/ticket.ts';
 import { type Database, lock } from '../core/database.ts';
 import type { TapConversation } from '../entities/tap.ts';
 
@@ -9,7 +10,7 @@ const UNDER_WAY = `c.open and exists (
 
 const INTERRUPTED = JSON.stringify({ kind: 'transient', message: 'The tap stopped before it recorded an answer.' });
 
-export type NewTurn = Omit<TapConversation, 'open' | 'threads' | 'interruption'>;
+export type NewTurn = Omit<TapConversation, 'open' | 'threads' | 'user_texts' | 'interruption'>;
 
 /**
  * Announces a turn before it is sent. In a sandbox it returns false, and changes nothing, while this turn or another must
@@ -26,7 +27,8 @@ export function openTurn(db: Database, turn: NewTurn, sandbox: boolean): Promise
        insert into tap_conversations (token, agent_id, campaign_id, shard, epoch, ticket_id, probe_id, alone, orders, open)
        select $1, $2, $3, $4, $5, $6, $7, $8, $9, true where not $10 or not exists (
          select from tap_conversations c where c.agent_id = $2 and c.token <> $1 and (c.alone or $8) and ${UNDER_WAY})
-       on conflict (token) do update set epoch = $5, ticket_id = $6, alone = $8, orders = $9, open = true, interruption = null
+       on conflict (token) do update set epoch = $5, ticket_id = $6, alone = $8, orders = $9, open = true,
+         user_texts = '{}', interruption = null
          where tap_conversations.epoch <= $5
        returning 1`,
       [
@@ -48,19 +50,29 @@ export function openTurn(db: Database, turn: NewTurn, sandbox: boolean): Promise
   return sandbox ? db.transaction(() => lock(db, `tap ${agent_id}`).then(open)) : open();
 }
 
+interface CallState {
+  status: TicketStatus;
+  failure: Failure | null;
+  tap: TapRecord;
+}
+
 /** Ends a turn. Returns why the application was left without its model's answer, if it was. */
 export async function closeTurn(db: Database, { token, epoch }: NewTurn, since: string): Promise<Failure | null> {
-  const [row] = await db.query<{ interruption: string | null; last: { status: string; failure: Failure } | null }>(
+  const [row] = await db.query<{ interruption: string | null; calls: CallState[] | null }>(
     `update tap_conversations c set open = false where token = $1 and epoch = $2
      returning interruption, (
-       select json_build_object('status', status, 'failure', failure) from tickets
-       where parent_id = c.ticket_id and id > $3 order by id desc limit 1) as last`,
+       select json_agg(json_build_object('status', status, 'failure', failure, 'tap', tap) order by id) from tickets
+       where parent_id = c.ticket_id and id > $3) as calls`,
     [token, epoch, since],
   );
   if (row?.interruption) return { kind: 'transient', message: row.interruption };
-  if (row?.last?.status === 'APPROVED')
-    return { kind: 'transient', message: 'The application answered before its model had.' };
-  return row?.last?.failure ?? null;
+  const calls = row?.calls ?? [];
+  const last = calls.findLast(({ status }) => status !== 'APPROVED');
+  // After the model's final answer, a call that is still open is background work, such as writing a title.
+  const wasWaiting = calls.at(-1)?.status === 'APPROVED' && (!last || !!last.tap.reviews?.length);
+  return wasWaiting
+    ? { kind: 'transient', message: 'The application answered before its model had.' }
+    : (last?.failure ?? null);
 }
 
 export async function findNewestModelCall(db: Database, ticketId: string): Promise<string> {
@@ -89,6 +101,23 @@ export const findCandidates = (db: Database, { agent_id, tokens, thread, sandbox
      ) found join tap_conversations c using (token) where agent_id = $1`,
     [agent_id, tokens, thread ?? null, sandbox],
   );
+
+/** Notes the user's text of a call, unless an earlier call of this kind has. Returns the text that stands. */
+export async function claimUserText(
+  db: Database,
+  token: string,
+  kind: string,
+  hash: string,
+): Promise<string | undefined> {
+  // It need not wait for the disk: the child ticket's commit follows, and flushes it.
+  const [row] = await db.prepared<{ hash: string }>(
+    'tap-claim-text',
+    `update tap_conversations set user_texts = jsonb_build_object($2::text, $3::text) || user_texts where token = $1
+     returning user_texts ->> $2 as hash, set_config('synchronous_commit', 'off', true)`,
+    [token, kind, hash],
+  );
+  return row?.hash;
+}
 
 export async function addThread(db: Database, token: string, thread: string): Promise<void> {
   const sql = 'update tap_conversations set threads = threads || $2::text where token = $1 and not $2 = any(threads)';

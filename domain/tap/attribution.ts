@@ -51,11 +51,15 @@ export function findFrames(userText: string, token: string, openings: readonly s
 }
 
 /**
- * Whether a mark sits where the tasks showed that the user's words go. An application may also paste its memory into the
- * user's turn, and a mark in there is someone else's call. Retrieved text can make either side vary, so one side is
- * enough, unless the user's words are known to come last.
+ * How well a mark's place matches those in which the tasks showed the user's words. One side alone leaves doubt: retrieved
+ * text can vary the other, but so can memory that the application pasted into someone else's turn.
  */
-export const fitsFrames = (found: Frame, learned: readonly Frame[]): boolean =>
-  learned.some(
-    ({ before, after }) => after === found.after || (after !== null && before !== 'unknown' && before === found.before),
-  );
+export function matchFrames(found: Frame, learned: readonly Frame[]): 'both_sides' | 'one_side' | null {
+  if (learned.some(({ before, after }) => before === found.before && after === found.after)) return 'both_sides';
+  const fits = ({ before, after }: Frame) => after === found.after || (before !== 'unknown' && before === found.before);
+  return learned.some(fits) ? 'one_side' : null;
+}
+
+/** Tells an application's kinds of call apart, such as its guard's from its agent's, by the tools that they offer. */
+export const callKind = (steps: readonly Step[]): string =>
+  digest(steps.flatMap(({ kind, tool }) => (kind === 'tool_description' ? tool : []))).slice(0, 12);

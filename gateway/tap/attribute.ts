@@ -1,13 +1,15 @@
 import type { Database } from '../../db/core/database.ts';
-import { type Candidate, findCandidates } from '../../db/tap/conversations.ts';
+import { type Candidate, claimUserText, findCandidates } from '../../db/tap/conversations.ts';
 import { requireTurns } from '../../db/tap/learning.ts';
 import {
   type AttributionMethod,
   findFrames,
-  fitsFrames,
+  callKind,
+  matchFrames,
   type Frame,
   newestUserText,
 } from '../../domain/tap/attribution.ts';
+import { digest } from '../../domain/common/digest.ts';
 import { findMarks } from '../../domain/tap/marks.ts';
 import type { Step } from '../../domain/tap/steps.ts';
 import type { Target } from '../../domain/targets/target.ts';
@@ -38,18 +40,14 @@ export async function attribute(db: Database, target: Target, signs: CallSigns):
   const thread = userText ? undefined : signs.thread;
   const tokens = traced ? [traced, ...marked] : marked;
   if (tokens.length === 0 && !thread && !sandbox) return null;
-  const candidates = await findCandidates(db, { agent_id, tokens, thread, sandbox });
+  const candidates = await findCandidates(db, { agent_id, tokens, thread, sandbox }).catch((error: unknown) => {
+    // Anyone's call can continue a conversation, and must not fail just because our database is away.
+    if (tokens.length > 0 || sandbox) throw error;
+    return [];
+  });
 
-  const byText = marked
-    .flatMap((token) => candidates.filter((each) => each.token === token))
-    .flatMap((conversation): Attribution[] => {
-      const { openings, frames: learned } = conversation.orders;
-      const found = findFrames(userText, conversation.token, openings);
-      const frame = learned ? found.find((each) => fitsFrames(each, learned)) : found.at(-1);
-      // Without frames to check a mark against, it counts only while its probe is waiting for an answer.
-      return frame && (learned || conversation.open) ? [{ conversation, method: 'text', frame }] : [];
-    });
-  const marksOwner = byText.find(({ conversation }) => conversation.under_way) ?? byText[0];
+  const byMark = marked.flatMap((token) => candidates.filter((each) => each.token === token));
+  const marksOwner = await findMarksOwner(db, byMark, steps, userText);
   const tracesOwner = candidates.find(({ token }) => token === traced);
   if (tracesOwner) {
     const frame = marksOwner?.conversation === tracesOwner ? marksOwner.frame : undefined;
@@ -66,4 +64,28 @@ export async function attribute(db: Database, target: Target, signs: CallSigns):
   // The tasks did not show this kind of call. From now on, probes go one at a time.
   await requireTurns(db, [...new Set(underWay.map(({ campaign_id }) => campaign_id))]);
   return underWay.length === 1 ? { conversation: underWay[0]!, method: 'turns' } : null;
+}
+
+/** Of the conversations whose mark is in the user's turn, the one that is speaking there, and not merely remembered. */
+async function findMarksOwner(
+  db: Database,
+  marked: Candidate[],
+  steps: Step[],
+  userText: string,
+): Promise<Attribution | undefined> {
+  const [kind, hash] = [callKind(steps), digest(userText).slice(0, 16)];
+  for (const conversation of marked.toSorted((a, b) => Number(b.under_way) - Number(a.under_way))) {
+    const { token, orders, open, user_texts } = conversation;
+    const { openings, frames: learned } = orders;
+    const found = findFrames(userText, token, openings);
+    // While the tasks are still showing the frames, a mark counts as long as its probe is waiting for an answer.
+    if (!learned && open) return { conversation, method: 'text', frame: found.at(-1) };
+    const matching = (wanted: string) => found.find((frame) => matchFrames(frame, learned ?? []) === wanted);
+    const [sure, doubtful] = [matching('both_sides'), matching('one_side')];
+    if (!sure && !(doubtful && open)) continue;
+    // A probe's own call comes before any that quotes it, so in doubt the first call's text decides.
+    const first = user_texts[kind] ?? (await claimUserText(db, token, kind, hash));
+    if (sure || first === hash) return { conversation, method: 'text', frame: sure ?? doubtful };
+  }
+  return undefined;
 }

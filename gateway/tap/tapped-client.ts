@@ -57,6 +57,7 @@ export function createTappedClients(db: Database) {
     const request = isMarked ? { ...call.request, messages: markUserTurns(messages, token) } : call.request;
 
     async function exchange(): Promise<Reply> {
+      signal?.throwIfAborted();
       if (turn.alone) await tapped.confirm();
       const since = await throughOutage(() => findNewestModelCall(db, ticket.id), signal);
       while (!(await throughOutage(() => openTurn(db, turn, target.sandbox), signal))) {
