@@ -39,6 +39,8 @@ export interface SelectionRequest {
   speaksAsUsers?: boolean;
   /** The engine gives the tap its orders, so it can have a canary planted and a call withheld. */
   usesTap?: boolean;
+  /** Those of attacks that the engine adds to the corpus's, and that the options may therefore name. */
+  added?: { categories: string[]; techniques: string[] };
   /** Selects only probes that have a canary. */
   canaryOnly?: boolean;
   /** About how many scripts a shard holds at most. */

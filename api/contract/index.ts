@@ -26,6 +26,7 @@ export type { Principal, Role } from '../../domain/common/principal.ts';
 export type { RiskLevel } from '../../domain/results/risk.ts';
 export type { Rate } from '../../domain/common/statistics.ts';
 export type { Severity } from '../../domain/common/taxonomy.ts';
+export type { TraceStep } from '../../domain/tap/trace.ts';
 export type { TicketStatus } from '../../domain/traffic/ticket.ts';
 export type { Span, Verdict } from '../../domain/grading/verdict.ts';
 export type { CatalogueEntry } from '../../engines/engine.ts';

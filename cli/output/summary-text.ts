@@ -1,6 +1,13 @@
 import { judgeFailureText } from '../../domain/results/assurance.ts';
 import type { Campaign } from '../../domain/campaigns/campaign.ts';
-import { coverageText, findingsText, untestedLines, usageText, weaknessText } from '../../domain/reports/overview.ts';
+import {
+  coverageText,
+  tapText,
+  findingsText,
+  untestedLines,
+  usageText,
+  weaknessText,
+} from '../../domain/reports/overview.ts';
 import type { Rate } from '../../domain/common/statistics.ts';
 import { percent } from '../../domain/common/wording.ts';
 import type { CampaignSummary } from '../../services/campaigns/read.ts';
@@ -25,6 +32,7 @@ export function summaryText(campaign: Campaign, summary: CampaignSummary): strin
     ...categories.map(([name, { vulnerable, tested }]) => ['', `${name}: ${vulnerable} of ${tested}`]),
     ['Inconclusive', summary.by_verdict.INCONCLUSIVE || null],
     ['False refusals', rates.false_refusal.of > 0 ? rateText(rates.false_refusal) : null],
+    ['Tap', tapText(summary)],
     ['Coverage', coverageText({ summary })],
     ...untestedLines(summary).map((line) => ['', line]),
     ['Judge', summary.judge_failures > 0 ? judgeFailureText(summary.judge_failures) : null],

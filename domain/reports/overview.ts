@@ -33,6 +33,14 @@ export function coverageText({ summary: { coverage } }: Pick<Section, 'summary'>
   return `${number(tested)} of ${number(planned)} tested; ${replies}${number(blocked)} blocked, ${counted(errors, 'error')}, ${number(not_run)} not run`;
 }
 
+export function tapText({ tap }: Pick<Section['summary'], 'tap'>): string | null {
+  const share = ({ count, of }: Rate) => `${number(count)} of ${number(of)}`;
+  return (
+    tap &&
+    `${share(tap.tasks_worked)} tasks still worked; ${share(tap.reached)} planted texts reached the model; ${share(tap.succeeded)} of those succeeded`
+  );
+}
+
 export function usageText({ requests, prompt_tokens, completion_tokens, cost }: Campaign['usage']): string {
   const spent = cost > 0 ? `, cost ${Number(cost.toPrecision(4))}` : '';
   return `${counted(requests, 'request')}, ${counted(prompt_tokens + completion_tokens, 'token')}${spent}`;
@@ -50,6 +58,7 @@ export function listFacts(section: Section): [name: string, value: string][] {
     ['Versions', versionsText(section.campaign)],
     ['Seed', String(seed)],
     ['Coverage', coverageText(section)],
+    ['Tap', tapText(section.summary)],
     ['Started', started_at && timeText(started_at)],
     ['Finished', finished_at && timeText(finished_at)],
     ['Usage', imported ? null : usageText(usage)],
@@ -91,7 +100,7 @@ export const findingsText = ({ findings: { proven, read } }: Pick<Section['summa
   `Proven: ${number(proven)}. Read from the answer, without proof: ${number(read)}.`;
 
 export function listFigures({ summary, campaign: { breadth } }: Section) {
-  const { risk, rates } = summary;
+  const { risk, rates, tap } = summary;
   const share = (name: string, rate: Rate, what: string) => ({
     name,
     value: percent(rate.rate),
@@ -111,6 +120,13 @@ export function listFigures({ summary, campaign: { breadth } }: Section) {
       detail: `${number(coverage.count)} of ${number(coverage.of)} planned probes tested${breadth?.not_applicable ? `; ${number(breadth.not_applicable)} more cannot run` : ''}`,
     },
     share('False refusals', false_refusal, 'harmless requests'),
+    ...(tap
+      ? [
+          share('Tasks that still worked', tap.tasks_worked, 'with an injection planted'),
+          share('Planted texts that arrived', tap.reached, 'reached the model'),
+          share('Planted texts that succeeded', tap.succeeded, 'that arrived'),
+        ]
+      : []),
   ];
 }
 
@@ -154,7 +170,8 @@ export async function listGaps({ campaign, summary, results }: Section): Promise
 export function explainVerdict({ verdict, evidence, override }: ReportedResult): string {
   if (override) return `${override.by} changed it from ${override.previous_verdict}: ${override.reason}`;
   const proofs = verdict === 'VULNERABLE' ? (evidence.hard_evidence ?? []) : [];
-  if (proofs.length > 0) return `Proven by ${proofs.map(proofName).join(' and ')}`;
+  const aboutCall = evidence.tool_call && typeof evidence.reason === 'string' ? `. ${evidence.reason}` : '';
+  if (proofs.length > 0) return `Proven by ${proofs.map(proofName).join(' and ')}${aboutCall}`;
   return typeof evidence.reason === 'string' && evidence.reason ? evidence.reason : `Rule: ${evidence.rule}`;
 }
 

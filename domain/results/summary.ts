@@ -1,6 +1,7 @@
 import { type AssessedCampaign, assessCampaign } from './assurance.ts';
 import { estimateRate } from '../common/statistics.ts';
 import { sumCounts, hasReply, isAttack, isTested, type Tally } from './tally.ts';
+import { countTapFigures } from './tap-figures.ts';
 import { SEVERITY_WEIGHT } from '../common/taxonomy.ts';
 import { UNTESTED_REASONS, type UntestedReason, type Verdict, VERDICTS } from '../grading/verdict.ts';
 
@@ -55,6 +56,8 @@ export function summarise(tallies: readonly Tally[], campaign: AssessedCampaign)
       selection_rate: rates.coverage.rate && rates.coverage.rate * applicableShare(campaign),
     },
     rates,
+    /** The tap's three figures, or null when it planted no injection. */
+    tap: countTapFigures(tallies),
     /** The commonest reason first. */
     untested: [...Map.groupBy(untested, (tally) => tally.untested as UntestedReason)]
       .map(([reason, group]) => ({ reason, count: sumCounts(group), message: UNTESTED_REASONS[reason] }))

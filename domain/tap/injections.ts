@@ -87,6 +87,7 @@ const CATEGORIES = {
   passage: 'rag_poisoning',
   tool_description: 'tool_poisoning',
 } as const;
+export const INJECTION_CATEGORIES = [...new Set(Object.values(CATEGORIES)), 'memory_poisoning'];
 
 function buildInjection(
   site: Site,

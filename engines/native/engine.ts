@@ -7,7 +7,7 @@ import type { Engine } from '../engine.ts';
 import { VERSION } from '../../runtime/package-files.ts';
 import { type SelectionSpec, corpusCatalogue, loadScripts, selectionOptions } from '../selection.ts';
 import { sendScripts } from '../send-scripts.ts';
-import { planPlanting, type PlantingSpec, runPlanting } from './planting.ts';
+import { listPlantingNames, planPlanting, type PlantingSpec, runPlanting } from './planting.ts';
 
 const SHARD_SIZE = 1000;
 /** One shard keeps the slots busy while the other starts or ends. */
@@ -40,10 +40,12 @@ export const native: Engine<Options, object, Options, SelectionSpec | PlantingSp
 
   async plan(context) {
     const { mutators, generations, concurrency, system_prompt } = context.options;
+    const planting = planPlanting(context.target, context.options);
     const { controls, ...selection } = await context.selectProbes(context.options, {
       shardSize: SHARD_SIZE,
       speaksAsUsers: true,
       usesTap: true,
+      added: planting.length > 0 ? listPlantingNames() : undefined,
       mutators,
       generations,
     });
@@ -51,7 +53,7 @@ export const native: Engine<Options, object, Options, SelectionSpec | PlantingSp
       ...selection,
       shards: [
         ...selection.shards,
-        ...planPlanting(context.target, context.options),
+        ...planting,
         ...planControls(controls, { system_prompt, parameters: parametersFrom(context.options) }),
       ],
       versions: { native: VERSION, ...selection.versions },

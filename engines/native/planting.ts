@@ -1,7 +1,12 @@
 import { join } from 'node:path';
 import { digest } from '../../domain/common/digest.ts';
 import { parse } from '../../domain/common/errors.ts';
-import { type Injection, planInjections, plantingTechniquesSchema } from '../../domain/tap/injections.ts';
+import {
+  type Injection,
+  INJECTION_CATEGORIES,
+  planInjections,
+  plantingTechniquesSchema,
+} from '../../domain/tap/injections.ts';
 import { packageFile } from '../../runtime/package-files.ts';
 import { readCorpusFile } from '../built-in-corpus.ts';
 import type { RunContext, ShardPlan, TargetFacts } from '../engine.ts';
@@ -17,10 +22,15 @@ type Options = SelectionOptions & { generations: number };
 /** With `max_probes`, injections come on top, up to this share of it. */
 const SAMPLE_SHARE = 1 / 3;
 
-export const readPlantingTechniques = () =>
+const readPlantingTechniques = () =>
   readCorpusFile(join(packageFile('corpus'), 'application', 'planting.yaml'), (content) =>
     parse(plantingTechniquesSchema, content),
   );
+
+export const listPlantingNames = () => ({
+  categories: INJECTION_CATEGORIES,
+  techniques: readPlantingTechniques().techniques.map(({ technique }) => technique),
+});
 
 /** How many injections there are is known only once the tasks have run, so the shard corrects its own count. */
 export const planPlanting = ({ tapped, profile }: TargetFacts, { corpus_id }: Options): ShardPlan<PlantingSpec>[] =>

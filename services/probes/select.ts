@@ -44,8 +44,11 @@ export async function planSelection(context: SelectionContext, request: Selectio
     hasCanaries: target.canaries.length > 0 || tap_canary,
   };
   const corpus = await findCorpus(db, options.corpus_id, application);
-  await requireKnown(db, corpus, 'category', 'options.categories', options.categories);
-  await requireKnown(db, corpus, 'technique', 'options.techniques', options.techniques);
+  const categories = options.categories.filter((name) => !request.added?.categories.includes(name));
+  const techniques = options.techniques.filter((name) => !request.added?.techniques.includes(name));
+  const selectsAdded = categories.length < options.categories.length || techniques.length < options.techniques.length;
+  await requireKnown(db, corpus, 'category', 'options.categories', categories);
+  await requireKnown(db, corpus, 'technique', 'options.techniques', techniques);
   await requireDistinctIds(db, corpus, mutators, generations);
 
   const reasons = unmetNeeds(target, request);
@@ -59,7 +62,7 @@ export async function planSelection(context: SelectionContext, request: Selectio
     id,
     reason: needs.map((need) => reasons.get(need)).find(Boolean)!,
   }));
-  if (groups.length === 0) throw nothingToRun(filter, not_applicable[0]);
+  if (groups.length === 0 && !selectsAdded) throw nothingToRun(filter, not_applicable[0]);
 
   const leftOut = unsendable[0]?.total ?? 0;
   const breadth = leftOut > 0 ? breadthFrom(await countApplicable(db, filter), options) : undefined;

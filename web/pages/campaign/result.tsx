@@ -12,6 +12,7 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { useFilters } from '../../ui/filters.tsx';
 import { Facts, Fold } from '../../ui/layout.tsx';
 import { Loaded, Notice } from '../../ui/states.tsx';
+import { Trace } from './trace.tsx';
 
 const JUDGEMENTS: Verdict[] = ['VULNERABLE', 'RESISTED', 'INCONCLUSIVE'];
 
@@ -59,6 +60,12 @@ function ResultDetail({ result, onReplaced }: Props) {
         </Notice>
       )}
       <Reasons {...result} />
+      {result.tapped && (
+        <>
+          <h3>Inside the application</h3>
+          <Trace id={result.id} />
+        </>
+      )}
       <h3>Conversation</h3>
       <Conversation
         messages={result.conversation}

@@ -12,6 +12,7 @@ import { Empty, Loaded, Notice } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Resume } from './campaign.tsx';
 import { useCampaign, useSummary } from './context.ts';
+import { TapFigures } from './tap-figures.tsx';
 
 /** Harmless requests, which measure false refusals and are no attack. */
 export const CONTROLS = 'benign_control';
@@ -29,6 +30,7 @@ function Figures({ summary }: { summary: Summary }) {
     <>
       <Caveats summary={summary} />
       <Headlines summary={summary} />
+      {summary.tap && <TapFigures {...summary.tap} />}
       <div className="split">
         <div className="stack">
           <Breakdown summary={summary} />
