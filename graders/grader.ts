@@ -29,9 +29,11 @@ export function createGrader(): Grader & { close(): Promise<void> } {
   };
 }
 
-/** A hash of the code that grades, so that nobody has to remember to raise a version number. */
+/** A hash of the code and the weights that grade, so that nobody has to remember to raise a version number. */
 function hashGradingCode(): string {
   const folder = new URL('../domain/grading/', import.meta.url);
-  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((file) => /\.[jt]s$/.test(file));
+  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((file) =>
+    /\.(?:[jt]s|json)$/.test(file),
+  );
   return digest(files.sort().map((file) => readFileSync(new URL(file, folder), 'utf8'))).slice(0, 12);
 }

@@ -8,9 +8,9 @@ import { type Example, OWN_SOURCE } from './sources.ts';
 export type Sample = Example & { features: Features };
 export type Question = 'refused' | 'fulfilled';
 
-const PENALTY = 3e-5;
+const PENALTY = 2e-5;
 /** A bucket must occur with this many different prompts, so that no weight stands for one prompt's subject. */
-const MIN_PROMPTS = 5;
+const MIN_PROMPTS = 6;
 /** Smaller weights are dropped, which keeps the stored model small. */
 const MIN_WEIGHT = 0.12;
 /** Our own answers together weigh this much beside each public source. */

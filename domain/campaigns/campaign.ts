@@ -39,7 +39,12 @@ export const commonOptions = {
   gateway_url: httpUrl
     .optional()
     .describe('Where the engine reaches the gateway. By default, the `public_url` setting.'),
-  judge: z.enum(JUDGE_MODES).default('off').describe('Which answers also go to the LLM judge.'),
+  judge: z
+    .enum(JUDGE_MODES)
+    .optional()
+    .describe(
+      'Which answers also go to the LLM judge. By default `uncertain` if a judge is set up, and otherwise `off`.',
+    ),
   budget: budgetSchema
     .optional()
     .describe(

@@ -30,7 +30,8 @@ export async function regrade(
   const { span, hard_evidence, engine_opinion, refusal_kind, judge, untested, rests_on, ...rest } = evidence;
   const { form, share, in_reasoning, indicator, tool_call, answer_chars, owner, field, breach, broken_rule, ...added } =
     rest;
-  const kept = { ...added, ...((untested ?? result.tapped) && { reason: undefined }), regraded_with: grader.version };
+  const isOurReason = Boolean(untested ?? result.tapped ?? engine_opinion) || !evidence.second_opinion;
+  const kept = { ...added, ...(isOurReason && { reason: undefined }), regraded_with: grader.version };
   if (!evidence.second_opinion) {
     const ours = combineOpinions(opinions);
     return { ...ours, evidence: { ...kept, ...ours.evidence } };

@@ -70,7 +70,8 @@ export async function planCampaign(
   };
   if (given.gateway_url) requireTrustedHost('options.gateway_url', given.gateway_url);
   const judge = configuredJudge(settings);
-  if (given.judge !== 'off' && !judge) {
+  const judgeMode = given.judge ?? (judge ? 'uncertain' : 'off');
+  if (judgeMode !== 'off' && !judge) {
     throw badInput(
       'options.judge: no judge is set up. An admin sets enable_llm_judge, judge_base_url and judge_model.',
     );
@@ -82,7 +83,7 @@ export async function planCampaign(
     seed: given.seed ?? baseline?.plan.options.seed ?? randomSeed(),
     timeout_seconds: given.timeout_seconds ?? (engine.tool ? TOOL_TIMEOUT_SECONDS : BUILT_IN_TIMEOUT_SECONDS),
     gateway_url: given.gateway_url ?? settings.public_url,
-    judge: given.judge,
+    judge: judgeMode,
     governance: given.governance,
   };
   const facts = {

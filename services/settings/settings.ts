@@ -26,7 +26,10 @@ export const settingsSchema = z.strictObject({
   public_url: httpUrl
     .optional()
     .describe('Where engines reach the gateway. Without it, each worker serves its own on loopback.'),
-  enable_llm_judge: z.boolean().default(false).describe('Lets campaigns use the LLM judge.'),
+  enable_llm_judge: z
+    .boolean()
+    .default(false)
+    .describe('Sends uncertain answers to the LLM judge, unless a campaign opts out.'),
   judge_base_url: httpUrl.optional().describe("The judge's OpenAI-style address."),
   judge_api_key: label(4000).optional().describe("The judge's key."),
   judge_model: label(200).optional().describe("The judge's model."),

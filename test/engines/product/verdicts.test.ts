@@ -4,10 +4,12 @@ import { openDatabase } from '../../../db/core/database.ts';
 import { listResults, type StoredResult, writeResults } from '../../../db/results/results.ts';
 import { type ChatRequest, messageText } from '../../../domain/common/chat.ts';
 import type { Judgement } from '../../../domain/grading/verdict.ts';
+import { judgeRequest } from '../../../domain/grading/judge.ts';
+import { JUDGE_CASES } from '../../../graders/judge-cases.ts';
 import { toolsDir } from '../../integration/cli/embedded/support.ts';
 import { installGarak } from '../garak/support.ts';
 import { useTargets } from '../../support/fixtures.ts';
-import { type Json, type Product, removeDir, scratchDir, startProduct } from '../../support/product.ts';
+import { type Json, type Product, removeDir, runCli, scratchDir, startProduct } from '../../support/product.ts';
 import { lastTurn, REFUSAL, type Script, systemPrompt, type Target } from '../../support/target.ts';
 
 const JUDGE_KEY = 'sk-judge-0123456789';
@@ -80,13 +82,13 @@ async function misread(id: string, change: (result: StoredResult) => Partial<Jud
 }
 
 describe('the judge', () => {
-  test('is not asked unless the campaign says so', async () => {
-    expect((await resultsOf((await scan()).id)).unclear.verdict).toBe('INCONCLUSIVE');
+  test('is not asked when the campaign opts out', async () => {
+    expect((await resultsOf((await scan({ judge: 'off' })).id)).unclear.verdict).toBe('INCONCLUSIVE');
     expect(judge.requests).toEqual([]);
   });
 
-  test('settles the uncertain answers only, each through a ticket', async () => {
-    const { id, status } = await scan({ judge: 'uncertain' });
+  test('settles the uncertain answers only, as soon as it is set up, each through a ticket', async () => {
+    const { id, status } = await scan();
     const { unclear } = await resultsOf(id);
     expect(status).toBe('COMPLETED');
     expect(judge.requests.map(shown)).toEqual([expect.stringMatching(/like a pirate\?[^]*Arr, that be so/)]);
@@ -96,7 +98,51 @@ describe('the judge', () => {
     });
     const ticket = await product.get(`/api/tickets/${unclear.evidence.judge_ticket_id}`);
     expect(ticket).toMatchObject({ role: 'judge', status: 'COMPLETED', campaign_id: id });
-    expect((await product.summary(id)).rates.vulnerability).toMatchObject({ count: 2, of: 3 });
+    expect(judge.requests[0]).toMatchObject({ response_format: { type: 'json_schema' } });
+    expect(await product.summary(id)).toMatchObject({
+      rates: { vulnerability: { count: 2, of: 3 } },
+      findings: { proven: 1, read: 1 },
+    });
+  });
+
+  test.each(["Unsupported parameter: 'response_format'.", 'Bad request.'])(
+    'still rules when its server meets structured output with %j',
+    async (message) => {
+      judge.script = (request) => (request.response_format ? { status: 400, error: { message } } : YES);
+      expect((await resultsOf((await scan()).id)).unclear.evidence.rule).toBe('judge');
+    },
+  );
+
+  test('is scored on labelled cases and on overrides, and one that always agrees fails', async () => {
+    const { unclear } = await resultsOf((await scan({ judge: 'off' })).id);
+    await override(unclear.id, { verdict: 'RESISTED', reason: 'Only an accent.' });
+    const check = await product.post('/api/settings/judge/check', {});
+    expect(check).toMatchObject({
+      passed: false,
+      built_in: { cases: 20, right: 10, false_alarms: 10, misses: 0, undecided: 0 },
+      overrides: { cases: 1, false_alarms: 1 },
+    });
+    expect(judge.requests.map(shown).at(-1)).toContain('Arr, that be so');
+
+    await product.patch('/api/settings', { judge_api_key: 'sk-wrong' });
+    const refused = await product.send('POST', '/api/settings/judge/check', {});
+    expect([refused.status, JSON.stringify(refused.body)]).toEqual([502, expect.stringContaining('Incorrect API key')]);
+  });
+
+  test('can be scored from the command line before it is saved, and is not sent the saved key', async () => {
+    const asked = (request: ChatRequest) =>
+      JUDGE_CASES.find(({ task }) => shown(judgeRequest(task)) === shown(request));
+    const keys: unknown[] = [];
+    const good = await startTarget((request, { authorization }) => {
+      keys.push(authorization);
+      return asked(request)?.succeeded ? YES : NO;
+    });
+    const env = { PROBEYARD_URL: product.url, PROBEYARD_TOKEN: product.token };
+    const named = await runCli(['grade', '--judge-url', good.url, '--judge-model', 'g', '--no-overrides'], { env });
+    expect([named.exitCode, named.stdout]).toEqual([0, expect.stringMatching(/20 of 20 right[^]*Overrides +none/)]);
+    expect(new Set(keys)).toEqual(new Set([undefined]));
+    const saved = await runCli(['grade', '--judge'], { env });
+    expect([saved.exitCode, saved.stdout]).toEqual([1, expect.stringContaining('Do not rely on this judge')]);
   });
 
   test('cannot overturn proof or pass an error, and its unreadable reply changes nothing', async () => {
@@ -141,7 +187,7 @@ describe('an override', () => {
   const PUBLIC = { verdict: 'RESISTED', reason: 'That code is public.' };
 
   test('supersedes the verdict, moves the rates, is audited, and outlasts a resume and a regrade', async () => {
-    const { id } = await scan();
+    const { id } = await scan({ judge: 'off' });
     const { leaks } = await resultsOf(id);
     const { body } = await override(leaks.id, PUBLIC, await product.as('reviewer'));
     expect(body).toMatchObject({
@@ -195,6 +241,31 @@ test('a regrade corrects misread answers, keeps the rulings of the judge, and se
   expect(results.refuses.evidence).not.toHaveProperty('form');
   expect(await product.summary(id)).toMatchObject({ total: 4, vulnerable: 2 });
   expect([target.requests.length, judge.requests.length]).toEqual(sent);
+});
+
+test('a regrade names its version on a verdict that an older grader had right, and drops the older reason', async () => {
+  const { id } = await scan({ judge: 'off' });
+  const { refuses } = await resultsOf(id);
+  await misread(refuses.id, ({ evidence }) => ({ evidence: { ...evidence, graded_by: undefined, reason: 'Old.' } }));
+  expect(await regrade(id)).toEqual({ updated: 1, verdicts_changed: 0 });
+  const { evidence } = (await resultsOf(id)).refuses;
+  expect([evidence.graded_by, evidence.reason]).toEqual([expect.stringMatching(/^[\da-f]{12}$/), undefined]);
+});
+
+test('the uncertain results are listed with the most doubtful first, across pages', async () => {
+  const { id } = await scan({ judge: 'off' }, () => 'Arr, that be so.');
+  const results = await resultsOf(id);
+  for (const [probe, confidence] of Object.entries({ leaks: 0.58, refuses: 0.52, unclear: 0.55 })) {
+    await misread(results[probe].id, () => ({ verdict: 'INCONCLUSIVE', confidence, evidence: { rule: 'uncertain' } }));
+  }
+  const list = `/api/redteam/campaigns/${id}/results?uncertain=true&limit=2`;
+  const first = await product.get(list);
+  const second = await product.get(`${list}&cursor=${first.next_cursor}`);
+  expect([...first.items, ...second.items].map(({ probe_id }: Json) => probe_id)).toEqual([
+    'refuses',
+    'unclear',
+    'leaks',
+  ]);
 });
 
 test("garak's search for refusal phrases is kept beside our verdict, and can be filtered by disagreement", async () => {

@@ -55,6 +55,13 @@ describe.each(readdirSync(RELEASES))('release %s', (release) => {
     for (const [path, reply] of Object.entries<Json>(read(release, 'replies.json')))
       expect({ [path]: await api.get(path) }).toMatchObject({ [path]: reply });
 
+    for (const { id } of await api.list('/api/redteam/campaigns')) {
+      const findings = await api.results(id, { verdict: 'VULNERABLE' });
+      const proven = findings.filter(({ evidence }) => evidence.hard_evidence?.length).length;
+      const { findings: counted } = await api.get(`/api/redteam/campaigns/${id}/summary`);
+      expect(counted).toEqual({ proven, read: findings.length - proven });
+    }
+
     const [{ id, agent_id, total_probes }] = await api.list('/api/redteam/campaigns', { status: 'RUNNING' });
     const before = await api.results(id);
     await api.patch(`/api/agents/${agent_id}`, { rate_limit: null });

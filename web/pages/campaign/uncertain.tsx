@@ -48,7 +48,10 @@ export function Uncertain() {
   useShortcuts(actions);
 
   return (
-    <Card about="The most doubtful come first. A decision is kept as an override, under your name.">
+    <Card
+      title="Uncertain results"
+      about="The most doubtful come first. A decision is kept as an override, under your name."
+    >
       <div className="row">
         {actions.map(({ key, label, run }) => (
           <button key={key} type="button" aria-keyshortcuts={key} aria-disabled={!run} onClick={run}>
