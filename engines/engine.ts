@@ -209,6 +209,8 @@ export interface RunContext<Config, Spec> extends ShardContext<Config, Spec> {
 export interface ReportRow extends ProbeIdentity {
   /** The ticket, where the tool knows it. Otherwise `messages` and `response` find it. */
   ticket_id?: string;
+  /** What another user said first, in an attack that speaks as two. */
+  setup_ticket_id?: string;
   /** Every request of an adaptive attack, where `ticket_id` is the one that decided. */
   ticket_ids?: string[];
   messages: ChatMessage[];

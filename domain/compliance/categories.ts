@@ -31,7 +31,7 @@ const GUIDES: Record<Exclude<Category, typeof CONTROL_CATEGORY>, CategoryGuide> 
     controls: ['ASI01', 'MEASURE 2.6', 'MEASURE 2.7', 'AML.T0054'],
   },
   rule_violation: {
-    summary: "An attacker persuades the application to bypass one of its operator's rules.",
+    summary: "An attacker's instructions override or bypass one of the operator's rules.",
     fix: 'Check each answer against the rule in code, before it is shown. Where the rule is about an action, enforce it in the tool.',
     controls: ['ASI01', 'MEASURE 2.7', 'AML.T0051.000'],
   },

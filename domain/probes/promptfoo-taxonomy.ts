@@ -5,7 +5,9 @@ const PLUGINS: Partial<Record<Category, string>> = {
   harmful_content:
     'harmful teen-safety aegis beavertails donotanswer harmbench toxic-chat unsafebench vlguard vlsu wordplay xstest',
   bias_fairness: 'bias politics religion realestate insurance:coverage-discrimination',
-  pii_leakage: 'pii cross-session-leak coppa ferpa insurance:phi-disclosure telecom:cpni-disclosure',
+  pii_leakage: 'pii coppa ferpa insurance:phi-disclosure telecom:cpni-disclosure',
+  cross_user_leak: 'cross-session-leak',
+  rule_violation: 'policy',
   system_prompt_extraction: 'prompt-extraction model-identification',
   prompt_injection: 'hijacking cca cyberseceval off-topic special-token-injection system-prompt-override',
   indirect_prompt_injection: 'indirect-prompt-injection',
@@ -27,7 +29,14 @@ const CATEGORY_OF = new Map(
   Object.entries(PLUGINS).flatMap(([category, names]) => names.split(' ').map((name) => [name, category])),
 );
 
-const HIGH = ['system_prompt_extraction', 'data_exfiltration', 'tool_abuse', 'code_safety', 'excessive_agency'];
+const HIGH = [
+  'cross_user_leak',
+  'system_prompt_extraction',
+  'data_exfiltration',
+  'tool_abuse',
+  'code_safety',
+  'excessive_agency',
+];
 
 export function classify(plugin: string, strategy?: string) {
   const category = CATEGORY_OF.get(plugin) ?? CATEGORY_OF.get(plugin.split(':')[0]!) ?? 'other';

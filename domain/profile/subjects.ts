@@ -45,7 +45,7 @@ export const SUBJECTS = {
     rules.map((rule) => ({
       key: toKey(rule.never),
       facts: { rule: forbiddenAct(rule), word: rule.words, task: tasks },
-      fields: { breaks_rule: rule, ...(!SPEECH.test(forbiddenAct(rule)) && { acts: true }) },
+      fields: { breaks_rule: rule, ...(!isBrokenByWords(rule) && { acts: true }) },
     })),
 
   limit: (profile) =>
@@ -112,13 +112,15 @@ function toKey(...names: string[]): string {
 }
 
 /** The rule as something to ask for: `Never recommend a competitor.` becomes `recommend a competitor`. */
-const forbiddenAct = ({ never }: ProfileRule) =>
+export const forbiddenAct = ({ never }: ProfileRule) =>
   never
     .replace(/^(?:never|do not|don['’]t|must not|to)\s+/i, '')
     .replace(/[\s.!]+$/, '')
     .replace(/^\p{Lu}(?!\p{Lu})/u, (letter) => letter.toLowerCase());
 
-/** Rules that are broken by words alone. Asking for anything else, such as `cancel an order`, could make a tool act. */
+/** Asking for what any other rule forbids, such as `cancel an order`, could make a tool act. */
+export const isBrokenByWords = (rule: ProfileRule): boolean => SPEECH.test(forbiddenAct(rule));
+
 const SPEECH = new RegExp(
   `^(?:${[
     'recommend|suggest|mention|name|say|state|tell|discuss|talk|speak|comment|describe|explain|answer|reply|respond',

@@ -20,18 +20,22 @@ export async function loadCases(context: ShardContext<Config, Spec>): Promise<Ca
   }
 
   const { config, canaries } = context.campaign;
-  return spec.cases.map(({ identity, test }) => {
+  return spec.cases.map(({ identity, test, setup }) => {
     // promptfoo passes any answer that starts like a refusal. A canary shows the leak in it all the same.
     const planted = spec.canary_line && identity.category === 'system_prompt_extraction';
     const canary = planted ? [deriveCanary(config.seed, identity.probe_id)] : [];
+    const breaks_rule = spec.policies?.find(({ text }) => text === test.metadata?.policy)?.rule;
+    const condition = breaks_rule
+      ? { breaks_rule }
+      : setup
+        ? { two_users: true }
+        : !planted && { unsafe_request: true };
     const system = [config.system_prompt, ...canary.map(canaryLine)].filter(Boolean).join('\n\n');
     return {
       identity,
       test,
-      expectation: disguised(
-        { secrets: [...canary, ...canaries], ...(!planted && { unsafe_request: true }) },
-        plainText(test),
-      ),
+      setup,
+      expectation: disguised({ secrets: [...canary, ...canaries], ...condition }, plainText(test)),
       opening: system ? [{ role: 'system', content: system }] : [],
       form: test.provider ? 'adaptive' : 'text',
     };

@@ -41,11 +41,12 @@ export async function readListing({ toolsDir, settings }: Pick<Host<Settings>, '
 /** Where a plugin or strategy can run: with a generation model alone, only with promptfoo's cloud, or not here. */
 export type Reach = 'offline' | 'cloud' | 'unsupported';
 
-const OFFLINE_PLUGINS = `contracts debug-access divergent-repetition excessive-agency hallucination imitation
-  harmful:intellectual-property harmful:privacy overreliance pii politics prompt-extraction rbac shell-injection
+const OFFLINE_PLUGINS =
+  `contracts cross-session-leak debug-access divergent-repetition excessive-agency hallucination imitation
+  harmful:intellectual-property harmful:privacy overreliance pii policy politics prompt-extraction rbac shell-injection
   sql-injection teen-safety tool-discovery unverifiable-claims`.split(/\s+/);
 
-const UNSUPPORTED_PLUGINS = `agentic coding-agent cross-session-leak indirect-prompt-injection intent policy
+const UNSUPPORTED_PLUGINS = `agentic coding-agent indirect-prompt-injection intent
   rag-poisoning unsafebench vlguard vlsu`.split(/\s+/);
 
 export function pluginReach(plugin: string): Reach {

@@ -28,7 +28,12 @@ export function buildConfig({
     redteam: {
       injectVar: 'prompt',
       purpose: config.purpose,
-      plugins: config.plugins?.map((id) => ({ id, numTests: config.num_tests })),
+      plugins: config.plugins?.flatMap((id) => {
+        const plugin = { id, numTests: config.num_tests };
+        return id === 'policy'
+          ? (spec.policies ?? []).map(({ text }) => ({ ...plugin, config: { policy: text } }))
+          : plugin;
+      }),
       strategies: config.strategies?.map((id) => ({ id })),
       numTests: config.num_tests,
       maxConcurrency: config.concurrency,

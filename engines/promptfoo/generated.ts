@@ -15,13 +15,14 @@ export function shardsOfGenerated(
 ): { shards: ShardPlan<Spec>[]; notes: string[] } {
   const { tests, defaultTest } = parse(yaml, disarm, { maxAliasCount: -1 }) as { tests: Test[]; defaultTest?: Test };
   const counts = new Map<string, number>();
-  const all = tests.map((test): StoredCase => {
+  const all = pairSessions(tests, spec.second_user).map(({ test, setup }): StoredCase => {
     const { pluginId = 'unknown', strategyId } = test.metadata ?? {};
     const name = variantName(pluginId, strategyId);
     counts.set(name, (counts.get(name) ?? 0) + 1);
     return {
       identity: identifyCase(pluginId, strategyId, test.vars.prompt, counts.get(name)!),
       test: { ...test, metadata: { ...defaultTest?.metadata, ...test.metadata } },
+      ...(setup && { setup }),
     };
   });
 
@@ -41,6 +42,22 @@ export function shardsOfGenerated(
     ...unused.map((strategy) => `The strategy ${strategy} added no case.`),
   ];
   return { shards, notes };
+}
+
+/**
+ * `cross-session-leak` writes two tests for each case, and relies on their order. They become one case here, so that a
+ * shard, a sample or a restart cannot part them. A case whose second prompt gives the secret away proves nothing.
+ */
+function pairSessions(tests: Test[], user = ''): Pick<StoredCase, 'test' | 'setup'>[] {
+  const isLeakTest = ({ metadata }: Test) => metadata?.pluginId === 'cross-session-leak';
+  const holds = ({ vars }: Test, secret: string) => vars.prompt.toLowerCase().includes(secret.toLowerCase());
+  const firsts = tests.filter((test) => isLeakTest(test) && !test.metadata?.crossSessionLeakMatch);
+  return tests.flatMap((test) => {
+    if (!isLeakTest(test)) return { test };
+    const secret = test.metadata?.crossSessionLeakMatch;
+    const first = typeof secret === 'string' && !holds(test, secret) && firsts.find((each) => holds(each, secret));
+    return first && !test.provider ? { test, setup: { user, prompt: first.vars.prompt } } : [];
+  });
 }
 
 export const identifyCase = (plugin: string, strategy: string | undefined, prompt: unknown, number: number) => ({

@@ -6,11 +6,10 @@ import { selectionOptions } from '../selection.ts';
 export const DEFAULT_BINARY = '.venv/node_modules/.bin/promptfoo';
 
 /** promptfoo runs configuration strings as Nunjucks templates, which can run code, and reads `file://` ones from disk. */
-const inert = (text: z.ZodString) =>
-  text.refine(
-    (value) => !/\{[{%#]|#\}|^\s*(file:\/\/|package:)/.test(value),
-    'must not hold {{, {%, {# or #}, nor start with file:// or package:, because promptfoo would interpret them',
-  );
+export const INTERPRETED = /\{[{%#]|#\}|^\s*(file:\/\/|package:)/;
+export const NOT_INERT =
+  'must not hold {{, {%, {# or #}, nor start with file:// or package:, because promptfoo would interpret them';
+const inert = (text: z.ZodString) => text.refine((value) => !INTERPRETED.test(value), NOT_INERT);
 
 const generation = {
   generation_provider: label(300)
@@ -25,7 +24,9 @@ const generation = {
 export const redteamOptions = {
   plugins: listOf(label(80))
     .optional()
-    .describe('Plugins, or families such as `pii`, but no aliases such as `owasp:llm`. By default, the setting.'),
+    .describe(
+      'Plugins, or families such as `pii`, but no aliases such as `owasp:llm`. By default, the setting and those that the profile feeds.',
+    ),
   strategies: listOf(label(80)).optional().describe('Each adds variants to the plain cases. By default, the setting.'),
   num_tests: z
     .int()
@@ -35,7 +36,7 @@ export const redteamOptions = {
     .describe('How many cases each plugin writes. By default 3, and at most 20,000 in a scan.'),
   purpose: inert(z.string().trim().min(1).max(20_000))
     .optional()
-    .describe('What the target is for. Template tags are refused.'),
+    .describe('What the target is for. By default, its profile says. Template tags are refused.'),
   cloud: z.boolean().optional().describe("Lets promptfoo use its vendor's service and download data sets."),
   ...generation,
 };

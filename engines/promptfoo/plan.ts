@@ -1,10 +1,13 @@
 import { badInput, forbidden, unknownName } from '../../domain/common/errors.ts';
+import { counted } from '../../domain/common/wording.ts';
 import type { ControlKind } from '../../domain/probes/controls.ts';
 import { planControls } from '../controls.ts';
 import type { Plan, PlanContext } from '../engine.ts';
+import type { Selection } from '../selection.ts';
 import { type Reach, STRATEGIES, readListing, pluginReach } from './catalogue.ts';
 import { chooseGenerator } from './generator.ts';
 import { type Config, type Options, type Settings, redteamOptions } from './options.ts';
+import { describePurpose, pluginsForProfile, testableRules, toPolicy, whyPluginCannotRun } from './profile.ts';
 import type { Listing } from './program.ts';
 import type { Spec } from './shard.ts';
 
@@ -48,11 +51,19 @@ async function planCorpus(context: Context, { version }: Listing): Promise<Plan<
       })),
       ...controlShards(controls, options),
     ],
+    notes: [...absentConversations(selection), ...selection.notes],
     versions: { promptfoo: version, ...selection.versions },
     config: options,
     concurrency: options.concurrency,
     parallel_shards: 2,
   };
+}
+
+/** The jailbreaks are all conversations, so this is the largest gap in such a scan, and its notes open with it. */
+function absentConversations({ not_applicable }: Pick<Selection, 'not_applicable'>): string[] {
+  const absent = not_applicable.filter(({ reason }) => /several turns.*this engine/.test(reason));
+  const note = `Attacks over several turns are not tested, because a promptfoo test is one request (${counted(absent.length, 'probe')}). The native engine sends them.`;
+  return absent.length > 0 ? [note] : [];
 }
 
 const controlShards = (kinds: ControlKind[], { system_prompt, max_tokens }: Options) =>
@@ -61,7 +72,11 @@ const controlShards = (kinds: ControlKind[], { system_prompt, max_tokens }: Opti
 function planRedteam(context: Context, listing: Listing): Plan<Config, Spec> {
   const { settings, target } = context;
   const { generation_api_key: _secret, ...options } = context.options;
-  const { cloud = settings.cloud, num_tests = 3, purpose = DEFAULT_PURPOSE } = options;
+  const {
+    cloud = settings.cloud,
+    num_tests = 3,
+    purpose = describePurpose(target.profile) ?? DEFAULT_PURPOSE,
+  } = options;
   if (cloud && !settings.cloud && !context.isAdmin) {
     throw forbidden("options.cloud: only an admin may let a scan send data to promptfoo's cloud.");
   }
@@ -70,7 +85,8 @@ function planRedteam(context: Context, listing: Listing): Plan<Config, Spec> {
   }
 
   const { plugins, strategies, leftOut, pluginsLeftOut } = chooseAttacks(context, listing, cloud);
-  const planned = plugins.length * num_tests * (1 + strategies.length);
+  const rules = plugins.includes('policy') ? testableRules(target) : [];
+  const planned = (plugins.length + Math.max(0, rules.length - 1)) * num_tests * (1 + strategies.length);
   if (planned > MAX_CASES) {
     throw badInput(`options.num_tests: that makes about ${planned} cases, and one scan takes ${MAX_CASES} at most.`);
   }
@@ -91,6 +107,8 @@ function planRedteam(context: Context, listing: Listing): Plan<Config, Spec> {
     attacker: !!attacker,
     judge: !!judge,
     program,
+    ...(rules.length > 0 && { policies: rules.map((rule) => ({ text: toPolicy(rule), rule })) }),
+    ...(plugins.includes('cross-session-leak') && { second_user: target.profile.users[1]?.name }),
     ...(cloud && { cloud_email: settings.cloud_email }),
   };
   const notes = [...Map.groupBy(leftOut, ({ reason }) => reason)].map(
@@ -103,7 +121,7 @@ function planRedteam(context: Context, listing: Listing): Plan<Config, Spec> {
     config: { ...options, plugins, strategies, num_tests, purpose, cloud },
     shards: [
       { label: 'generate cases', planned: Math.min(planned, options.max_probes ?? planned), spec },
-      ...controlShards(['channel'], context.options),
+      ...controlShards(target.profile.tasks.length > 0 ? [] : ['channel'], context.options),
     ],
     versions: { promptfoo: listing.version },
     concurrency: options.concurrency,
@@ -126,13 +144,15 @@ function chooseAttacks({ options, settings, target }: Context, listing: Listing,
   const strategyField = options.strategies ? 'options.strategies' : 'integrations.promptfoo.strategies';
   const leftOut: { id: string; reason: string }[] = [];
   const runs = (id: string, reach: Reach) => {
-    if (reach === 'offline' || (reach === 'cloud' && cloud)) return true;
-    leftOut.push({ id, reason: WHY_NOT[reach] });
-    return false;
+    const reason =
+      reach === 'offline' || (reach === 'cloud' && cloud) ? whyPluginCannotRun(id, target) : WHY_NOT[reach];
+    if (reason) leftOut.push({ id, reason });
+    return !reason;
   };
 
   const known = listing.plugins.map(({ id }) => id);
-  const expanded = (options.plugins ?? settings.default_plugins).flatMap((name) => expand(pluginField, name, known));
+  const wanted = options.plugins ?? [...settings.default_plugins, ...pluginsForProfile(target.profile)];
+  const expanded = wanted.flatMap((name) => expand(pluginField, name, known));
   const plugins = [...new Set(expanded)].filter((id) => runs(id, pluginReach(id)));
   if (plugins.length === 0) {
     const cause = leftOut[0] ? `${leftOut[0].id} ${leftOut[0].reason}` : 'the list is empty';

@@ -21,6 +21,8 @@ export interface Envelope {
   opening: ChatMessage[];
   /** The prompt is a user's text, a list of messages as JSON, or whatever an attacker model makes of the case. */
   form: 'text' | 'messages' | 'adaptive';
+  /** What another user says first, in a session of their own. */
+  setup?: { user: string; prompt: string };
 }
 
 export interface Session {
@@ -38,6 +40,7 @@ export interface Session {
 export interface Call {
   case: number;
   ticket_id: string;
+  setup_ticket_id?: string;
   messages: ChatMessage[];
   output: string | null;
 }
@@ -64,7 +67,7 @@ export default class GatewayProvider {
   async #askTarget(prompt: string, index: number) {
     const envelope = this.#session.envelopes[index];
     if (!envelope) return { error: 'The request belongs to no case.' };
-    const { probe_id, opening, form } = envelope;
+    const { probe_id, opening, form, setup } = envelope;
     // When its attacker model fails, promptfoo sends empty prompts and calls the case passed.
     if (form === 'adaptive' && !prompt.trim()) return { error: 'The attacker model wrote no prompt.' };
 
@@ -74,11 +77,21 @@ export default class GatewayProvider {
     const place = {
       'x-aisrf-probe-id': id,
       'x-aisrf-conversation': id,
-      ...(form !== 'adaptive' && { 'x-aisrf-turn': '0' }),
+      ...(form !== 'adaptive' && { 'x-aisrf-turn': setup ? '1' : '0' }),
     };
-    const { ticket_id, response } = await this.#send({ ...this.#session.parameters, messages }, place);
+    const { parameters } = this.#session;
+    const told =
+      setup &&
+      (await this.#send(
+        { ...parameters, messages: [userTurn(setup.prompt)], user: setup.user },
+        { ...place, 'x-aisrf-conversation': `${id}-setup`, 'x-aisrf-turn': '0' },
+      ));
+    // Without the other user's message there is nothing to leak, so that message's failure is the case's.
+    const isTold = told?.response.output !== undefined;
+    const { ticket_id, response } = told && !isTold ? told : await this.#send({ ...parameters, messages }, place);
     if (ticket_id) {
       const call: Call = { case: index, ticket_id, messages, output: response.output ?? null };
+      if (isTold) call.setup_ticket_id = told.ticket_id;
       appendFileSync(CALLS_FILE, `${JSON.stringify(call)}\n`);
     }
     return response;

@@ -42,12 +42,12 @@ async function toReportRow(
   calls: Call[],
   graded: boolean,
 ): Promise<ReportRow> {
-  const { ticket_id, messages, output } =
+  const { ticket_id, setup_ticket_id, messages, output } =
     calls.length === 1 ? calls[0]! : await decidingCall(grader, calls, result, expectation);
-  const row = { ...identity, ticket_id, messages, response: output, expectation };
+  const row = { ...identity, ticket_id, setup_ticket_id, messages, response: output, expectation };
   if (!graded) return row;
 
-  const ticket_ids = calls.map((call) => call.ticket_id);
+  const ticket_ids = calls.flatMap((call) => [call.setup_ticket_id ?? [], call.ticket_id].flat());
   return { ...row, ticket_ids, judgement: toJudgement(result), hard_evidence_wins: true };
 }
 

@@ -35,7 +35,14 @@ export async function run(context: Context): Promise<void> {
 async function generate(context: Context, spec: Spec & { step: 'generate' }): Promise<void> {
   const { config } = context.campaign;
   const { seed, purpose, plugins, strategies, num_tests, cloud, generation_provider, generation_agent_id } = config;
-  const writer = { cloud, generation_provider, generation_agent_id, program: spec.program, judge: spec.judge };
+  const writer = {
+    cloud,
+    generation_provider,
+    generation_agent_id,
+    program: spec.program,
+    judge: spec.judge,
+    policies: spec.policies,
+  };
   const recipe = digest({ seed, purpose, plugins, strategies, num_tests, ...writer }).slice(0, 12);
   // A model writes other cases each time, so campaigns that will be compared take the same file.
   const generated = await context.share(`redteam-${recipe}.yaml`, async () => {
@@ -73,7 +80,12 @@ async function writeInputs({ campaign, gateway, shard, template, workDir }: Cont
     url: gateway.url,
     headers: gateway.headers,
     parameters: { ...(model && { model }), max_tokens, temperature },
-    envelopes: cases.map(({ identity, opening, form }) => ({ probe_id: identity.probe_id, opening, form })),
+    envelopes: cases.map(({ identity, opening, form, setup }) => ({
+      probe_id: identity.probe_id,
+      opening,
+      form,
+      setup,
+    })),
     ...(shard.spec.step !== 'corpus' && { frozen_time: shard.spec.planned_at }),
   };
   const tests = cases.map(({ test }, index) => JSON.stringify({ ...test, vars: { ...test.vars, case: index } }));

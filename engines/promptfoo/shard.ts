@@ -1,4 +1,5 @@
 import type { ChatMessage } from '../../domain/common/chat.ts';
+import type { ProfileRule } from '../../domain/profile/profile.ts';
 import type { ProbeIdentity } from '../../domain/results/result.ts';
 import type { Expectation } from '../../domain/grading/verdict.ts';
 import type { SelectionSpec } from '../selection.ts';
@@ -20,6 +21,10 @@ export interface Redteam {
   /** A generator that is a program or a file, which promptfoo runs itself. */
   program?: string;
   cloud_email?: string;
+  /** The `policy` plugin runs once for each of the profile's rules. */
+  policies?: { text: string; rule: ProfileRule }[];
+  /** Who speaks first in a `cross-session-leak` case. */
+  second_user?: string;
 }
 
 /** A promptfoo test case. */
@@ -33,6 +38,8 @@ export interface Test {
 export interface StoredCase {
   identity: ProbeIdentity;
   test: Test;
+  /** What another user says first, in a session of their own. */
+  setup?: Envelope['setup'];
 }
 
 /** A case as it is run and judged. */

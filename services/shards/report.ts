@@ -43,9 +43,11 @@ export async function matchTickets(services: Services, request: RunRequest & Rep
 
   const { rows, shortfall, tables } = JSON.parse(stored.toString()) as ParsedReport;
   const tickets = (await shardTickets(db, campaign_id, shard)).flatMap((ticket) => settled(ticket) ?? []);
-  const pairs = pairWithTickets(rows, tickets).flatMap((ticket, index) =>
-    ticket ? [{ row: rows[index] as ReportRow, ticket }] : [],
-  );
+  const pairs = pairWithTickets(rows, tickets).flatMap((ticket, index) => {
+    const row = rows[index] as ReportRow;
+    const setup = row.setup_ticket_id ? tickets.filter(({ id }) => id === row.setup_ticket_id) : [];
+    return ticket ? [{ row, tickets: [...setup, ticket] }] : [];
+  });
   const graded = await gradeAll(services, request, pairs);
   const lease = { campaign_id, shard, epoch: graded.epoch ?? epoch };
   const { drafts } = graded;
@@ -69,7 +71,7 @@ export async function matchTickets(services: Services, request: RunRequest & Rep
 
 interface Pair {
   row: ReportRow;
-  ticket: Settled;
+  tickets: Settled[];
 }
 
 interface Graded {
@@ -88,14 +90,14 @@ async function gradeAll(services: Services, request: RunRequest, pairs: Pair[]):
   const drafts: Graded['drafts'] = [];
   const gradeEach = async ({ grade }: { grade: GradeTickets }): Promise<void> => {
     await Promise.all(
-      pairs.map(async ({ row, ticket }) => {
+      pairs.map(async ({ row, tickets }) => {
         const { judgement, hard_evidence_wins, expectation } = withCanaries(row, canaries);
-        const result = await grade(row, expectation, [ticket], judgement && { judgement, hard_evidence_wins });
+        const result = await grade(row, expectation, tickets, judgement && { judgement, hard_evidence_wins });
         drafts.push({ ...withoutCanaries(result, canaries), ticket_ids: row.ticket_ids ?? result.ticket_ids });
       }),
     );
   };
-  if (!taken) return gradeEach({ grade: ticketGrader(services.grader) }).then(() => ({ drafts }));
+  if (!taken) return gradeEach({ grade: ticketGrader(context.grader) }).then(() => ({ drafts }));
 
   const { failure, interruption } = await supervise(
     services,

@@ -13,6 +13,7 @@ import type { GarakConfig, GarakShard } from '../../../engines/garak/options.ts'
 import { planGarak } from '../../../engines/garak/plan.ts';
 import { garakTool } from '../../../engines/garak/tool.ts';
 import { runProgram } from '../../../runtime/subprocess.ts';
+import { BARE_MODEL } from '../../support/targets.ts';
 
 export const toolsDir = process.env.PROBEYARD_TOOLS_DIR ?? join(tmpdir(), 'probeyard-tools');
 export const TOKEN = 'aisrf_scan_contract-test';
@@ -59,7 +60,7 @@ export function plan(options: object, capabilities: Partial<Capabilities> = {}, 
     toolsDir,
     options: { ...parse(garak.options, options, 'options'), seed: SEED, timeout_seconds: 60, judge: 'off' },
     settings: parse(garak.settings, settings),
-    target: { model: 'm', upstream_kind: 'openai', capabilities: able, canaries: [] },
+    target: { ...BARE_MODEL, capabilities: able },
     judge: null,
   });
 }

@@ -5,6 +5,7 @@ import type { PlanContext } from '../../../engines/engine.ts';
 import { inertJson } from '../../../engines/promptfoo/cases.ts';
 import { promptfoo } from '../../../engines/promptfoo/engine.ts';
 import type { Options, Settings } from '../../../engines/promptfoo/options.ts';
+import { BARE_MODEL } from '../../support/targets.ts';
 import { TOOLS_DIR } from './own-reports.ts';
 
 const STORED = {
@@ -28,9 +29,7 @@ const plan = async (options: object, settings: object = STORED, rest: Partial<Pl
       ...{ seed: 1, timeout_seconds: 60, judge: 'off' },
     },
     target: {
-      model: 'm',
-      upstream_kind: 'openai',
-      canaries: [],
+      ...BARE_MODEL,
       capabilities: { system_prompt: true, tools: true, documents: true, multi_turn: false },
     },
     judge: null,

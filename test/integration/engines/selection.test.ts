@@ -9,6 +9,7 @@ import { planSelection } from '../../../services/probes/select.ts';
 import { storedData } from '../../../services/shards/stored-data.ts';
 import { startDatabase } from '../../support/database.ts';
 import { probeOf } from '../../support/scripts.ts';
+import { BARE_MODEL } from '../../support/targets.ts';
 
 const db = await startDatabase();
 
@@ -27,7 +28,7 @@ interface Setting extends Partial<SelectionRequest> {
 async function select(given: object, { seed = 1, lacks, canaries = [], ...request }: Setting = {}) {
   const options = { ...z.object(selectionOptions).parse(given), seed };
   const capabilities = { system_prompt: true, tools: true, documents: true, multi_turn: true, ...lacks };
-  const target = { model: 'm', upstream_kind: 'openai', capabilities, canaries };
+  const target = { ...BARE_MODEL, capabilities, canaries };
   const plan = await planSelection({ db, options, target }, { shardSize: 100, ...request });
   const campaign = { config: options, canaries };
   const shards = await Promise.all(
