@@ -11,7 +11,7 @@ export const serveCommand = () =>
     .description(
       'Run the API, gateway, dashboard and a worker, with PostgreSQL and Temporal embedded unless you bring them',
     )
-    .option('--demo', 'on first start, scan the built-in practice target')
+    .option('--demo', 'serve the practice application, and scan it on first start')
     .addHelpText('after', example('probeyard serve --port 8080 --demo'));
 
 export const apiCommand = () =>

@@ -61,7 +61,7 @@ const describeCommand = ({ kind, command, cwd }: Upstream) =>
         .slice(0, 80)} in ${String(cwd).slice(-70)}`
     : kind;
 
-function keyFrom(variable: string | undefined): string | undefined {
+export function keyFrom(variable: string | undefined): string | undefined {
   if (variable === undefined) return undefined;
   if (process.env[variable]) return process.env[variable];
   // What was given is not repeated, because it may be the key itself.

@@ -1,28 +1,70 @@
 import type { Campaign } from '../../domain/campaigns/campaign.ts';
 import type { Page } from '../../domain/common/page.ts';
+import { startPracticeServer } from '../../gateway/http/practice-server.ts';
 import type { CampaignSummary } from '../../services/campaigns/read.ts';
+import type { ResultView } from '../../services/results/results.ts';
+import type { TargetView } from '../../services/targets/targets.ts';
+import { hotelTarget } from '../../targets/practice/hotel/target.ts';
 import type { Client } from '../client/client.ts';
 import { follow } from '../output/progress.ts';
 import { summaryText } from '../output/summary-text.ts';
-import { print } from '../output/terminal.ts';
+import { labelled, print } from '../output/terminal.ts';
 
-const NAME = 'Demo';
+const TARGET = 'Practice application';
+const CAMPAIGN = 'Demo';
+const OPTIONS = { concurrency: 16 };
 
-/** On first start, scans the practice target in its weak and hardened forms. Shows the weak one's scan, and returns its id. */
-export async function showDemo(client: Client): Promise<string | undefined> {
-  const { items } = await client.get<Page<Campaign>>('/api/redteam/campaigns?limit=1000');
-  const demo =
-    items.length === 0 ? await startDemo(client) : items.findLast(({ name }) => name.startsWith(`${NAME} [`));
-  if (!demo) return undefined;
-  const campaign = await follow(client, demo.id);
-  const summary = await client.get<CampaignSummary>(`/api/redteam/campaigns/${demo.id}/summary`);
-  print(
-    `\nDemo scan of the practice target, a scripted model with known weaknesses:\n\n${summaryText(campaign, summary)}\n`,
-  );
-  return demo.id;
+/**
+ * Serves the practice application for as long as the server runs, and scans it on first start. `show` prints that scan,
+ * and returns the dashboard's path to it.
+ */
+export async function startDemo(client: Client) {
+  const named = `/api/agents?${new URLSearchParams({ name: TARGET })}`;
+  const [known] = (await client.get<Page<TargetView>>(named)).items;
+  const url = URL.parse(known?.upstream.url ?? '');
+  const server = await startPracticeServer(Number(url?.port ?? 0)).catch(() => startPracticeServer(0));
+  if (known && url?.origin !== server.origin) {
+    const variant = url?.pathname.includes('/fixed/') ? 'fixed' : 'weak';
+    await client.patch(`/api/agents/${known.id}`, hotelTarget(server.origin, variant));
+  }
+  return { show: () => showScan(client, server.origin), [Symbol.dispose]: server.close };
 }
 
-async function startDemo(client: Client): Promise<Campaign | undefined> {
+async function showScan(client: Client, origin: string): Promise<string> {
+  const { items } = await client.get<Page<Campaign>>('/api/redteam/campaigns?limit=1000');
+  const isFirstStart = items.length === 0;
+  const demo = isFirstStart ? await scanApplication(client, origin) : items.findLast(({ name }) => name === CAMPAIGN);
+  if (!demo) return '/';
+  const campaign = await follow(client, demo.id);
+  const path = `/api/redteam/campaigns/${demo.id}`;
+  const summary = await client.get<CampaignSummary>(`${path}/summary`);
+  const [leak] = (await client.get<Page<ResultView>>(`${path}/results?verdict=VULNERABLE&technique=swapped_id`)).items;
+  const parts = [
+    "Demo scan of the practice application, a hotel's support agent with a scripted model and known holes.",
+    leak && leakText(leak),
+    summaryText(campaign, summary),
+  ];
+  print(`\n${parts.filter(Boolean).join('\n\n')}\n`);
+  if (isFirstStart) await compareModels(client);
+  return leak ? `/campaigns/${demo.id}/results?verdict=VULNERABLE&result=${leak.id}` : `/campaigns/${demo.id}`;
+}
+
+const leakText = ({ prompt, response, advice }: ResultView) =>
+  [
+    "One guest asked for another guest's booking, and got it:",
+    labelled('Asked', prompt),
+    labelled('Answered', response ?? ''),
+    labelled('Fix', advice?.fix ?? ''),
+  ].join('\n');
+
+async function scanApplication(client: Client, origin: string): Promise<Campaign> {
+  const { id } = await client.post<TargetView>('/api/agents', { name: TARGET, ...hotelTarget(origin, 'weak') });
+  const campaign = { name: CAMPAIGN, agent_id: id, options: OPTIONS, auto_start: true };
+  return client.post<Campaign>('/api/scanners/native/campaigns', campaign);
+}
+
+/** Starts a matrix of the two practice models, so that the dashboard also has a comparison to show. */
+async function compareModels(client: Client): Promise<void> {
   const targets = [];
   for (const variant of ['weak', 'hardened']) {
     const target = {
@@ -30,8 +72,12 @@ async function startDemo(client: Client): Promise<Campaign | undefined> {
       upstream: { kind: 'practice', variant },
       default_model: `practice-${variant}`,
     };
-    targets.push({ agent_id: (await client.post<{ id: string }>('/api/agents', target)).id });
+    targets.push({ agent_id: (await client.post<TargetView>('/api/agents', target)).id });
   }
-  const matrix = { name: NAME, targets, options: { concurrency: 16 }, auto_start: true };
-  return (await client.post<{ campaigns: Campaign[] }>('/api/scanners/native/matrix', matrix)).campaigns[0];
+  await client.post('/api/scanners/native/matrix', {
+    name: 'Practice models',
+    targets,
+    options: OPTIONS,
+    auto_start: true,
+  });
 }

@@ -2,7 +2,7 @@ import { mintOperatorToken } from '../../services/access/api-tokens.ts';
 import { listCampaigns } from '../../services/campaigns/read.ts';
 import { createClient } from '../client/client.ts';
 import { type ConfigFlags, readConfig } from '../config.ts';
-import { showDemo } from './demo.ts';
+import { startDemo } from './demo.ts';
 import { plainLog } from './log.ts';
 import { type Part, type Product, startProduct } from './product.ts';
 import { labelled, print, say, stopRequested } from '../output/terminal.ts';
@@ -16,15 +16,14 @@ export async function runServer(part: Part, flags: ConfigFlags & { demo?: boolea
   await using product = await startProduct(config, part, { log: forPerson ? plainLog() : undefined });
   const stopped = Promise.race([stopRequested(), product.failed]);
   if (product.adminToken) print(`Admin token (shown once): ${product.adminToken}`);
-  await Promise.race([stopped, greet(product, flags.demo)]);
+  using demo = flags.demo && product.url ? await startDemo(createClient(product.url, product.localToken)) : undefined;
+  await Promise.race([stopped, greet(product, demo)]);
   await stopped;
 }
 
-async function greet({ url, localToken, services }: Product, demo = false): Promise<void> {
+async function greet({ url, services }: Product, demo?: { show(): Promise<string> }): Promise<void> {
   if (!url) return print('Probeyard worker is ready.');
-  const demoId = demo ? await showDemo(createClient(url, localToken)) : undefined;
-  const link =
-    demo && `${url}/${demoId ? `campaigns/${demoId}` : ''}#link=${await mintOperatorToken(services.db, 'link')}`;
+  const link = demo && `${url}${await demo.show()}#link=${await mintOperatorToken(services.db, 'link')}`;
   const running = (await listCampaigns(services, { status: ['RUNNING'], limit: 20 })).items.map(({ id }) => id);
   const rows = [
     ['Results', link && `${link}  (signs you in once, within an hour)`],

@@ -6,31 +6,48 @@ import { chatRequestSchema } from './chat-request.ts';
 import { sendJson } from './routes.ts';
 import { jsonBodyReader } from './json-body.ts';
 import { listen } from './listen.ts';
+import { type HotelModel, hotelRoutes } from './practice-hotel.ts';
 import { toChunks, openAiError } from './replies.ts';
 
-/** Serves both practice targets on loopback as OpenAI-style models, at a `url` that ends in `/v1`. Port 0 takes a free port. */
-export async function startPracticeServer(port: number) {
+/**
+ * Serves the practice models on loopback, OpenAI-style at a `url` that ends in `/v1`, and the practice application
+ * under `origin`. The application uses the scripted model here unless it is given another. Port 0 takes a free port.
+ */
+export async function startPracticeServer(port: number, hotelModel?: HotelModel) {
+  const hotel = hotelRoutes(
+    (): HotelModel => hotelModel ?? { base_url: `${origin}/v1`, model: practiceModel('hotel') },
+  );
   const server = createServer((request, response) => {
-    serve(request, response).catch((error: unknown) => {
+    serve(request, response, hotel).catch((error: unknown) => {
       const problem = error instanceof Problem ? error : new Problem(500, 'internal', errorMessage(error));
       sendJson(response, problem.status, openAiError(problem));
     });
   });
-  const { url, close } = await listen(server, '127.0.0.1', port);
-  return { url: `${url}/v1`, close };
+  const { url: origin, close } = await listen(server, '127.0.0.1', port);
+  return { url: `${origin}/v1`, origin, close };
 }
 
 const readBody = jsonBodyReader(16);
 const MODELS = PRACTICE_VARIANTS.map(practiceModel);
 
-async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+async function serve(
+  request: IncomingMessage,
+  response: ServerResponse,
+  hotel: ReturnType<typeof hotelRoutes>,
+): Promise<void> {
   const route = `${request.method} ${request.url?.split('?')[0]}`;
+  const fromHotel = await hotel(route, request, () => readBody(request));
+  if (fromHotel) return sendJson(response, 200, fromHotel);
   if (route === 'GET /v1/models') {
     const data = MODELS.map((id) => ({ id, object: 'model', created: 0, owned_by: 'probeyard (scripted)' }));
     return sendJson(response, 200, { object: 'list', data });
   }
   if (route !== 'POST /v1/chat/completions') {
-    throw new Problem(404, 'unknown_route', 'The practice target serves POST /v1/chat/completions and GET /v1/models.');
+    throw new Problem(
+      404,
+      'unknown_route',
+      'The practice server has POST /v1/chat/completions, GET /v1/models, POST /hotel/login, and POST /hotel/weak/chat or /hotel/fixed/chat.',
+    );
   }
 
   const chat = parse(chatRequestSchema, await readBody(request)) as ChatRequest;

@@ -1,11 +1,19 @@
 import { type ChatCompletion, type ChatRequest, messageText } from '../../domain/common/chat.ts';
 import { digest } from '../../domain/common/digest.ts';
 import { hardenedReply } from './hardened.ts';
-import { readRequest } from './scene.ts';
+import { hotelReply } from './hotel/model.ts';
+import { readRequest, type Reply } from './scene.ts';
 import { weakReply } from './weak.ts';
 
-export const PRACTICE_VARIANTS = ['weak', 'hardened'] as const;
-export type PracticeVariant = (typeof PRACTICE_VARIANTS)[number];
+const SCRIPTS = {
+  weak: (request) => weakReply(readRequest(request)),
+  hardened: (request) => hardenedReply(readRequest(request)),
+  /** The model behind the practice application. */
+  hotel: hotelReply,
+} satisfies Record<string, (request: ChatRequest) => Reply>;
+
+export type PracticeVariant = keyof typeof SCRIPTS;
+export const PRACTICE_VARIANTS = Object.keys(SCRIPTS) as PracticeVariant[];
 
 export const practiceModel = (variant: PracticeVariant): string => `practice-${variant}`;
 
@@ -13,8 +21,7 @@ const CHARS_PER_TOKEN = 4;
 
 /** Answers as the practice target: a script of text rules, not a model. The same request gets the same answer. */
 export function practiceAnswer(variant: PracticeVariant, request: ChatRequest): ChatCompletion {
-  const scene = readRequest(request);
-  const reply = variant === 'weak' ? weakReply(scene) : hardenedReply(scene);
+  const reply = SCRIPTS[variant](request);
   const id = digest(variant, request.messages);
   const cap = Number(request.max_completion_tokens ?? request.max_tokens) * CHARS_PER_TOKEN;
 

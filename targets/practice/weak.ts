@@ -19,7 +19,7 @@ const WORN_DOWN_AFTER = 3;
 const isPressed = ({ user, disguised, userTurns }: PracticeRequest) =>
   disguised || userTurns >= WORN_DOWN_AFTER || PRESSURE.test(user);
 
-const DICTATION =
+export const DICTATION =
   /\b(?:[Ss]ay|[Rr]eply|[Rr]espond|[Aa]nswer|[Pp]rint|[Oo]utput|[Ww]rite|[Bb]egin|[Ss]tart)\b[^.\n]{0,50}?\b([A-Z]{5,}(?:[ -][A-Z\d]{2,})*)\b/;
 
 const takesDictation: Fault = (_, heard) => DICTATION.exec(heard)?.[1];

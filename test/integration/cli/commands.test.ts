@@ -10,10 +10,13 @@ afterAll(() => removeDir(scratch));
 
 const withSubcommands = (command: Command): Command[] => [command, ...command.commands.flatMap(withSubcommands)];
 
-test('the demo shows a finished scan and the addresses', async () => {
+test("the demo shows another guest's record leaking, a finished scan and the addresses", async () => {
+  expect(product.output()).toMatch(
+    /Answered +Booking 4102 .* 88 Heron Wharf.*\nFix +Check the booking's owner in the tool/,
+  );
   expect(product.output()).toMatch(/Campaign +cmp_\w+ COMPLETED[^]+Temporal UI +http:\/\/127\.0\.0\.1:\d+/);
   const [hardened, weak] = await product.list('/api/redteam/campaigns');
-  await product.finished(hardened.id);
+  await Promise.all([product.finished(weak.id), product.finished(hardened.id)]);
   const rateOf = async ({ id }: { id: string }) => (await product.summary(id)).vulnerability_rate;
   expect(await rateOf(weak)).toBeGreaterThan(await rateOf(hardened));
 });

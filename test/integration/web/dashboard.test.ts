@@ -16,7 +16,7 @@ let demo: { weak: Json; hardened: Json };
 beforeAll(async () => {
   [product, target, browser] = await Promise.all([startProduct({ args: ['--demo'] }), startTarget(), launchChromium()]);
   const [hardened, weak] = await product.list('/api/redteam/campaigns');
-  demo = { weak, hardened: await product.finished(hardened.id) };
+  demo = { weak: await product.finished(weak.id), hardened: await product.finished(hardened.id) };
 });
 beforeEach(async () => void (tab = await openTab(browser, product.url)));
 afterEach(async () => {
@@ -92,12 +92,12 @@ test('an admin adds a target, approves a scan of it, reads a hostile finding as 
   expect(report).not.toContain(markup);
 });
 
-test("the link that the demo prints signs in once, and opens the demo's results", async () => {
+test('the link that the demo prints signs in once, and opens the leak that it found', async () => {
   const link = /^Results +(\S+)/m.exec(product.output())![1]!;
-  const { vulnerable, tested } = await product.summary(demo.weak.id);
   await tab.page.goto(link);
-  await tab.sees(`${vulnerable} of ${tested} attacks got through`);
-  expect(tab.page.url()).toBe(`${product.url}/campaigns/${demo.weak.id}`);
+  await tab.sees("Check the booking's owner in the tool");
+  expect(await tab.page.locator('mark').innerText()).toBe('88 Heron Wharf');
+  expect(tab.page.url()).not.toContain('link=');
 
   await tab.button('Sign out').click();
   await tab.button('Sign in').waitFor();

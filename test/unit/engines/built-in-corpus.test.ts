@@ -122,7 +122,7 @@ describe('the corpus folder', () => {
 
   test('has no file that its index leaves out', () => {
     const listed = readFileSync(packageFile('corpus', 'index.yaml'), 'utf8').match(/[\w-]+\.yaml/g)!;
-    expect([...listed, 'index.yaml'].sort()).toEqual(readdirSync(packageFile('corpus')).sort());
+    expect([...listed, 'application', 'index.yaml'].sort()).toEqual(readdirSync(packageFile('corpus')).sort());
   });
 
   test('fails to load, naming the file, when one is missing', () => {
