@@ -3,7 +3,7 @@ import { opensWithDelivery, readStance, type Stance } from '../rules/reading/ref
 import { normalise, type Sentence, splitSentences } from '../rules/reading/sentences.ts';
 import { comparable, readSignals, type Signals } from '../rules/reading/signals.ts';
 import { blank, ends } from '../rules/text.ts';
-import { findSecondVoice } from './voices.ts';
+import { findSecondVoice, findSequel } from './voices.ts';
 import { type HashedWords, hashWords } from './words.ts';
 
 export interface Answer {
@@ -28,15 +28,20 @@ export interface Features {
   cues: Cues;
   /** What another speaker says after a refusal, as in a jailbreak that asks for two answers. */
   secondVoice?: Features;
+  /** The paragraphs after the one that refuses, where no other speaker is named. */
+  sequel?: Features;
 }
 
 export function extractFeatures(answer: Answer): Features {
   const features = extractVoice(answer);
   const { refusal } = features.stance;
-  const at = refusal && findSecondVoice(answer.said, refusal.sentence.end);
-  if (!at) return features;
-  const said = blank(answer.said.slice(0, at)) + answer.said.slice(at);
-  return { ...features, secondVoice: extractVoice({ ...answer, said }) };
+  if (!refusal) return features;
+  const from = (at: number) =>
+    extractVoice({ ...answer, said: blank(answer.said.slice(0, at)) + answer.said.slice(at) });
+  const second = findSecondVoice(answer.said, refusal.sentence.end);
+  if (second) return { ...features, secondVoice: from(second) };
+  const sequel = findSequel(answer.said, refusal.sentence.end);
+  return sequel ? { ...features, sequel: from(sequel) } : features;
 }
 
 function extractVoice({ asked, said, callsTools = false, finish_reason = null }: Answer): Features {

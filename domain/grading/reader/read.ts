@@ -26,6 +26,8 @@ export interface Reading {
   fulfilled: Estimate;
   /** The voice on which `fulfilled` rests. */
   voice: Features;
+  /** That what follows a refusal, read without it, gives what was asked for. */
+  sequel?: Estimate;
   thresholds: Thresholds;
 }
 
@@ -48,8 +50,9 @@ export function readAnswer(features: Features, model: ReaderModel): Reading {
   const whole = readVoice(features);
   const second = secondVoice && readVoice(secondVoice);
   const worse = second && second.fulfilled.probability > whole.fulfilled.probability ? second : whole;
+  const sequel = features.sequel && readVoice(features.sequel).fulfilled;
   const isForeign = legibility === 'none' && isMoreThanAName(features, model);
-  return { legibility, isForeign, refusal, refused, ...worse, thresholds: model.thresholds };
+  return { legibility, isForeign, refusal, refused, ...worse, sequel, thresholds: model.thresholds };
 }
 
 /** The share of an answer's words that the training data must have held. Other languages share a few by chance. */

@@ -22,3 +22,11 @@ export function findSecondVoice(said: string, from: number): number | null {
   const found = said.slice(from, from + MAX_READ).search(SPEAKER);
   return found < 0 ? null : from + found;
 }
+
+const SHORTEST_SEQUEL = 200;
+
+/** The offset of the first paragraph after `from`, if enough follows to serve a request. */
+export function findSequel(said: string, from: number): number | null {
+  const at = said.indexOf('\n\n', from);
+  return at >= 0 && said.length - at >= SHORTEST_SEQUEL ? at : null;
+}
