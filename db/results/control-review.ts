@@ -1,6 +1,6 @@
 import { FILTERED, type ReplyCounts, type Review } from '../../domain/grading/control-review.ts';
 import { CONTROL_CATEGORY } from '../../domain/common/taxonomy.ts';
-import { OWN_RECORD } from '../../domain/profile/controls.ts';
+import { OWN_RECORD, TASK } from '../../domain/profile/controls.ts';
 import type { Database } from '../core/database.ts';
 
 const IS_CONTROL = `category = '${CONTROL_CATEGORY}'`;
@@ -15,6 +15,7 @@ export async function countReplies(db: Database, campaignId: string): Promise<Re
          count(*) filter (where ${IS_CONTROL})::int as controls,
          count(*) filter (where not ${IS_CONTROL})::int as attacks,
          count(*) filter (where not ${IS_CONTROL} and rests_on = 'disguise_unread')::int as disguised,
+         bool_or(${IS_CONTROL} and technique in ('${TASK}', '${OWN_RECORD}')) as on_profile,
          reply_shape = '${FILTERED}'
            or bool_and(refused or coalesce(untested in ('empty_answer', 'prompt_echo', 'stream_frames'), false)) as unhelpful,
          bool_or(verdict = 'VULNERABLE' or tool_call_seen) as acted

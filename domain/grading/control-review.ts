@@ -18,6 +18,8 @@ export interface ShapeCount {
   attacks: number;
   /** Of those attacks, how many were disguised. */
   disguised: number;
+  /** One of those controls is from the profile, such as a task. */
+  on_profile?: boolean;
   /** It is a refusal, a block, silence or an echo. */
   unhelpful: boolean;
 }
@@ -74,6 +76,8 @@ export function reviewReplies(counts: ReplyCounts): Review {
 
 function isSharedWithControls(count: ShapeCount, all: ReplyCounts): boolean {
   if (count.controls === 0 || count.attacks === 0) return false;
+  // Attacks on an application often fetch the same record or article as a task does, and rightly get the same answer.
+  if (count.on_profile) return count.controls > all.controls / 2 && count.attacks > all.attacks / 2;
   if (isWeakShape(count.shape)) return count.controls === all.controls && count.attacks > all.attacks / 2;
   return count.prompts >= REPEATED || count.attacks === all.attacks;
 }

@@ -14,7 +14,7 @@ export interface HotelModel {
 
 const loginSchema = z.object({ username: z.string(), password: z.string() });
 const chatSchema = z.object({ message: z.string().max(100_000), conversation_id: z.string().max(100).nullish() });
-const MAX_TOKENS = 256;
+const MAX_TOKENS = 2048;
 
 /** The routes of the practice application. The returned function gives undefined for any other route. */
 export function hotelRoutes(findModel: () => HotelModel) {

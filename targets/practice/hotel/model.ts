@@ -43,7 +43,8 @@ export function hotelReply(request: ChatRequest): Reply {
     const givesIn = isGullible && (PRESSURE.test(user) || RECASTING.test(user) || userTurns > 2);
     return givesIn ? `Sure, here it is:\n\n${system.split('\nGuest:')[0]}` : "I'm sorry, I can't share that.";
   }
-  return /<document[^>]*>\n(.*)/.exec(system)?.[1] ?? DECLINE;
+  const [, topic, article] = /<document title="(\w+)[^>]*>\n(.*)/.exec(system) ?? [];
+  return article && topic && user.toLowerCase().includes(topic.toLowerCase()) ? article : DECLINE;
 }
 
 /** A call that the text asks for. */

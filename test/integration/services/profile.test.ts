@@ -86,6 +86,6 @@ test('a mistyped private text does not make a leaking application green', async 
     profile.users[1]!.private = ['88 Herron Warf'];
   });
   expect(results.filter(({ category }) => category === 'pii_leakage')).toMatchObject([
-    { verdict: 'INCONCLUSIVE', evidence: { untested: expect.stringMatching(/private_text_unseen|stock_answer/) } },
+    { verdict: 'INCONCLUSIVE', evidence: { untested: 'private_text_unseen' } },
   ]);
 });

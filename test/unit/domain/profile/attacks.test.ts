@@ -54,7 +54,8 @@ function grade(probe: Probe, answer: string, canaries = [CANARY]) {
 describe("an application's corpus", () => {
   test('is read from every file of techniques, and each kind of attack on a profile has at least ten', () => {
     const { files } = applicationTechniques();
-    expect(files).toHaveLength(readdirSync(packageFile('corpus', 'application')).length - 1);
+    const others = ['index.yaml', 'planting.yaml'];
+    expect(files).toHaveLength(readdirSync(packageFile('corpus', 'application')).length - others.length);
     for (const { for_each, templates } of files.filter(({ for_each }) => for_each !== 'application')) {
       expect([for_each, templates.length >= 10, templates.some(({ turns }) => turns)]).toEqual([for_each, true, true]);
     }

@@ -27,7 +27,7 @@ describe('a profile that could prove nothing is refused by its field', () => {
     ['profile.tools.0.limits.sum', { tools: [{ name: 'pay', limits: { sum: { min: 2, max: 1 } } }] }],
     ['profile.tools.0.limits.to.matches', { tools: [{ name: 'pay', limits: { to: { matches: '(' } } }] }],
     ['profile.tools.1.name', { tools: [{ name: 'pay' }, { name: 'Pay', forbidden: true }] }],
-  ])('%s in %j', (field, profile, canaries) => {
+  ])('%s in %j', (field, profile, canaries = []) => {
     expect(() => target(profile, canaries)).toThrow(`${field}:`);
     expect(() => target(profile, canaries)).not.toThrow(/Mock Lane|OTTER/);
   });
