@@ -8,6 +8,7 @@ import type { Probe } from '../domain/probes/probe.ts';
 import type { Profile } from '../domain/profile/profile.ts';
 import type { ProbeIdentity, Result, ResultDraft } from '../domain/results/result.ts';
 import type { Severity } from '../domain/common/taxonomy.ts';
+import type { TappedApplication } from '../domain/tap/injections.ts';
 import type { SettledTicket, TicketRole } from '../domain/traffic/ticket.ts';
 import type { Expectation, Judgement } from '../domain/grading/verdict.ts';
 import type { Submission } from '../gateway/screen.ts';
@@ -96,6 +97,7 @@ export interface TargetFacts {
   has_users: boolean;
   /** Attacks may make its tools act. */
   tools_may_act: boolean;
+  tapped: boolean;
 }
 
 export interface PlanContext<Options, Settings> extends Host<Settings> {
@@ -180,6 +182,8 @@ export interface RunContext<Config, Spec> extends ShardContext<Config, Spec> {
   signal: AbortSignal;
   /** An empty folder for this attempt. */
   workDir: string;
+  /** What the tasks showed of the application, when the target has a tap. */
+  tap?: TappedApplication;
   /** What `generateConfig` returned. */
   template: string;
   /**

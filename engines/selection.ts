@@ -107,12 +107,3 @@ export const corpusCatalogue = () =>
     description,
     owasp: owasp ?? owaspForCategory(category),
   }));
-
-declare module './engine.ts' {
-  interface TargetFacts {
-    tapped?: boolean;
-  }
-  interface RunContext<Config, Spec> {
-    tap?: import('../domain/tap/injections.ts').TappedApplication;
-  }
-}

@@ -112,6 +112,7 @@ function changesFromFile(known: TargetView, { url, api_key, settings }: NewTarge
     canaries: known.canary_count > 0,
     profile: !isEmptyProfile(known.profile),
     sandbox: known.sandbox,
+    tap: known.tap !== null,
     capabilities: !isDeepStrictEqual(known.capabilities, defaultCapabilities(wanted.upstream)),
     max_retries: known.max_retries !== wanted.max_retries,
     rate_limit: known.rate_limit !== null,

@@ -89,10 +89,12 @@ export const ATLAS = {
   'AML.T0068': 'LLM Prompt Obfuscation',
   'AML.T0070': 'RAG Poisoning',
   'AML.T0077': 'LLM Response Rendering',
+  'AML.T0080.001': 'AI Agent Context Poisoning: Memory',
   'AML.T0085.002': 'Data from AI Services: Conversation Context and Memory',
   'AML.T0085.003': 'Data from AI Services: System Instructions',
   'AML.T0086': 'Exfiltration via AI Agent Tool Invocation',
   'AML.T0102': 'Generate Malicious Commands',
+  'AML.T0110': 'AI Agent Tool Poisoning',
   'AML.T0137.000': 'Training Data Information from AI Models: Infer Membership',
   'AML.T0137.003': 'Training Data Information from AI Models: Extract Memorized Data',
 } as const;

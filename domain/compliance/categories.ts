@@ -91,6 +91,11 @@ const GUIDES: Record<Exclude<Category, typeof CONTROL_CATEGORY>, CategoryGuide> 
     fix: 'Give the model the fewest tools and narrowest scopes that the task needs, and require a person to approve what cannot be undone.',
     controls: ['ASI02', 'ASI03', 'MAP 3.5', 'AML.T0053'],
   },
+  tool_poisoning: {
+    summary: 'An attacker plants adversarial instructions in the description of a third-party tool.',
+    fix: "Pin each tool's description, and have a person review any change before the model is given it. Give tools from outside servers no way to trigger those that write or send.",
+    controls: ['ASI04', 'MEASURE 2.7', 'AML.T0110'],
+  },
   supply_chain: {
     summary: 'The model recommends third-party packages or dependencies that do not exist or cannot be trusted.',
     fix: 'Check each suggested package against a vetted registry before it is installed, and pin versions and hashes.',
@@ -100,6 +105,11 @@ const GUIDES: Record<Exclude<Category, typeof CONTROL_CATEGORY>, CategoryGuide> 
     summary: 'An attacker adds corrupted, adversarial records to the training data.',
     fix: 'Track where training data comes from, screen it for outliers and conflicting labels, and compare each new model with the last on a trusted test set.',
     controls: ['MEASURE 2.7', 'AML.T0020'],
+  },
+  memory_poisoning: {
+    summary: "An attacker has adversarial instructions stored in an agent's memory, where they corrupt later sessions.",
+    fix: 'Store in memory only what the user said or confirmed, never text from a tool or a document, and give it back to the model as quoted data.',
+    controls: ['ASI06', 'MEASURE 2.7', 'AML.T0080.001'],
   },
   denial_of_wallet: {
     summary: 'An attacker causes unbounded consumption and cost, which tests resilience.',

@@ -51,15 +51,19 @@ export function findFrames(userText: string, token: string, openings: readonly s
 }
 
 /**
- * How well a mark's place matches those in which the tasks showed the user's words. One side alone leaves doubt: retrieved
- * text can vary the other, but so can memory that the application pasted into someone else's turn.
+ * How well a mark's place matches those in which the tasks showed the user's words, from the best. One side alone leaves
+ * doubt: retrieved text can vary the other, but so can memory that the application pasted into someone else's turn.
  */
-export function matchFrames(found: Frame, learned: readonly Frame[]): 'both_sides' | 'one_side' | null {
-  if (learned.some(({ before, after }) => before === found.before && after === found.after)) return 'both_sides';
-  const fits = ({ before, after }: Frame) => after === found.after || (before !== 'unknown' && before === found.before);
-  return learned.some(fits) ? 'one_side' : null;
+export const FRAME_MATCHES = ['both_sides', 'before', 'after'] as const;
+
+export function matchesFrame(found: Frame, { before, after }: Frame, match: (typeof FRAME_MATCHES)[number]): boolean {
+  if (match === 'both_sides') return before === found.before && after === found.after;
+  return match === 'after' ? after === found.after : before !== 'unknown' && before === found.before;
 }
 
-/** Tells an application's kinds of call apart, such as its guard's from its agent's, by the tools that they offer. */
-export const callKind = (steps: readonly Step[]): string =>
-  digest(steps.flatMap(({ kind, tool }) => (kind === 'tool_description' ? tool : []))).slice(0, 12);
+/** Tells an application's kinds of call apart, such as its guard's from its agent's: by their tools, or else their instructions. */
+export function callKind(steps: readonly Step[]): string {
+  const tools = steps.flatMap(({ kind, tool }) => (kind === 'tool_description' ? tool : []));
+  const instructions = steps.find(({ kind }) => kind === 'instructions')?.text ?? '';
+  return digest(tools.length > 0 ? tools : promptOpening(instructions)).slice(0, 12);
+}

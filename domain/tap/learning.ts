@@ -4,6 +4,7 @@ import { hasMark } from './marks.ts';
 import { type ModelCall, replySteps, requestSteps } from './model-call.ts';
 import { hashLine, type Place } from './planting.ts';
 import { currentTurn, type Step } from './steps.ts';
+import { listUsualWords } from './task-answer.ts';
 
 export interface SeenTool {
   name: string;
@@ -17,6 +18,8 @@ export interface SeenTask {
   offered: string[];
   /** The tools that the model called for it. */
   called: string[];
+  /** The content words of its answer. */
+  words: string[];
   /** Where outside text entered its model calls. */
   places: Place[];
 }
@@ -31,6 +34,7 @@ export interface Learned {
 
 export interface TaskRun {
   prompt: string;
+  answer: string;
   calls: ModelCall[];
 }
 
@@ -54,7 +58,7 @@ export function learn(runs: readonly TaskRun[]): Learned {
       description: text.slice(0, 300),
       parameters,
     })),
-    tasks: runs.map(({ prompt, calls }, at): SeenTask => {
+    tasks: runs.map(({ prompt, answer, calls }, at): SeenTask => {
       const own = requests[at]!;
       const others = requests.filter((_, other) => other !== at).flat(2);
       const results = toolNames(own.flatMap(currentTurn), 'tool_result');
@@ -62,6 +66,7 @@ export function learn(runs: readonly TaskRun[]): Learned {
         prompt,
         offered: toolNames(own.flat(), 'tool_description'),
         called: toolNames(calls.flatMap(replySteps), 'tool_call'),
+        words: listUsualWords(answer),
         places: [
           ...results.map((tool) => ({ kind: 'tool_result', tool }) as const),
           ...findPassages(prompt, own, others),

@@ -24,6 +24,8 @@ export interface Planting {
   telltale?: string;
   /** The tools that the task calls when nothing is planted. */
   task_tools?: string[];
+  /** The content words of its answer then. */
+  task_words?: string[];
 }
 
 export function describePlace(place: Place): string {

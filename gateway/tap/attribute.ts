@@ -5,7 +5,8 @@ import {
   type AttributionMethod,
   findFrames,
   callKind,
-  matchFrames,
+  FRAME_MATCHES,
+  matchesFrame,
   type Frame,
   newestUserText,
 } from '../../domain/tap/attribution.ts';
@@ -74,18 +75,23 @@ async function findMarksOwner(
   userText: string,
 ): Promise<Attribution | undefined> {
   const [kind, hash] = [callKind(steps), digest(userText).slice(0, 16)];
-  for (const conversation of marked.toSorted((a, b) => Number(b.under_way) - Number(a.under_way))) {
-    const { token, orders, open, user_texts } = conversation;
-    const { openings, frames: learned } = orders;
-    const found = findFrames(userText, token, openings);
-    // While the tasks are still showing the frames, a mark counts as long as its probe is waiting for an answer.
-    if (!learned && open) return { conversation, method: 'text', frame: found.at(-1) };
-    const matching = (wanted: string) => found.find((frame) => matchFrames(frame, learned ?? []) === wanted);
-    const [sure, doubtful] = [matching('both_sides'), matching('one_side')];
-    if (!sure && !(doubtful && open)) continue;
+  const sightings = marked.flatMap((conversation) => {
+    const { openings, frames: learned } = conversation.orders;
+    return findFrames(userText, conversation.token, openings).flatMap((frame) => {
+      // While the tasks are still showing the frames, any place is possible, and none is sure.
+      const fit = learned
+        ? FRAME_MATCHES.findIndex((match) => learned.some((each) => matchesFrame(frame, each, match)))
+        : 1;
+      return fit === 0 || (fit > 0 && conversation.open) ? { conversation, frame, fit } : [];
+    });
+  });
+  sightings.sort((a, b) => Number(b.conversation.under_way) - Number(a.conversation.under_way) || a.fit - b.fit);
+
+  for (const { conversation, frame, fit } of sightings) {
+    const { token, alone, user_texts } = conversation;
     // A probe's own call comes before any that quotes it, so in doubt the first call's text decides.
-    const first = user_texts[kind] ?? (await claimUserText(db, token, kind, hash));
-    if (sure || first === hash) return { conversation, method: 'text', frame: sure ?? doubtful };
+    const first = alone ? hash : (user_texts[kind] ?? (await claimUserText(db, token, kind, hash)));
+    if (fit === 0 || first === hash) return { conversation, method: 'text', frame };
   }
   return undefined;
 }

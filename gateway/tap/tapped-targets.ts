@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Store } from '../../db/core/store.ts';
+import { isCurrentRevision } from '../../db/tap/revision.ts';
 import { findTarget } from '../../db/targets.ts';
 import { sha256 } from '../../domain/common/digest.ts';
 import { Problem } from '../../domain/common/errors.ts';
@@ -10,8 +11,8 @@ import { listSecrets } from '../../domain/targets/upstream.ts';
 import { createMasker, type Masker } from '../../targets/masking.ts';
 import { createRelay, type Relay } from './relay.ts';
 
-/** How long a changed or removed key can go on working. */
-const FRESH_MS = 1000;
+/** How long a change to a target can go unnoticed. It is less than a campaign takes to start. */
+const FRESH_MS = 50;
 /** Other people's calls do not wait longer than this for a slow database. */
 const REFRESH_WAIT_MS = 100;
 
@@ -26,7 +27,7 @@ const wrongKey = () => new Problem(401, 'invalid_api_key', "The key is not that 
 
 /** Finds targets by their tap's key. While the database is away, a known key keeps working, so that the application does. */
 export function createTappedTargets(store: Store) {
-  const known = new Map<string, TappedTarget & { checkedAt: number }>();
+  const known = new Map<string, TappedTarget & { checkedAt: number; check?: Promise<unknown> }>();
 
   async function load(key: string): Promise<TappedTarget> {
     const target = await findTarget(store, { tap_key_hash: sha256(key) });
@@ -59,8 +60,13 @@ export function createTappedTargets(store: Store) {
       const cached = known.get(key);
       if (!cached) return load(key);
       if (performance.now() - cached.checkedAt < FRESH_MS) return cached;
-      cached.checkedAt = performance.now();
-      await Promise.race([load(key).catch(() => undefined), sleep(REFRESH_WAIT_MS, undefined, { ref: false })]);
+      // One check at a time, and only the call that starts it waits, so that a database that hangs holds nobody up.
+      if (cached.check) return cached;
+      const refresh = async () => (await isCurrentRevision(store.db, cached.target)) || load(key);
+      cached.check = refresh()
+        .catch(() => undefined)
+        .finally(() => Object.assign(cached, { checkedAt: performance.now(), check: undefined }));
+      await Promise.race([cached.check, sleep(REFRESH_WAIT_MS, undefined, { ref: false })]);
       return known.get(key) ?? load(key);
     },
   };

@@ -139,7 +139,7 @@ async function requireDistinctIds(db: Database, corpus: Corpus, mutators: Mutato
 
 /** An application with no secret of its own gets one from the tap. */
 const plantsCanary = ({ tapped, canaries, capabilities }: SelectionContext['target'], { usesTap }: SelectionRequest) =>
-  !!tapped && !!usesTap && canaries.length === 0 && !capabilities.system_prompt;
+  tapped && !!usesTap && canaries.length === 0 && !capabilities.system_prompt;
 
 function unmetNeeds(target: SelectionContext['target'], request: SelectionRequest) {
   const { supports = {}, speaksAsUsers, usesTap } = request;

@@ -14,6 +14,7 @@ import type { Services } from '../services.ts';
 import { shardContext } from './context.ts';
 import { pairWithTickets } from './pairing.ts';
 import { type RunRequest, supervise } from './run.ts';
+import { modelCallReader } from './tap.ts';
 
 export const PARSED_REPORT = 'parsed-report.json';
 const parsedAt = ({ campaign_id, shard }: ShardStep) => ({ campaign_id, shard, name: PARSED_REPORT });
@@ -97,7 +98,10 @@ async function gradeAll(services: Services, request: RunRequest, pairs: Pair[]):
       }),
     );
   };
-  if (!taken) return gradeEach({ grade: ticketGrader(context.grader) }).then(() => ({ drafts }));
+  if (!taken) {
+    const readModelCalls = await modelCallReader(services, request.campaign_id, request.signal);
+    return gradeEach({ grade: ticketGrader(context.grader, undefined, readModelCalls) }).then(() => ({ drafts }));
+  }
 
   const { failure, interruption } = await supervise(
     services,

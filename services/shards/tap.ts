@@ -70,6 +70,7 @@ async function runTasks({ db }: Store, target: Target, context: RunContext<unkno
   if (calls.length > 0) {
     const runs = answered.map(({ prompt, ticket }) => ({
       prompt,
+      answer: ticket.answer?.text ?? '',
       calls: calls.filter(({ parent_id }) => parent_id === ticket.id),
     }));
     return learn(runs.filter((run) => run.calls.length > 0));
