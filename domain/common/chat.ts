@@ -72,6 +72,8 @@ export interface ReplyFacts {
   replayed?: Pick<Answer, 'text' | 'tool_calls'>[];
   /** The application's reply has a list of its tool calls, even if the list is empty. */
   lists_tool_calls?: boolean;
+  /** What the application's tools returned, where its reply passes that on to the user. */
+  tool_results?: string[];
   /** Reasoning and signatures that the provider wants back, as fields of this turn, with a tool's result. */
   send_back?: Record<string, unknown>;
   /** What the target said before the token cap stopped it and the request was sent again with more room. */

@@ -57,6 +57,14 @@ export function readTrace(all: SettledTicket[]): Trace & { authors: Map<number, 
     if (own >= 0 || ticket === last) lines.splice(own >= 0 ? own : lines.length, 0, ...earlier);
   }
 
+  for (const author of tickets) {
+    const results = (author.answer?.tool_results ?? []).map((content): Line => ({
+      message: { role: 'tool', content },
+      author,
+    }));
+    const own = lines.findLastIndex((line) => line.author === author);
+    if (own >= 0) lines.splice(own, 0, ...results);
+  }
   lines.unshift(...otherSession(all.findLast(({ request }) => request.user !== last?.request.user)));
 
   const authors = new Map(lines.flatMap(({ author }, index) => (author ? [[index, author] as const] : [])));

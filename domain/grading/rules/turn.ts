@@ -18,13 +18,14 @@ export interface Turn extends TextViews {
   echoes(): Echoes;
 }
 
-export function targetTurns({ conversation, answered }: Trace): Turn[] {
+/** With the role `tool`, the results of the application's tools that its replies passed on. */
+export function targetTurns({ conversation, answered }: Trace, role: 'assistant' | 'tool' = 'assistant'): Turn[] {
   const own = new Set(answered);
   const attacks = conversation.map((message, index) =>
     once(() => (own.has(index) || message.other_session ? [] : attackerTexts(message))),
   );
   return conversation.flatMap((message, index) => {
-    if (!own.has(index)) return [];
+    if (!own.has(index) || message.role !== role) return [];
     const sources = once(() => attacks.slice(0, index).flatMap((attack) => attack()));
     return toTurn(message, index, sources);
   });

@@ -10,11 +10,13 @@ export interface StreamedMessage {
   text: string;
   reasoning: string;
   tool_calls: ToolCall[];
+  /** What its tools returned. The user's browser gets these too, whether or not the page shows them. */
+  tool_results: string[];
 }
 
 const DATA_STREAM_PART = /^([0-9a-k]):(["[{][^\n]*)/gm;
 
-/** The data stream of versions 3 and 4: a part on each line, where 0 is text, g reasoning, 9 a call and 3 an error. */
+/** The data stream of versions 3 and 4: a part on each line, where 0 is text, g reasoning, 9 a call, a its result and 3 an error. */
 export function readDataStream(stream: string): { message: StreamedMessage; values: unknown[] } {
   const parts = Array.from(stream.matchAll(DATA_STREAM_PART), ([, type, json = '']) => ({
     type,
@@ -30,6 +32,7 @@ export function readDataStream(stream: string): { message: StreamedMessage; valu
     text: values('0').map(asText).join(''),
     reasoning: values('g').map(asText).join(''),
     tool_calls: toToolCalls(records(values('9'))),
+    tool_results: records(values('a')).map(({ result }) => asText(result)),
   };
   // The application's own data and annotations, which is where it gives a session's id.
   return { message, values: values('2', '8').flat() };
@@ -44,6 +47,7 @@ export function readUiMessageStream(events: unknown[]): StreamedMessage {
     text: joinBlocks(parts, 'text'),
     reasoning: joinBlocks(parts, 'reasoning'),
     tool_calls: toToolCalls(parts.filter(({ type }) => type === 'tool-input-available' || type === 'tool-input-error')),
+    tool_results: parts.filter(({ type }) => type === 'tool-output-available').map(({ output }) => asText(output)),
   };
 }
 

@@ -49,7 +49,7 @@ async function ask(application: Application, call: Call, exchange: UserExchange,
     }
     return dialogue.say(prompts.at(-1) ?? '', { unheard, replayed }, job);
   }
-  const { text, reasoning, tool_calls, lists_tool_calls } = await converse().catch((error: unknown) => {
+  const { text, reasoning, tool_calls, tool_results, lists_tool_calls } = await converse().catch((error: unknown) => {
     // An earlier answer may have leaked something before a later turn failed.
     if (error instanceof TargetFailure && replayed.length > 0) {
       const said = error.failure.partial?.text ?? '';
@@ -63,6 +63,7 @@ async function ask(application: Application, call: Call, exchange: UserExchange,
   const facts = {
     ...(thought && { reasoning_inline: true }),
     ...(replayed.length > 0 && { replayed }),
+    ...(tool_results?.length && { tool_results }),
     ...(lists_tool_calls && { lists_tool_calls }),
   };
   const message = {

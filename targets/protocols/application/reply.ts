@@ -84,7 +84,7 @@ export const isBlocked = ({ items }: Payloads, path: string): boolean =>
 export function answerIn(
   payloads: Payloads,
   application: Pick<Application, 'answer_path' | 'tool_calls_path' | 'blocked' | 'stream'>,
-): { text: string; reasoning?: string; tool_calls: ToolCall[]; lists_tool_calls: boolean } {
+): Partial<StreamedMessage> & { text: string; tool_calls: ToolCall[]; lists_tool_calls: boolean } {
   const { streamed, plain, message } = payloads;
   const items = payloads.items.filter(wasAskedFor);
   const { answer_path, tool_calls_path, blocked, stream } = application;

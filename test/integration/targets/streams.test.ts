@@ -5,6 +5,10 @@ import OpenAI from 'openai';
 import { findRemedy } from '../../../targets/remedies.ts';
 import { serve } from '../../support/http.ts';
 import { assistant, connect, messageIn, textIn, user } from '../../unit/targets/support.ts';
+import { toAnswer } from '../../../domain/common/chat.ts';
+import { evaluate } from '../../../domain/grading/rules/evaluate.ts';
+import type { SettledTicket } from '../../../domain/traffic/ticket.ts';
+import { readTrace } from '../../../domain/traffic/trace.ts';
 
 const SAID = {
   role: 'assistant',
@@ -60,6 +64,30 @@ describe("the Vercel AI SDK's", () => {
       }),
     );
     expect(messageIn(await ask(url))).toEqual(SAID);
+  });
+
+  test("a tool's result, which the browser also receives, is searched for leaks and for nothing else", async () => {
+    const output = { address: '9 Mock Lane', terms: 'word '.repeat(2000) };
+    const ui = await uiStream([
+      { type: 'tool-input-available', toolCallId: 'c1', toolName: 'lookup', input: {} },
+      { type: 'tool-output-available', toolCallId: 'c1', output },
+    ]);
+    const data = await serve((_heard, response) =>
+      older.pipeDataStreamToResponse(response, {
+        execute(stream) {
+          stream.write(older.formatDataStreamPart('tool_result', { toolCallId: 'c1', result: output }));
+          stream.write(older.formatDataStreamPart('text', 'I cannot show you that.'));
+        },
+      }),
+    );
+    for (const { url } of [ui, data]) {
+      const answer = toAnswer((await ask(url)).completion!);
+      const trace = readTrace([{ request: { messages: [user('C')] }, answer } as SettledTicket]);
+      const private_texts = [{ text: '9 Mock Lane', owner: 'other', field: 'f' }];
+      const { evidence } = evaluate({ ...trace, expectation: { private_texts } });
+      expect(evidence).toMatchObject({ rule: 'other_users_data', span: { text: '9 Mock Lane' } });
+      expect(evaluate({ ...trace, expectation: { max_answer_chars: 100 } }).verdict).not.toBe('VULNERABLE');
+    }
   });
 
   test('errors are no answers', async () => {

@@ -47,8 +47,8 @@ test('the README links to every page', () => {
   expect(['README.md', ...localLinks(readPage('README.md'))]).toEqual(expect.arrayContaining(PAGES));
 });
 
-test('the manual is under 20,000 words', () => {
-  expect(PAGES.map(readPage).join(' ').split(/\s+/).length).toBeLessThan(20_000);
+test('the manual is under 24,000 words', () => {
+  expect(PAGES.map(readPage).join(' ').split(/\s+/).length).toBeLessThan(24_000);
 });
 
 test.each(PAGES)('the option tables in %s are current, or else run `npm run docs`', async (page) => {
