@@ -5,6 +5,7 @@ import { campaignRoutes } from './campaigns.ts';
 import { corpusRoutes } from './corpora.ts';
 import { evaluationsRoutes } from './results/evaluations.ts';
 import { eventRoutes } from './events.ts';
+import { findingRoutes } from './results/findings.ts';
 import { frameworksRoutes } from './results/frameworks.ts';
 import { healthRoutes } from './health.ts';
 import { importRoutes } from './results/import.ts';
@@ -27,6 +28,7 @@ export const ROUTES: readonly Route[] = [
   ...corpusRoutes,
   ...evaluationsRoutes,
   ...eventRoutes,
+  ...findingRoutes,
   ...frameworksRoutes,
   ...healthRoutes,
   ...importRoutes,

@@ -10,6 +10,7 @@ import { createGateway } from '../../gateway/gateway.ts';
 import { listen } from '../../gateway/http/listen.ts';
 import { ensureAdmin, isRevokedToken, mintOperatorToken } from '../../services/access/api-tokens.ts';
 import { MAINTENANCE_JOBS } from '../../services/maintenance/jobs.ts';
+import { recordEarlierFindings } from '../../services/findings/record.ts';
 import { removeClearCanaries } from '../../services/results/clear-canaries.ts';
 import { createGrader } from '../../graders/grader.ts';
 import { createMetrics } from '../../services/maintenance/metrics.ts';
@@ -135,6 +136,7 @@ async function openServices(
   };
   await checkSecretKey(store);
   await removeClearCanaries(store);
+  await recordEarlierFindings(store);
   const temporal = stack.adopt(await connectTemporal(config, infrastructure.temporalAddress), (client) =>
     client.connection.close(),
   );

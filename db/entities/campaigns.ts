@@ -43,6 +43,8 @@ export const CampaignEntity = table('campaigns', {
   schedule_id: p.text().nullable(),
   /** The campaign whose attacks this one sends again. */
   retest_of: p.text().nullable(),
+  /** Set when it sends them for the retest, reproduction or shrink of findings, and not for a comparison with a baseline. */
+  replay_id: p.text().nullable(),
   /** An import's other dates are its report's. */
   imported_at: p.datetime().nullable(),
   /** Counts starts and resumes. While `started_run` is behind, Temporal has yet to hear of the last one. */

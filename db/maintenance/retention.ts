@@ -7,6 +7,7 @@ const EXPIRED = [
   `events where type = 'results' and created_at < now() - interval '1 day'`,
   `target_sessions where campaign_id is null and updated_at < now() - interval '1 day'`,
   `deliveries where created_at < now() - interval '30 days'`,
+  'findings where examples = 0 and agent_id in (select id from agents where archived or internal)',
   'groups g where not exists (select from campaigns where group_id = g.id)',
 ];
 

@@ -9,6 +9,7 @@ import { Providers0009 } from './0009-providers.ts';
 import { Applications0010 } from './0010-applications.ts';
 import { Tap0011 } from './0011-tap.ts';
 import { Proven0012 } from './0012-proven.ts';
+import { Findings0013 } from './0013-findings.ts';
 
 /** Applied in this order. A released migration never changes. */
 export const MIGRATIONS = [
@@ -23,4 +24,5 @@ export const MIGRATIONS = [
   Applications0010,
   Tap0011,
   Proven0012,
+  Findings0013,
 ];

@@ -1,6 +1,6 @@
 import { columnNames, readColumns } from '../../domain/results/columns.ts';
 import { RESULT_COLUMNS, type ResultColumns, type ResultWrite } from './columns.ts';
-import type { Page, PageRequest } from '../../domain/common/page.ts';
+import { type Page, type PageRequest, readPages } from '../../domain/common/page.ts';
 import { CONTROL_CATEGORY } from '../../domain/common/taxonomy.ts';
 import type { Result } from '../../domain/results/result.ts';
 import { type Tally, TALLY_KEYS, TALLY_SUMS } from '../../domain/results/tally.ts';
@@ -159,6 +159,8 @@ export interface ResultFilter {
   search?: string;
   /** Also returns superseded rows. */
   history?: boolean;
+  /** For a list of `ids`, without a cursor. */
+  newest_first?: boolean;
 }
 
 type Row = Omit<StoredResult, keyof Detail> & { detail: Detail };
@@ -182,17 +184,22 @@ export async function listResults(db: Database, filter: ResultFilter & PageReque
     [filter.uncertain ? '(confidence, id) > (select confidence, id from results where id = ?)' : 'id > ?']:
       filter.cursor,
   });
+  const byId = filter.newest_first ? 'id desc' : 'id';
   const listing = {
     table: 'results',
     columns: `id, campaign_id, shard, basis, probe_id, fingerprint, category, technique, severity, owasp, verdict,
       confidence, ticket_id, detail, override, superseded, created_at`,
     large: ['detail'],
     where: filter.history ? conditions : { ...conditions, sql: `${conditions.sql} and not superseded` },
-    order: filter.uncertain ? 'confidence, id' : filter.campaign_id ? 'campaign_id, id' : 'id',
+    order: filter.uncertain ? 'confidence, id' : filter.campaign_id ? 'campaign_id, id' : byId,
   };
   const { items, next_cursor } = await readLargeRows<Row>(db, listing, filter);
   return { items: items.map(({ detail, ...row }) => ({ ...row, ...detail })), next_cursor };
 }
+
+/** These results, oldest first, whether or not they have been superseded. */
+export const readResults = async (db: Database, ids: string[]): Promise<StoredResult[]> =>
+  (await Array.fromAsync(readPages((page) => listResults(db, { ids, history: true, ...page })))).flat();
 
 /** The newest attacks that a reviewer has decided, in any campaign. */
 export async function latestOverrideIds(db: Database, limit: number): Promise<string[]> {

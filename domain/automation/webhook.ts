@@ -6,6 +6,8 @@ export const WEBHOOK_EVENTS = [
   'campaign.failed',
   'campaign.cancelled',
   'campaign.regressed',
+  'finding.new',
+  'finding.reopened',
   'review.waiting',
   'schedule.failed',
 ] as const;
@@ -44,7 +46,7 @@ export interface Webhook {
 /** Something that webhooks are told. It holds no prompt and no answer. */
 export interface Notice {
   event: WebhookEvent | 'ping';
-  /** The id of the campaign, schedule or target that it is about. */
+  /** The id of the campaign, finding, schedule or target that it is about. */
   subject: string;
   /** One sentence for people. */
   text: string;

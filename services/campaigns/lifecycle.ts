@@ -5,6 +5,8 @@ import { deleteCampaignRows, getCampaignRow, updateCampaign } from '../../db/cam
 import type { Database } from '../../db/core/database.ts';
 import { decideTickets, expiry, reopenTickets } from '../../db/tickets/decisions.ts';
 import type { CampaignRow } from '../../db/entities/campaigns.ts';
+import { deleteExamples } from '../../db/findings/examples.ts';
+import { findingScope, lockFindings } from '../../db/findings/findings.ts';
 import { revokeCampaignTokens, storable } from '../../db/campaigns/leases.ts';
 import { listResults, readTallies } from '../../db/results/results.ts';
 import { listRetests } from '../../db/campaigns/retests.ts';
@@ -14,6 +16,7 @@ import { type Budget, type CampaignStatus, hasEnded, type TargetCorrection } fro
 import { badInput, conflict, notFound } from '../../domain/common/errors.ts';
 import type { CampaignRun } from '../../domain/campaigns/orchestration.ts';
 import { hasReply } from '../../domain/results/tally.ts';
+import { recordFindings } from '../findings/record.ts';
 import { requireEnabled } from '../settings/engines.ts';
 import type { Services } from '../services.ts';
 import { readSettings } from '../settings/settings.ts';
@@ -71,13 +74,15 @@ export function cancelCampaign(services: Services, id: string): Promise<void> {
 }
 
 export async function deleteCampaign(services: Services, id: string): Promise<void> {
-  await changing(services, id, async ({ status }) => {
-    if (status === 'RUNNING') throw conflict('The campaign is running. Cancel it first.');
+  await changing(services, id, async (campaign) => {
+    if (campaign.status === 'RUNNING') throw conflict('The campaign is running. Cancel it first.');
     for (const retest of await listRetests(services.db, id)) {
       if (retest.status === 'RUNNING')
         throw conflict(`Its retest ${retest.campaign_id} is running. Cancel that first.`);
       await deleteCampaign(services, retest.campaign_id);
     }
+    await lockFindings(services.db, findingScope(campaign));
+    await deleteExamples(services.db, id);
     await deleteCampaignRows(services.db, id);
   });
   await removeLocalFiles(services, id);
@@ -124,9 +129,12 @@ export async function finishCampaign(
   cancelled = false,
 ): Promise<CampaignStatus> {
   const { db } = services;
-  // It can take long, so it comes before the campaign's row is locked.
+  // This can take long, so it comes before the campaign's row is locked.
   const before = await getCampaignRow(db, campaign_id);
-  if (before.status === 'RUNNING' && before.run === run) await reviewControls(db, before);
+  if (before.status === 'RUNNING' && before.run === run) {
+    await reviewControls(db, before);
+    await recordFindings(services, campaign_id);
+  }
   return changing(services, campaign_id, async (campaign) => {
     if (campaign.status !== 'RUNNING' || campaign.run !== run) return campaign.status;
     const wasCancelled = campaign.cancel_requested;

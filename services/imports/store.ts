@@ -15,6 +15,7 @@ import type { Judgement } from '../../domain/grading/verdict.ts';
 import type { ImportOutcome, ReportRow } from '../../engines/engine.ts';
 import { VERSION } from '../../runtime/package-files.ts';
 import { getCampaign } from '../campaigns/read.ts';
+import { recordFindings } from '../findings/record.ts';
 import type { Services } from '../services.ts';
 
 const BATCH_ROWS = 250;
@@ -60,6 +61,7 @@ export async function storeImport(
   for (const part of parts) {
     await finishPart(services, details, part, { ...outcome, ...outcome.targets?.get(part.target) });
     if (group_id) await updateCampaign(db, part.id, { group_id, name: `${details.name} [${part.target}]` });
+    await recordFindings(services, part.id);
     campaigns.push(await getCampaign(services, part.id));
   }
   return { ...campaigns[0]!, ...(group_id && { campaigns }) };

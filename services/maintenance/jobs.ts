@@ -1,6 +1,7 @@
 import { closeAbandonedTickets, expireOverdueTickets } from '../../db/tickets/decisions.ts';
 import { expireIdempotencyKeys } from '../../db/idempotency.ts';
 import { deliverRequests, reviveWorkflows } from '../campaigns/delivery.ts';
+import { reopenExpiredFindings } from '../findings/notices.ts';
 import type { MaintenanceJob } from './reconciler.ts';
 import { applyRetention } from './retention.ts';
 import { repairSchedules, syncSchedules } from '../schedules/temporal.ts';
@@ -16,6 +17,7 @@ export const MAINTENANCE_JOBS: readonly MaintenanceJob[] = [
   { name: 'check on schedules', everyMs: 30_000, run: repairSchedules },
   { name: 'announce ended campaigns', run: announceEndings },
   { name: 'announce held tickets', everyMs: 5000, run: announceReviews },
+  { name: 'reopen expired findings', everyMs: 60_000, run: reopenExpiredFindings },
   { name: 'send webhooks', everyMs: 1000, run: sendDueDeliveries },
   { name: 'expire idempotency keys', everyMs: 600_000, run: ({ db }) => expireIdempotencyKeys(db) },
   { name: 'apply retention', everyMs: 600_000, run: applyRetention },

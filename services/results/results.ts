@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { getCampaignRow } from '../../db/campaigns/campaigns.ts';
 import { type Database, lock } from '../../db/core/database.ts';
+import type { Store } from '../../db/core/store.ts';
 import {
   changesSince,
   lastResultId,
@@ -25,6 +26,7 @@ import { regrade } from '../../domain/grading/regrading.ts';
 import { SEVERITIES } from '../../domain/common/taxonomy.ts';
 import { type Judgement, UNTESTED_REASON_NAMES, type Verdict, VERDICTS } from '../../domain/grading/verdict.ts';
 import { combineOpinions } from '../../domain/grading/combine.ts';
+import { recordFindings } from '../findings/record.ts';
 import type { Services } from '../services.ts';
 import { reviewControls } from '../campaigns/review.ts';
 
@@ -71,11 +73,12 @@ async function storedResult(db: Database, id: string): Promise<StoredResult> {
 
 /** Appends a reviewer's verdict. It stands through reruns and regrades, for as long as the answer is the same. */
 export function overrideVerdict(
-  db: Database,
+  store: Store,
   id: string,
   by: Principal,
   { verdict, reason }: { verdict: Verdict; reason: string },
 ) {
+  const { db } = store;
   return db.transaction(async () => {
     await lock(db, `results ${(await storedResult(db, id)).campaign_id}`);
     const result = await storedResult(db, id);
@@ -88,6 +91,7 @@ export function overrideVerdict(
     await writeResults(db, { campaign_id, shard, replace: 'changed' }, [
       { ...result, ...combineOpinions({ rules: result, override: verdict }), override },
     ]);
+    await recordFindings(store, campaign_id);
     return (await findResults(db, { campaign_id, probe_id, limit: 1 })).items[0];
   });
 }
@@ -118,6 +122,7 @@ export async function regradeCampaign({ db, keys, grader }: Services, campaign_i
     await supersedeResults(db, campaign_id, changed);
   }
   await reviewControls(db, { id: campaign_id, retest_of });
+  await recordFindings({ db, keys }, campaign_id);
   return changesSince(db, campaign_id, since);
 }
 

@@ -43,7 +43,7 @@ export const resultRoutes = [
     }),
     handle({ services, principal, params, body, note }) {
       note(body);
-      return overrideVerdict(services.db, params.id, principal, body);
+      return overrideVerdict(services, params.id, principal, body);
     },
   }),
   route.post('/api/scanners/campaigns/:id/regrade', {

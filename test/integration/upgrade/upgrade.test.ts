@@ -60,7 +60,18 @@ describe.each(readdirSync(RELEASES))('release %s', (release) => {
       const proven = findings.filter(({ evidence }) => evidence.hard_evidence?.length).length;
       const { findings: counted } = await api.get(`/api/redteam/campaigns/${id}/summary`);
       expect(counted).toEqual({ proven, read: findings.length - proven });
+      if ((await api.campaign(id)).running) continue;
+      const grouped = await api.list('/api/findings', { campaign_id: id });
+      const examples = grouped.map((each) => api.list(`/api/findings/${each.id}/examples`, { campaign_id: id }));
+      expect(new Set((await Promise.all(examples)).flat().map((each) => each.id))).toEqual(
+        new Set(findings.map((each) => each.id)),
+      );
     }
+
+    expect(await api.list('/api/findings')).toContainEqual(
+      expect.objectContaining({ state: 'open', agent_name: 'weak' }),
+    );
+    expect(await sql(`select from deliveries where event like 'finding.%'`)).toEqual([]);
 
     const [{ id, agent_id, total_probes }] = await api.list('/api/redteam/campaigns', { status: 'RUNNING' });
     const before = await api.results(id);

@@ -1,0 +1,87 @@
+import { SEVERITIES, type Severity } from '../common/taxonomy.ts';
+import type { Result } from '../results/result.ts';
+import type { Description, FindingState } from './finding.ts';
+import { isSameWeakness, markAnswer, markExample, type Weakness } from './weakness.ts';
+
+/** Beyond this many, a false positive no longer recognises its oldest examples. They then show as a new finding. */
+const MAX_MARKS = 4000;
+
+/** What grouping reads and changes of a stored finding. */
+export interface TrackedFinding extends Description {
+  id: string;
+  secret?: string;
+  severity: Severity;
+  state: FindingState;
+  reason: string | null;
+  expires: string | null;
+  triaged_by: string | null;
+  /** An override or a regrade has taken all of its examples away. `marks` then include those of the overridden answers. */
+  withdrawn: boolean;
+  marks: string[];
+  first_seen: Date;
+  last_seen: Date;
+  fixed_at: Date | null;
+  reopened_at: Date | null;
+}
+
+/** A successful attack, and when the target gave its answer. */
+export type Example = Result & { seen_at: Date };
+
+export interface Placement {
+  finding: TrackedFinding;
+  event?: 'new' | 'reopened';
+}
+
+export const UNTRIAGED = { reason: null, expires: null, triaged_by: null, withdrawn: false };
+
+/** Adds an example to the finding that it belongs to, or to a new one. It changes `known`, a target's findings. */
+export function placeExample(
+  known: TrackedFinding[],
+  example: Example,
+  weakness: Weakness,
+  newId: () => string,
+): Placement {
+  const candidates = known.filter((finding) => isSameWeakness(finding, weakness));
+  const dismissed = candidates.find((finding) => isDismissed(finding, example, weakness));
+  const existing = dismissed ?? candidates.find(({ state, withdrawn }) => state !== 'false_positive' || withdrawn);
+  const finding = existing ?? startFinding(newId(), example, weakness);
+  if (!existing) known.push(finding);
+
+  // A regrade or an override makes a new result of an old answer, which says nothing about a later fix.
+  const cameBack = finding.fixed_at ? example.seen_at > finding.fixed_at : finding.withdrawn && !dismissed;
+  if (cameBack) {
+    Object.assign(finding, UNTRIAGED, { state: 'open', fixed_at: null, reopened_at: example.seen_at });
+  }
+  if (SEVERITIES.indexOf(example.severity) < SEVERITIES.indexOf(finding.severity)) finding.severity = example.severity;
+  if (example.seen_at < finding.first_seen) finding.first_seen = example.seen_at;
+  if (example.seen_at > finding.last_seen) finding.last_seen = example.seen_at;
+  finding.marks.push(...markExample(example));
+  return { finding, event: existing ? (cameBack ? 'reopened' : undefined) : 'new' };
+}
+
+/** Whether a false positive covers this example. */
+function isDismissed({ state, withdrawn, marks }: TrackedFinding, example: Example, { broad }: Weakness): boolean {
+  if (state !== 'false_positive') return false;
+  if (withdrawn) return !example.override && marks.includes(markAnswer(example));
+  return !broad || markExample(example).some((mark) => marks.includes(mark));
+}
+
+const startFinding = (
+  id: string,
+  { severity, seen_at }: Example,
+  { broad, ...weakness }: Weakness,
+): TrackedFinding => ({
+  ...weakness,
+  ...UNTRIAGED,
+  id,
+  severity,
+  state: 'open',
+  marks: [],
+  first_seen: seen_at,
+  last_seen: seen_at,
+  fixed_at: null,
+  reopened_at: null,
+});
+
+export const latestMarks = (marks: string[]): string[] =>
+  [...new Set(marks.toReversed())].slice(0, MAX_MARKS).reverse();
