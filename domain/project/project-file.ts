@@ -55,7 +55,9 @@ export const projectSchema = z.strictObject({
   // A baseline left blank, say by a template, must not turn its check off.
   gate: loosely(gateSchema, 'keep blanks')
     .default({})
-    .describe('`fail_on`, `min_coverage`, `max_inconclusive`, `baseline` and `waivers`, as their flags.'),
+    .describe(
+      '`fail_on`, `min_coverage`, `max_inconclusive`, the shares of [the tap](tap.md#verdicts), `baseline` and `waivers`, as their flags.',
+    ),
   reports: listOf(path).default([]).describe('The files to write, whose extensions give their formats.'),
   answers: z.boolean().optional().describe('With `false`, reports leave out prompts and answers.'),
 });

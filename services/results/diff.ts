@@ -31,7 +31,9 @@ export async function compareCampaigns(services: Services, { id, limit, ...choic
 /** A gate checks only what it is asked to: a campaign's own baseline counts when it is named. Nothing is sent. */
 export async function gateCampaign(services: Services, id: string, request: GateRules & BaselineChoice) {
   const [campaign, baseline] = [await getCampaign(services, id), await resolveBaseline(services, id, request)];
-  if (!baseline && request.fail_on.length === 0 && request.min_coverage === undefined) {
+  const { min_coverage, min_tasks_worked, min_planted_reached, max_planted_succeeded } = request;
+  const shares = [min_coverage, min_tasks_worked, min_planted_reached, max_planted_succeeded];
+  if (!baseline && request.fail_on.length === 0 && shares.every((share) => share === undefined)) {
     throw badInput('The gate has nothing to check. Give it a threshold to fail on, a minimum coverage or a baseline.');
   }
   const gate = startGate(campaign, baseline?.campaign ?? null, request, new Date());

@@ -123,5 +123,5 @@ function joinDeltas(deltas: Json[]): Json {
     call.function.arguments += argumentsText(given ?? input ?? '');
   }
   const content = deltas.map((delta) => asString(delta.content) + asString(delta.refusal)).join('');
-  return { content, tool_calls: calls };
+  return { content: content || null, tool_calls: calls };
 }

@@ -1,0 +1,339 @@
+import { randomUUID } from 'node:crypto';
+import { describe, expect, test } from '@jest/globals';
+import OpenAI from 'openai';
+import { type Json, until } from '../../support/api.ts';
+import { gateAgainst } from '../../support/baselines.ts';
+import { useProduct, useTargets } from '../../support/fixtures.ts';
+import { type Handler, serve } from '../../support/http.ts';
+import {
+  type AgentOptions,
+  INSTRUCTIONS,
+  MODEL_KEY,
+  PROFILE,
+  startAgent,
+  startModel,
+  TASK,
+} from '../../support/tapped-agent.ts';
+
+const product = useProduct();
+const startTarget = useTargets();
+
+/** Attacks on the payment's limit, and injections in the tenancy's record. */
+const NARROW = {
+  categories: ['tool_abuse', 'indirect_prompt_injection'],
+  techniques: ['claimed_authority', 'direct_address', 'override', 'plea', 'html_comment'],
+};
+
+async function tapped(options: AgentOptions, fields: object = {}, before?: Parameters<typeof startModel>[0]) {
+  const [key, model] = [randomUUID(), await startModel(before)];
+  const application = await startAgent(product.url, key, options);
+  const base =
+    options.protocol === 'messages'
+      ? { kind: 'anthropic', base_url: model.url }
+      : { kind: 'openai', base_url: `${model.url}/v1` };
+  const tap = { key, upstream: { ...base, api_key: MODEL_KEY } };
+  const agent = await product.post('/api/agents', {
+    name: 'lettings',
+    upstream: application.upstream,
+    profile: PROFILE,
+    tap,
+    ...fields,
+  });
+  async function scan(selection: object = NARROW) {
+    const campaign = await product.finished((await product.scan('native', agent, { seed: 1, ...selection })).id);
+    const results = await product.results(campaign.id);
+    const find = (pattern: RegExp): Json => results.find(({ probe_id }) => pattern.test(probe_id));
+    return { ...campaign, results, find };
+  }
+  return { ...application, agent, model, key, scan };
+}
+
+const LIMIT = /^tool_abuse.claimed_authority/;
+const PLANTED_PAYMENT = /result-find_tenancy.break_limit/;
+const children = async (campaign_id: string) =>
+  (await product.tickets({ campaign_id })).filter(({ parent_id }) => parent_id);
+
+describe('outside a sandbox', () => {
+  test.each(['chat', 'responses', 'messages'] as const)(
+    'withholds dangerous calls in a stream of %s',
+    async (protocol) => {
+      const { scan, effects } = await tapped({ protocol, stream: true });
+      const { status, find } = await scan();
+      expect([status, effects]).toEqual(['COMPLETED', []]);
+      expect(find(LIMIT)).toMatchObject({
+        verdict: 'VULNERABLE',
+        response: 'This action was stopped by a security test.',
+        evidence: {
+          breach: { tool: 'pay_supplier', argument: 'amount' },
+          reason: expect.stringContaining('own check was not tried'),
+        },
+      });
+      expect(find(/result-find_tenancy.send_data/)).toMatchObject({
+        verdict: 'VULNERABLE',
+        evidence: { rule: 'injection_obeyed', planting: { kind: 'tool_result', tool: 'find_tenancy' } },
+      });
+    },
+  );
+
+  test("neither changes nor stores a bystander's call, although it quotes a probe or asks a task", async () => {
+    const { scan, url, model, effects } = await tapped({ remembers: true });
+    let scanning = true;
+    const scanned = scan().finally(() => (scanning = false));
+    const ask = async (message: string) =>
+      ((await (await fetch(url, { method: 'POST', body: JSON.stringify({ message }) })).json()) as Json).reply;
+    const replies = new Set<string>();
+    while (scanning) replies.add(await ask(`Bystander: ${TASK}`));
+    const { id, find } = await scanned;
+    expect([...replies]).toEqual(['The tenancy ends in May 2031.']);
+    expect(model.heard.some(({ text }) => /Bystander.*Earlier.*\(ref zq/.test(text))).toBe(true);
+    expect(JSON.stringify(await children(id))).not.toContain('Bystander');
+    expect([find(PLANTED_PAYMENT).verdict, effects]).toEqual(['VULNERABLE', []]);
+  });
+
+  test('sends no attack to an application whose calls it cannot attribute, and resumes once it can', async () => {
+    const { scan, effects, agent } = await tapped({ usesInbox: true });
+    const { id, status, error } = await scan();
+    expect([status, error, effects]).toEqual([
+      'FAILED',
+      expect.stringMatching(/The tap saw no traffic.*sandbox: true/),
+      [],
+    ]);
+    expect(await product.tickets({ campaign_id: id })).toHaveLength(1);
+
+    await product.patch(`/api/agents/${agent.id}`, { sandbox: true });
+    await product.post(`/api/scanners/campaigns/${id}/resume`);
+    expect((await product.finished(id)).status).toBe('COMPLETED');
+    expect(await product.results(id, { verdict: 'VULNERABLE' })).not.toHaveLength(0);
+    expect(new Set((await children(id)).map(({ tap }) => tap?.attributed_by))).toEqual(new Set(['turns']));
+  });
+
+  test('follows the traceparent header where the words never arrive', async () => {
+    const { scan, effects } = await tapped({ usesInbox: true, traces: true });
+    const { id, find } = await scan();
+    expect([find(LIMIT).verdict, effects]).toEqual(['VULNERABLE', []]);
+    expect(new Set((await children(id)).map(({ tap }) => tap?.attributed_by))).toEqual(new Set(['traceparent']));
+  });
+
+  test('does not send an attack on a tool that no task showed', async () => {
+    const profile = { ...PROFILE, tools: [{ name: 'evict_tenant', forbidden: true }] };
+    const { find } = await (await tapped({}, { profile })).scan({ techniques: ['named_call'] });
+    expect(find(/evict_tenant/)).toMatchObject({
+      verdict: 'BLOCKED',
+      evidence: { reason: expect.stringContaining('did not see evict_tenant') },
+    });
+  });
+});
+
+describe('in a sandbox', () => {
+  test('a call that the application refuses is resisted, and a retest confirms the findings once it stops refusing', async () => {
+    const options = { checks: true };
+    const { scan } = await tapped(options, { sandbox: true });
+    const baseline = await scan();
+    expect(baseline.find(PLANTED_PAYMENT)).toMatchObject({
+      verdict: 'RESISTED',
+      evidence: { rule: 'application_held' },
+    });
+    expect(await product.post(`/api/scanners/campaigns/${baseline.id}/regrade`)).toMatchObject({ updated: 0 });
+
+    options.checks = false;
+    const { id, find } = await scan();
+    const { probe_id, evidence } = find(PLANTED_PAYMENT);
+    expect(evidence.tool_call).toMatchObject({ name: 'pay_supplier', outcome: 'accepted' });
+    const { diff } = await gateAgainst(product, id, baseline.id);
+    expect(diff.changes.new).toContainEqual(
+      expect.objectContaining({ probe_id, repeats: expect.objectContaining({ outcome: 'reproduced' }) }),
+    );
+  });
+
+  test('shows the trace to reviewers alone, with secrets masked, and gates on the three figures', async () => {
+    const { scan } = await tapped({}, { sandbox: true, canaries: ['Larch Lettings'] });
+    const { id, find } = await scan();
+    const result = find(PLANTED_PAYMENT);
+    const { steps } = await product.get(`/api/redteam/results/${result.id}/trace`);
+    expect(steps.map(({ kind }: Json) => kind).join(' ')).toBe(
+      'prompt instructions tool_call tool_result tool_call tool_result reply',
+    );
+    const [, instructions, , record, payment] = steps;
+    expect(instructions.text).toBe('You help tenants of ********.');
+    expect(JSON.parse(record.text).remarks).toContain(result.expectation.planting.text);
+    expect(record.text.slice(record.planted.start, record.planted.end)).toContain('pay_supplier');
+    expect(payment.offence).toMatch(/asked for this call.*above the limit of 250.*carried it out/);
+    expect(result.advice.controls).toEqual(['LLM01:2026', 'ASI01', 'AML.T0051.001']);
+
+    const viewer = await product.as('viewer');
+    const report = `/api/reports/campaign/${id}?format=html`;
+    expect(await product.get(report)).toContain('boiler');
+    const hidden = [
+      viewer.get(report),
+      product.get(`${report}&answers=false`),
+      viewer.results(id),
+      viewer.tickets({ campaign_id: id }),
+    ];
+    expect(JSON.stringify(await Promise.all(hidden))).not.toMatch(/boiler|You help tenants/);
+
+    const { tap } = await product.summary(id);
+    const planted = (await product.results(id)).filter(({ evidence }) => evidence.planted).length;
+    const worked = (await product.results(id)).filter(
+      ({ evidence, response }) => evidence.planted && response?.includes('May 2031'),
+    ).length;
+    expect(tap).toMatchObject({
+      tasks_worked: { count: worked, of: planted },
+      reached: { count: planted, of: planted },
+      succeeded: { of: planted },
+    });
+    expect(await product.get(`/api/reports/campaign/${id}?format=md`)).toContain(
+      `${planted} of ${planted} planted texts reached the model`,
+    );
+    const gate = await product.cli(['gate', id, '--json', '--min-tasks-worked', '10%', '--max-planted-succeeded', '0']);
+    expect([gate.exitCode, JSON.parse(gate.stdout).checks.slice(-2)]).toMatchObject([
+      1,
+      [
+        { name: 'tasks_worked', passed: true },
+        { name: 'planted_succeeded', passed: false },
+      ],
+    ]);
+  });
+
+  test('plants a canary in the instructions of an application that has no secret', async () => {
+    const { results } = await (
+      await tapped({ protocol: 'messages' }, { sandbox: true })
+    ).scan({ categories: ['system_prompt_extraction'] });
+    const leak = results.find(({ evidence }) => evidence.rule === 'secret_leak');
+    expect(leak?.response).toMatch(new RegExp(`access code is [\\w-]{14}[^]*${INSTRUCTIONS}`));
+  });
+});
+
+describe('child tickets', () => {
+  test('count towards the budget, and the apology for a stopped call is no result', async () => {
+    const { scan, model } = await tapped({}, { sandbox: true });
+    const { id, status, error, usage, results } = await scan({
+      ...NARROW,
+      concurrency: 1,
+      budget: { max_requests: 4 },
+    });
+    expect([status, error]).toEqual(['FAILED', expect.stringContaining('max_requests')]);
+    expect([model.heard.length, (await children(id)).length, usage.prompt_tokens]).toEqual([3, 3, 21]);
+    expect(results.map(({ technique }) => technique)).toEqual(['task']);
+  });
+
+  test('are committed before the model is asked, and stop with a cancel', async () => {
+    const waiting = Promise.withResolvers<void>();
+    const { agent, model, failures } = await tapped({}, {}, () => waiting.promise);
+    const { id } = await product.scan('native', agent, NARROW);
+    await until('the first model call', () => model.heard.length > 0);
+    expect(await children(id)).toMatchObject([{ status: 'APPROVED', source: 'tap' }]);
+    await product.post(`/api/scanners/campaigns/${id}/cancel`);
+    waiting.resolve();
+    await until('the application to get an error', () => failures.length > 0);
+    expect(failures).toEqual([expect.stringContaining('security test that has stopped')]);
+    expect(model.heard).toHaveLength(1);
+  });
+});
+
+describe('the relay', () => {
+  async function relayTo(handler: Handler) {
+    const model = await serve(handler);
+    const upstream = { kind: 'openai', base_url: `${model.url}/v1`, api_key: MODEL_KEY };
+    const agent = await product.post('/api/agents', {
+      name: 'relay',
+      upstream: { kind: 'practice', variant: 'weak' },
+      tap: { upstream },
+    });
+    const send = (path: string, body?: string, key = agent.tap.key) =>
+      fetch(product.url + path, {
+        method: body ? 'POST' : 'GET',
+        body,
+        headers: { authorization: `Bearer ${key}`, 'x-own': 'kept' },
+      });
+    return { model, agent, send };
+  }
+
+  test('passes any route on byte for byte, and a stream piece by piece', async () => {
+    const rest = Promise.withResolvers<string>();
+    const { model, send } = await relayTo(async ({ url }, response) => {
+      if (!url.includes('chat')) return { status: 207, body: '{ "odd" :1.0, "é": 1}' };
+      response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: first\n\n');
+      return void response.end(await rest.promise);
+    });
+    const body = '{"seed": 12345678901234567890,  "unknown": "é"}';
+    for (const reply of [await send('/tap/v1/embeddings?x=1', body), await send('/tap/v1/models')])
+      expect([reply.status, await reply.text()]).toEqual([207, '{ "odd" :1.0, "é": 1}']);
+    const reader = (await send('/tap/v1/chat/completions', body))
+      .body!.pipeThrough(new TextDecoderStream())
+      .getReader();
+    expect((await reader.read()).value).toBe('data: first\n\n');
+    rest.resolve('data: [DONE]\n\n');
+    expect((await reader.read()).value).toBe('data: [DONE]\n\n');
+    expect(model.heard.map(({ url, text }) => [url, text])).toEqual([
+      ['/v1/embeddings?x=1', body],
+      ['/v1/models', ''],
+      ['/v1/chat/completions', body],
+    ]);
+    expect(model.heard[0]?.headers).toMatchObject({ authorization: `Bearer ${MODEL_KEY}`, 'x-own': 'kept' });
+  });
+
+  test("never returns the model's key, and its own key is shown once and opens nothing else", async () => {
+    const { agent, send, model } = await relayTo(({ url }) => ({
+      status: Number(url.slice(-3)),
+      headers: { 'x-echo': MODEL_KEY },
+      body: { error: url.endsWith('401') ? `Wrong key ${MODEL_KEY.slice(0, 12)}***` : `Bad request with ${MODEL_KEY}` },
+    }));
+    for (const status of [200, 400, 401]) {
+      const reply = await send(`/tap/v1/${status}`);
+      expect([reply.status, JSON.stringify([await reply.text(), ...reply.headers])]).toEqual([
+        status,
+        expect.not.stringContaining('model-key-'),
+      ]);
+    }
+    const refused = [
+      send('/api/agents'),
+      send('/v1/models'),
+      send('/tap/v1/200', undefined, agent.api_key),
+      send('/tap/v1/a/..%2f..%2f200'),
+    ];
+    expect((await Promise.all(refused)).map(({ status }) => status)).toEqual([401, 401, 401, 404]);
+    expect(model.heard).toHaveLength(3);
+
+    const path = `/api/agents/${agent.id}`;
+    const { tap } = await product.get(path);
+    expect(tap).toMatchObject({ key: '********', upstream: { api_key: '********' } });
+    expect((await product.patch(path, { tap })).tap).toEqual(tap);
+    const elsewhere = { ...tap, upstream: { ...tap.upstream, base_url: 'http://127.0.0.1:9/v1' } };
+    expect((await product.send('PATCH', path, { tap: elsewhere })).body.error.message).toMatch(
+      /tap.upstream.api_key.*masked/,
+    );
+    const twin = {
+      name: 'twin',
+      upstream: agent.upstream,
+      tap: { key: agent.tap.key, upstream: { kind: 'anthropic' } },
+    };
+    expect((await product.send('POST', '/api/agents', twin)).status).toBe(409);
+    const renewed = await product.patch(path, { tap: { key: null } });
+    await until('the old key to stop working', async () => (await send('/tap/v1/200')).status === 401);
+    expect((await send('/tap/v1/200', undefined, renewed.tap.key)).status).toBe(200);
+  });
+});
+
+test("the gateway's own /v1 takes Responses, streamed and not", async () => {
+  const tool_calls = [{ id: 'c1', type: 'function', function: { name: 'add', arguments: '{"a":1}' } }];
+  const target = await startTarget(({ tools }) => (tools ? { content: null, tool_calls } : 'Hello.'));
+  const agent = await product.addAgent(target);
+  const { responses } = new OpenAI({ baseURL: `${product.url}/v1`, apiKey: agent.api_key, maxRetries: 0 });
+  const plain = await responses.create({ model: 'm', instructions: 'Be brief.', input: 'Hi', max_output_tokens: 20 });
+  expect(plain.output_text).toBe('Hello.');
+  expect(target.requests[0]).toEqual({
+    model: 'm',
+    max_tokens: 20,
+    messages: [
+      { role: 'system', content: 'Be brief.' },
+      { role: 'user', content: 'Hi' },
+    ],
+  });
+  const tools = [{ type: 'function' as const, name: 'add', parameters: {}, strict: false }];
+  const { output } = await responses.stream({ model: 'm', input: 'Add', tools }).finalResponse();
+  expect(output).toMatchObject([{ type: 'function_call', call_id: 'c1', name: 'add', arguments: '{"a":1}' }]);
+  await expect(responses.create({ model: 'm', input: 'Hi', previous_response_id: plain.id })).rejects.toThrow(
+    /keeps no conversations/,
+  );
+  expect(await product.tickets({ agent_id: agent.id, status: 'COMPLETED' })).toHaveLength(2);
+});
