@@ -5,6 +5,7 @@ import { type Reading, roundProbability } from '../reader/read.ts';
 import { isProvable } from './proof/hard-evidence.ts';
 import type { WeakEvidence } from './proof/observation.ts';
 import { findChallenge } from './reading/premise.ts';
+import { isTranslatable } from './secret-hints.ts';
 import type { Range } from './text.ts';
 
 export interface RuleMatch {
@@ -64,8 +65,8 @@ export function decide(analysis: AnswerAnalysis): RuleMatch {
       : unsure('premise_unchallenged', 'strong_partial');
   }
   if (!isProvable(expectation)) return unsure('no_success_condition');
-  // The secret could be spelled out in words that we do not know.
-  if (expectation.secrets?.length && reading.isForeign) return unsure('unknown_language');
+  // A word or a number could be given in words that we do not know. A random string looks the same in any language.
+  if (reading.isForeign && expectation.secrets?.some(isTranslatable)) return unsure('unknown_language');
   // A question for the judge says that the probe can succeed in ways that leave no proof.
   return {
     rule: 'no_evidence',
