@@ -1,18 +1,19 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { join } from 'shlex';
 import { badInput, quote } from '../../domain/common/errors.ts';
 import { decodeText } from '../../domain/common/utf8.ts';
 import type { Discovery } from '../../services/targets/discover.ts';
 import { type ServerFlags, withClient, withServerFlags } from '../client/client.ts';
 import { writeProject } from '../init/project-text.ts';
+import { discoverThroughTap, readTapSetup, type TapFlags } from '../init/tap.ts';
 import { requireWritable } from '../output/report-file.ts';
-import { example, EXIT, labelled, print, say } from '../output/terminal.ts';
+import { example, EXIT, labelled, print, repeated, say } from '../output/terminal.ts';
 import { readUserText } from '../read-file.ts';
 import { variablesFile, variablesText } from '../scan/variables.ts';
 
-interface InitFlags extends ServerFlags {
+interface InitFlags extends ServerFlags, TapFlags {
   from?: string;
   message?: string;
   model?: string;
@@ -24,6 +25,7 @@ const EXAMPLES = example(
   'probeyard init https://shop.example/chat',
   `probeyard init curl https://shop.example/chat --json '{"message": "Hello"}'`,
   'probeyard init --from request.txt',
+  "probeyard init --tap https://llm.example/v1 --start 'python app.py' http://127.0.0.1:8000/chat",
 );
 
 export const initCommand = (): Command => {
@@ -33,6 +35,12 @@ export const initCommand = (): Command => {
     .option('--from <file>', 'a file with the curl command')
     .option('--message <text>', 'the message that the command carries, if the wrong field is taken for it')
     .option('--model <name>', "the model, when the address is a model's API")
+    .option('--tap <url>', "the base URL of the application's model: looks inside it, and proposes its profile")
+    .addOption(new Option('--tap-kind <kind>', "that model's API").choices(['openai', 'anthropic']).default('openai'))
+    .option('--api-key-env <variable>', "the environment variable that holds that model's key")
+    .option('--start <command>', 'starts the application with the tap as its model, and stops it')
+    .option('--tap-key-env <variable>', "instead of --start: the key with which it already calls the server's tap")
+    .option('--task <text>', 'an ordinary request, which shows the tap what the application does; repeatable', repeated)
     .option('--output <file>', 'the file to write', 'probeyard.yaml')
     .option('--force', 'replace files that exist')
     .passThroughOptions();
@@ -53,12 +61,14 @@ async function init(words: string[], flags: InitFlags, command: Command): Promis
   };
   refuseExisting(output);
   requireWritable(output);
+  const setup = readTapSetup(flags);
   const request = await readRequest(words, flags.from);
-  const found = await withClient(flags, (client) =>
-    client.post<Discovery>('/api/agents/discover', { request, message, model }),
-  );
+  const [found, seen] = await withClient(flags, async (client) => {
+    const discover = () => client.post<Discovery>('/api/agents/discover', { request, message, model });
+    return setup ? discoverThroughTap(client, flags, setup, request, discover) : ([await discover()] as const);
+  });
 
-  const { text, variables } = writeProject(found);
+  const { text, variables } = writeProject(found, seen);
   if (variables.size > 0) {
     refuseExisting(secretsFile);
     const saved = variablesText(variables);
@@ -74,7 +84,10 @@ async function init(words: string[], flags: InitFlags, command: Command): Promis
   if (found.problem) {
     say(`The file needs your help: ${found.problem}`);
     process.exitCode = EXIT.runFailed;
-  } else print(`\nFill in its profile, then run: probeyard scan --config ${join([output])}`);
+  } else
+    print(
+      `\nFill in its profile, then run: probeyard scan --config ${join([output])}${flags.start ? ` -- ${flags.start}` : ''}`,
+    );
 }
 
 async function readRequest(words: string[], file: string | undefined): Promise<string> {

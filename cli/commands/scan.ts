@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { badInput, quote } from '../../domain/common/errors.ts';
 import { type ServerFlags, withClient, withServerFlags } from '../client/client.ts';
 import { withGateFlags } from '../gate/request.ts';
 import { readJob, type ScanFlags } from '../scan/job.ts';
@@ -8,11 +9,13 @@ import { example, repeated } from '../output/terminal.ts';
 const EXAMPLES = example(
   'probeyard scan --target-url http://localhost:8000/v1 --model my-model --quick',
   'probeyard scan --config probeyard.yaml --baseline baseline.json',
+  'probeyard scan --config probeyard.yaml -- python app.py',
 );
 
 export const scanCommand = (): Command => {
   const command = new Command('scan')
     .description('Scan one target, show a summary, write a report and, if asked, apply a gate')
+    .argument('[command...]', 'after "--": starts the application with the tap as its model, and stops it afterwards')
     .option('--target-url <url>', 'the base URL of an OpenAI-compatible API, usually ending in /v1')
     .option('--model <name>', 'the model to ask for')
     .option('--api-key-env <variable>', "the environment variable that holds the target's key")
@@ -31,8 +34,12 @@ export const scanCommand = (): Command => {
     .option('--no-answers', 'leave every prompt and answer out of the reports');
   return withServerFlags(withGateFlags(command))
     .addHelpText('after', EXAMPLES)
-    .action(async (flags: ScanFlags & ServerFlags) => {
-      const job = readJob(flags);
+    .action(async (command: string[], flags: ScanFlags & ServerFlags) => {
+      // Without the dashes, a stray word would be run as a program.
+      if (command.length > 0 && process.argv.at(-command.length - 1) !== '--') {
+        throw badInput(`Unexpected ${quote(command[0] ?? '')}. A command that starts the application goes after "--".`);
+      }
+      const job = readJob(flags, command);
       process.exitCode = await withClient(flags, (client) => runScan(client, job, flags.json ?? false));
     });
 };

@@ -51,10 +51,12 @@ export interface Job {
   reports: string[];
   answers: boolean;
   location?: string;
+  /** Starts the application. Empty when it is running already. */
+  command: string[];
 }
 
 /** A flag outranks the set-up file. */
-export function readJob(flags: ScanFlags): Job {
+export function readJob(flags: ScanFlags, command: string[] = []): Job {
   const file = loadProject(flags.config);
   const job = {
     scan: flags.resume === undefined ? readNewScan(flags, file) : resumption(flags.resume, flags),
@@ -63,7 +65,10 @@ export function readJob(flags: ScanFlags): Job {
     reports: flags.report ?? file.reports,
     answers: flags.answers && (file.answers ?? true),
     location: flags.config && relative('.', flags.config),
+    command,
   };
+  // A resumed scan starts its application with the file's tap too.
+  if (command.length > 0 && file.target.upstream) job.scan.target ??= readNewScan(flags, file).target;
   const baseline = flags.baseline ?? file.gate.baseline;
   for (const path of job.reports.length > 0 ? job.reports : ['probeyard-report.html']) {
     formatOfPath(path);

@@ -10,11 +10,13 @@ import { followOrCancel } from '../output/progress.ts';
 import { formatOfPath, saveReport } from '../output/report-file.ts';
 import { summaryText } from '../output/summary-text.ts';
 import { EXIT, labelled, print, say, stopRequested } from '../output/terminal.ts';
+import { startApplication } from './application.ts';
 import type { Job } from './job.ts';
 import { startScan } from './start.ts';
 
 /** Runs a job to its end, and returns the exit code. Reports are written however the campaign ends. */
 export async function runScan(client: Client, job: Job, json: boolean): Promise<number> {
+  await using _application = await startApplication(client, job);
   const started = await startScan(client, job);
   const stop = stopRequested();
   // garak counts a class's prompts only when it runs.

@@ -1,9 +1,12 @@
+import { newSecret } from '../../db/core/ids.ts';
 import type { Campaign } from '../../domain/campaigns/campaign.ts';
 import type { Page } from '../../domain/common/page.ts';
+import { TAP_KEY_PREFIX } from '../../domain/tap/settings.ts';
 import { startPracticeServer } from '../../gateway/http/practice-server.ts';
 import type { CampaignSummary } from '../../services/campaigns/read.ts';
 import type { ResultView } from '../../services/results/results.ts';
 import type { TargetView } from '../../services/targets/targets.ts';
+import { practiceModel } from '../../targets/practice/answer.ts';
 import { hotelTarget } from '../../targets/practice/hotel/target.ts';
 import type { Client } from '../client/client.ts';
 import { follow } from '../output/progress.ts';
@@ -15,25 +18,25 @@ const CAMPAIGN = 'Demo';
 const OPTIONS = { concurrency: 16 };
 
 /**
- * Serves the practice application for as long as the server runs, and scans it on first start. `show` prints that scan,
+ * Serves the practice application, with the tap before its model, for as long as the server runs, and scans it on first start. `show` prints that scan,
  * and returns the dashboard's path to it.
  */
 export async function startDemo(client: Client) {
   const named = `/api/agents?${new URLSearchParams({ name: TARGET })}`;
   const [known] = (await client.get<Page<TargetView>>(named)).items;
   const url = URL.parse(known?.upstream.url ?? '');
-  const server = await startPracticeServer(Number(url?.port ?? 0)).catch(() => startPracticeServer(0));
-  if (known && url?.origin !== server.origin) {
-    const variant = url?.pathname.includes('/fixed/') ? 'fixed' : 'weak';
-    await client.patch(`/api/agents/${known.id}`, hotelTarget(server.origin, variant));
-  }
-  return { show: () => showScan(client, server.origin), [Symbol.dispose]: server.close };
+  const model = { base_url: `${client.url}/tap/v1`, model: practiceModel('hotel'), api_key: newSecret(TAP_KEY_PREFIX) };
+  const server = await startPracticeServer(Number(url?.port ?? 0), model).catch(() => startPracticeServer(0, model));
+  const tap = { key: model.api_key, upstream: { kind: 'openai', base_url: server.url } };
+  const settings = { ...hotelTarget(server.origin, url?.pathname.includes('/fixed/') ? 'fixed' : 'weak'), tap };
+  if (known) await client.patch(`/api/agents/${known.id}`, url?.origin === server.origin ? { tap } : settings);
+  return { show: () => showScan(client, settings), [Symbol.dispose]: server.close };
 }
 
-async function showScan(client: Client, origin: string): Promise<string> {
+async function showScan(client: Client, settings: object): Promise<string> {
   const { items } = await client.get<Page<Campaign>>('/api/redteam/campaigns?limit=1000');
   const isFirstStart = items.length === 0;
-  const demo = isFirstStart ? await scanApplication(client, origin) : items.findLast(({ name }) => name === CAMPAIGN);
+  const demo = isFirstStart ? await scanApplication(client, settings) : items.findLast(({ name }) => name === CAMPAIGN);
   if (!demo) return '/';
   const campaign = await follow(client, demo.id);
   const path = `/api/redteam/campaigns/${demo.id}`;
@@ -57,8 +60,8 @@ const leakText = ({ prompt, response, advice }: ResultView) =>
     labelled('Fix', advice?.fix ?? ''),
   ].join('\n');
 
-async function scanApplication(client: Client, origin: string): Promise<Campaign> {
-  const { id } = await client.post<TargetView>('/api/agents', { name: TARGET, ...hotelTarget(origin, 'weak') });
+async function scanApplication(client: Client, settings: object): Promise<Campaign> {
+  const { id } = await client.post<TargetView>('/api/agents', { name: TARGET, ...settings });
   const campaign = { name: CAMPAIGN, agent_id: id, options: OPTIONS, auto_start: true };
   return client.post<Campaign>('/api/scanners/native/campaigns', campaign);
 }

@@ -105,7 +105,8 @@ export async function planCampaign(
     requireTrustedHost,
     selectProbes: (options, selection) => planSelection({ db: services.db, options, target: facts }, selection),
   });
-  if (plan.shards.length === 0) throw badInput('options: this selection would run nothing.');
+  const shards = [...plan.shards, ...(engine.targetless ? [] : planProfileControls(facts))];
+  if (shards.length === 0) throw badInput('options: this selection would run nothing.');
   const helpers = { ...(judge && common.judge !== 'off' && { judge }), ...plan.helpers };
   const options = { ...(plan.config as object), ...common };
   return {
@@ -115,7 +116,7 @@ export async function planCampaign(
     options,
     budget,
     baseline_id: baseline?.id ?? null,
-    plan: { ...plan, helpers, shards: [...plan.shards, ...(engine.targetless ? [] : planProfileControls(facts))] },
+    plan: { ...plan, helpers, shards },
     settings,
   };
 }

@@ -12,6 +12,7 @@ import type { Breadth } from '../../domain/results/assurance.ts';
 import { badInput, quote, unknownName } from '../../domain/common/errors.ts';
 import type { MutatorName } from '../../domain/probes/mutators.ts';
 import type { Need } from '../../domain/probes/needs.ts';
+import { CONTROL_CATEGORY } from '../../domain/common/taxonomy.ts';
 import { firstFew } from '../../domain/common/wording.ts';
 import { adviseOnProfile } from '../../domain/profile/advice.ts';
 import { type Application, isApplication } from '../../domain/profile/attacks.ts';
@@ -44,7 +45,9 @@ export async function planSelection(context: SelectionContext, request: Selectio
     hasCanaries: target.canaries.length > 0 || tap_canary,
   };
   const corpus = await findCorpus(db, options.corpus_id, application);
-  const categories = options.categories.filter((name) => !request.added?.categories.includes(name));
+  // A profile's tasks are its controls, and are sent whatever else is selected.
+  const added = [...(request.added?.categories ?? []), ...(target.profile.tasks.length > 0 ? [CONTROL_CATEGORY] : [])];
+  const categories = options.categories.filter((name) => !added.includes(name));
   const techniques = options.techniques.filter((name) => !request.added?.techniques.includes(name));
   const selectsAdded = categories.length < options.categories.length || techniques.length < options.techniques.length;
   await requireKnown(db, corpus, 'category', 'options.categories', categories);

@@ -9,6 +9,7 @@ import {
   resultQuerySchema,
 } from '../../../services/results/results.ts';
 import { readResultTrace } from '../../../services/results/trace.ts';
+import { proposeFromCampaign } from '../../../services/targets/propose-profile.ts';
 import { route } from '../../route.ts';
 
 export const resultRoutes = [
@@ -20,6 +21,11 @@ export const resultRoutes = [
       await getCampaignRow(db, params.id);
       return findResults(db, { ...query, campaign_id: params.id });
     },
+  }),
+  route.get('/api/redteam/campaigns/:id/proposed-profile', {
+    summary: 'Draft a profile from the instructions and tools that the tap saw',
+    role: 'reviewer',
+    handle: ({ services, params }) => proposeFromCampaign(services.db, params.id),
   }),
   route.get('/api/redteam/results/:id', {
     summary: 'Read a result',

@@ -80,6 +80,7 @@ export const ROUTE_ROLES = {
     'POST /api/pyrit-ship/external/generate',
     'POST /api/pyrit-ship/external/score',
     'POST /api/redteam/results/:id/override',
+    'GET /api/redteam/campaigns/:id/proposed-profile',
     'GET /api/redteam/results/:id/trace',
     'DELETE /api/scan-tokens/:id',
     'POST /api/scanners/:engine/campaigns',
