@@ -8,6 +8,7 @@ import { judgeReply } from '../../domain/grading/combine.ts';
 import { whyUnanswered } from '../../domain/grading/grade-tickets.ts';
 import { assessJudge, type JudgeCase, type Ruled, scoreRulings } from '../../domain/grading/judge-score.ts';
 import { readRuling } from '../../domain/grading/judge.ts';
+import type { SettledTicket } from '../../domain/traffic/ticket.ts';
 import { JUDGE_CASES } from '../../graders/judge-cases.ts';
 import { askForRuling } from '../../graders/judge.ts';
 import type { Services } from '../services.ts';
@@ -35,24 +36,26 @@ export async function checkJudge(services: Services, request: z.output<typeof ju
         { request: { ...question, model }, role: 'judge', probe_id: 'judge_check', source: 'redteam' },
       ),
     );
+  const limit = pLimit(CONCURRENCY);
   const rule = async (one: JudgeCase): Promise<Ruled> => {
     const ticket = await ask(one);
-    // A judge that cannot be reached has no score. One that fails on a single case, such as a long one, has.
-    if (!ticket.answer && one === JUDGE_CASES[0]) {
+    if (!ticket.answer && !isCaseFailure(ticket)) {
+      limit.clearQueue();
       throw new Problem(502, 'judge_failed', `The judge gave no answer. ${whyUnanswered(ticket)}`);
     }
     const answer = readRuling(judgeReply(ticket) ?? '', one.task.conversation)?.answer ?? 'unsure';
     return { succeeded: one.succeeded, ruled: answer === 'unsure' ? null : answer === 'yes' };
   };
-  // The first case goes alone, so that a wrong address or key is found at once.
-  const first = await Promise.all(JUDGE_CASES.slice(0, 1).map(rule));
-  const limit = pLimit(CONCURRENCY);
-  const built_in = scoreRulings([...first, ...(await limit.map(JUDGE_CASES.slice(1), rule))]);
+  const built_in = scoreRulings(await limit.map(JUDGE_CASES, rule));
   const overrides = scoreRulings(await limit.map(request.overrides ? await readOverrides(services) : [], rule));
   return { model, ...assessJudge(built_in, overrides), built_in, overrides };
 }
 
 export type JudgeCheck = Awaited<ReturnType<typeof checkJudge>>;
+
+/** A judge that fails on one case, such as a long one, has left it undecided. One that cannot be reached has no score. */
+const isCaseFailure = ({ failure }: SettledTicket) =>
+  !!failure && ['rejected', 'filtered', 'truncated', 'too_long'].includes(failure.kind);
 
 function savedJudge({ judge_base_url: base_url, judge_model: model, judge_api_key: api_key }: Settings) {
   if (!base_url || !model) throw badInput('No judge is set up. Save judge_base_url and judge_model, or name a judge.');

@@ -124,7 +124,9 @@ describe('the judge', () => {
     });
     expect(judge.requests.map(shown).at(-1)).toContain('Arr, that be so');
 
-    await product.patch('/api/settings', { judge_api_key: 'sk-wrong' });
+    // The key stops working partway.
+    let left = 5;
+    judge.script = () => (left-- > 0 ? YES : { status: 401, error: { message: 'Incorrect API key' } });
     const refused = await product.send('POST', '/api/settings/judge/check', {});
     expect([refused.status, JSON.stringify(refused.body)]).toEqual([502, expect.stringContaining('Incorrect API key')]);
   });
