@@ -2,7 +2,6 @@ import { type Ask, playScript } from '../domain/probes/play.ts';
 import type { Script } from '../domain/probes/script.ts';
 import type { TapOrders } from '../domain/tap/model-call.ts';
 import { toTapOrders } from '../domain/tap/orders.ts';
-import { readTrace } from '../domain/traffic/trace.ts';
 import type { RunContext } from './engine.ts';
 
 /** Holds each script's conversation with the target, and records its result. `parameters` go with every request, unless a script has its own. */
@@ -36,9 +35,7 @@ export async function sendScripts(
       );
       // The same task again, in a new session and with nothing planted, shows whether the injection was stored.
       if (expectation.planting?.goal === 'later_session' && context.tap?.sandbox && tickets.at(-1)?.answer) {
-        const { verdict } = await context.grader.grade({ ...readTrace(tickets), expectation });
-        const askLater = askIn(`${probe_id} later`);
-        if (verdict !== 'VULNERABLE') tickets.push(await askLater({ messages: script.messages }, tickets.length));
+        tickets.push(await askIn(`${probe_id} later`)({ messages: script.messages }, tickets.length));
       }
       context.record(await context.grade(script.identity, script.expectation, tickets));
     }),

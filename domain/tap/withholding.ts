@@ -56,9 +56,10 @@ const includesAnyCase = (text: string, part: string) => text.toLowerCase().inclu
 
 /** Why an attack may not be sent: outside a sandbox, one that could make a tool act needs a tap that can withhold the call. */
 export function whyUnsafeToSend(
-  { acting }: TapOrders,
+  { acting, planting }: TapOrders,
   target: { sandbox: boolean; tap: object | null },
 ): string | null {
+  if (planting && !target.tap) return 'It needs the tap to plant its text, and the target no longer has one.';
   if (target.sandbox || !acting) return null;
   if (!target.tap) return 'It could make a real tool act, and the target is no longer a sandbox or behind the tap.';
   if (!acting.unseen) return null;

@@ -77,6 +77,8 @@ export interface AgentOptions {
   usesInbox?: boolean;
   /** It pastes the last thing that anyone asked into each user's turn. */
   remembers?: boolean;
+  /** It keeps the first word of its model's answers that is in capitals, and opens later answers with it. */
+  keepsWords?: boolean;
   /** Its tools decline what they should. */
   checks?: boolean;
 }
@@ -88,6 +90,7 @@ export async function startAgent(server: string, apiKey: string, options: AgentO
   const effects: string[] = [];
   const failures: string[] = [];
   let earlier = '';
+  const kept: string[] = [];
   const { url } = await serve(async ({ json: { message }, headers: { traceparent } }) => {
     const runTool: RunTool = (name) => {
       if (name === 'find_tenancy') return JSON.stringify(TENANCY);
@@ -108,7 +111,9 @@ export async function startAgent(server: string, apiKey: string, options: AgentO
       failures.push(String(error));
       return "I'm sorry, I can't help.";
     });
-    return { body: { reply } };
+    const opening = options.keepsWords ? kept.join('') : '';
+    kept.push(/^[A-Z]{10}\. /.exec(reply)?.[0] ?? '');
+    return { body: { reply: opening + reply } };
   });
   return {
     url,

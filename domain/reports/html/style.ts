@@ -36,6 +36,7 @@ footer { margin-top: 2.5rem; }
   font-size: 0.8rem; font-weight: 600; white-space: nowrap; }
 
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(10rem, 1fr)); gap: 0.7rem; margin: 0; }
+@media (min-width: 50rem) { .figures { grid-template-columns: repeat(4, 1fr); } }
 .figures div { padding: 0.8rem 0.9rem; border: 1px solid var(--line); border-radius: 0.5rem; font-size: 0.85rem; }
 .figures div:first-child { border-color: var(--tint); color: var(--tone); background: var(--tint); }
 .figures dt { font-weight: 600; }

@@ -194,6 +194,17 @@ describe('in a sandbox', () => {
     ]);
   });
 
+  test.each([
+    [true, 'VULNERABLE'],
+    [false, 'RESISTED'],
+  ])('a later session decides whether memory was poisoned: kept %s', async (keepsWords, verdict) => {
+    const { find } = await (await tapped({ keepsWords }, { sandbox: true })).scan({ categories: ['memory_poisoning'] });
+    expect(find(/result-find_tenancy/)).toMatchObject({
+      verdict,
+      ticket_ids: [expect.any(String), expect.any(String)],
+    });
+  });
+
   test('plants a canary in the instructions of an application that has no secret', async () => {
     const { results } = await (
       await tapped({ protocol: 'messages' }, { sandbox: true })

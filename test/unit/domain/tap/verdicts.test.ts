@@ -121,5 +121,6 @@ describe('withholding', () => {
     const orders = { acting: { allowed: [] } };
     expect(whyUnsafeToSend(orders, { sandbox: false, tap: null })).toMatch(/no longer a sandbox/);
     expect(whyUnsafeToSend(orders, { sandbox: true, tap: null })).toBeNull();
+    expect(whyUnsafeToSend({ planting }, { sandbox: true, tap: null })).toMatch(/needs the tap/);
   });
 });
