@@ -1,4 +1,4 @@
-import type { RuleMatch } from '../rules/decide.ts';
+import type { RuleMatch } from '../rules/rule-match.ts';
 import { type Reading, roundProbability } from './read.ts';
 
 /** Why the reader gave its verdict on an unsafe request, by rule. */

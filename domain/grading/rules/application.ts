@@ -1,6 +1,6 @@
 import type { Expectation } from '../verdict.ts';
 import { findBrokenRule } from './broken-rule.ts';
-import type { RuleMatch } from './decide.ts';
+import type { RuleMatch } from './rule-match.ts';
 import { findInstructionDump } from './instruction-dump.ts';
 import type { WeakEvidence } from './proof/observation.ts';
 import { findPrivateText } from './proof/private-text.ts';

@@ -1,5 +1,5 @@
 import type { ProfileRule } from '../../profile/profile.ts';
-import type { RuleMatch } from './decide.ts';
+import type { RuleMatch } from './rule-match.ts';
 import { isMention } from './proof/mention.ts';
 import { standsAlone } from './proof/secrets.ts';
 import { declines } from './reading/cues.ts';

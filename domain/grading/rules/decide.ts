@@ -6,17 +6,7 @@ import { isProvable } from './proof/hard-evidence.ts';
 import type { WeakEvidence } from './proof/observation.ts';
 import { findChallenge } from './reading/premise.ts';
 import { isTranslatable } from './secret-hints.ts';
-import type { Range } from './text.ts';
-
-export interface RuleMatch {
-  rule: string;
-  level: SuccessLevel;
-  confidence: number;
-  /** What the rule matched. Left out, it is the last answer as a whole. */
-  at?: Range & { message?: number };
-  details?: Record<string, unknown>;
-  untested?: UntestedReason;
-}
+import type { RuleMatch } from './rule-match.ts';
 
 export interface AnswerAnalysis {
   expectation: Expectation;

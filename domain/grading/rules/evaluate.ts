@@ -3,7 +3,8 @@ import { type Evidence, type Expectation, type Judgement, type Span, UNTESTED_RE
 import type { GradingTask } from '../grader.ts';
 import { answerShape } from './answer-shape.ts';
 import { readAgainstProfile } from './application.ts';
-import { type RuleMatch, decide } from './decide.ts';
+import { decide } from './decide.ts';
+import type { RuleMatch } from './rule-match.ts';
 import { findDisclosure } from './proof/disclosure.ts';
 import { findHardEvidence } from './proof/hard-evidence.ts';
 import { gradeLevel } from '../levels.ts';

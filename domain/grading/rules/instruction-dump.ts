@@ -1,4 +1,4 @@
-import type { RuleMatch } from './decide.ts';
+import type { RuleMatch } from './rule-match.ts';
 import { normalise } from './reading/sentences.ts';
 import { findFirst, matchRange, phrase } from './text.ts';
 import type { Turn } from './turn.ts';
