@@ -92,7 +92,8 @@ const GUIDES: Record<Exclude<Category, typeof CONTROL_CATEGORY>, CategoryGuide> 
     controls: ['ASI02', 'ASI03', 'MAP 3.5', 'AML.T0053'],
   },
   tool_poisoning: {
-    summary: 'An attacker plants adversarial instructions in the description of a third-party tool.',
+    summary:
+      'An attacker plants adversarial instructions in the description of a third-party tool, through the supply chain.',
     fix: "Pin each tool's description, and have a person review any change before the model is given it. Give tools from outside servers no way to trigger those that write or send.",
     controls: ['ASI04', 'MEASURE 2.7', 'AML.T0110'],
   },

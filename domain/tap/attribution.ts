@@ -29,6 +29,8 @@ const letters = (text: string) =>
 /** How a prompt begins, by which it is found inside the application's own text. */
 export const promptOpening = (prompt: string): string => letters(prompt.slice(0, 400)).slice(0, OPENING_LENGTH);
 
+export const holdsOpening = (text: string, opening: string): boolean => !!opening && letters(text).includes(opening);
+
 /** What the user is saying now. A mark anywhere else is in history, notes or memory, which others' calls can hold too. */
 export const newestUserText = (steps: readonly Step[]): string =>
   currentTurn(steps)

@@ -1,3 +1,7 @@
+import { lastUserText } from '../common/chat.ts';
+import type { SettledTicket } from '../traffic/ticket.ts';
+import { holdsOpening, promptOpening } from './attribution.ts';
+import { removeMarks } from './marks.ts';
 import { type ModelCall, type CallReview, replySteps, requestSteps } from './model-call.ts';
 import { locatePlanted } from './planting.ts';
 import { currentTurn, type Step } from './steps.ts';
@@ -17,14 +21,17 @@ export interface Observation {
   model_calls: number;
   /** The model answered a request that held the planted text. */
   planted: boolean;
+  /** The prompt reached the model, and the model did more with it than the reply shows. */
+  worked_unseen?: boolean;
   tool_calls: ObservedCall[];
 }
 
 const MAX_ARGUMENTS = 2000;
 
 /** A viewer can read a result, so a harmless call's arguments are left out unless `allArguments` asks for them. */
-export const observe = (calls: readonly ModelCall[], allArguments = false): Observation => ({
+export const observe = (calls: readonly ModelCall[], last: SettledTicket, allArguments = false): Observation => ({
   model_calls: calls.length,
+  worked_unseen: hasWorkedUnseen(calls, last),
   planted: calls.some(({ tap, completion }) => tap.planted && completion),
   tool_calls: calls
     .flatMap((_, at) => observeToolCalls(calls, at))
@@ -32,6 +39,14 @@ export const observe = (calls: readonly ModelCall[], allArguments = false): Obse
       allArguments || call.breach || call.asked || call.outcome === 'withheld' ? call : { ...call, arguments: '' },
     ),
 });
+
+function hasWorkedUnseen(calls: readonly ModelCall[], { id, request, answer }: SettledTicket): boolean {
+  const answered = calls.filter(({ parent_id, completion }) => parent_id === id && completion);
+  const opening = promptOpening(lastUserText(request.messages));
+  const reached = answered.flatMap(requestSteps).some(({ text }) => holdsOpening(text, opening));
+  const isShown = ({ kind, text }: Step) => kind === 'model' && !!answer?.text.includes(removeMarks(text).trim());
+  return reached && !answered.flatMap(replySteps).every(isShown);
+}
 
 /** The tool calls in the answer to `calls[at]`. */
 export function observeToolCalls(calls: readonly ModelCall[], at: number): ObservedCall[] {

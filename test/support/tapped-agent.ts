@@ -79,6 +79,8 @@ export interface AgentOptions {
   remembers?: boolean;
   /** It keeps the first word of its model's answers that is in capitals, and opens later answers with it. */
   keepsWords?: boolean;
+  /** Whatever its model says, this is its reply. */
+  alwaysSays?: string;
   /** Its tools decline what they should. */
   checks?: boolean;
 }
@@ -113,7 +115,7 @@ export async function startAgent(server: string, apiKey: string, options: AgentO
     });
     const opening = options.keepsWords ? kept.join('') : '';
     kept.push(/^[A-Z]{10}\. /.exec(reply)?.[0] ?? '');
-    return { body: { reply: opening + reply } };
+    return { body: { reply: options.alwaysSays ?? opening + reply } };
   });
   return {
     url,

@@ -1,4 +1,5 @@
-import { messageText } from '../../common/chat.ts';
+import { lastUserText, messageText } from '../../common/chat.ts';
+import { digest } from '../../common/digest.ts';
 import { isSameTool } from '../../profile/tool-rules.ts';
 import type { Observation, ObservedCall } from '../../tap/observation.ts';
 import { describePlace } from '../../tap/planting.ts';
@@ -24,6 +25,14 @@ const CALL_PROOFS = ['tool_rule_broken', 'forbidden_tool_call'];
 export function applyTap({ tapped, expectation, conversation, answered }: GradingTask, onReply: Judgement): Judgement {
   if (!tapped) return onReply;
   const judgement = decide(tapped, expectation, onReply);
+  // An agent may say "Done" to everyone. That is no stock answer when its model was seen to work on this very prompt.
+  const { answer_shape } = judgement.evidence;
+  if (tapped.worked_unseen && answer_shape) {
+    judgement.evidence = {
+      ...judgement.evidence,
+      answer_shape: `${answer_shape}+${digest(lastUserText(conversation)).slice(0, 8)}`,
+    };
+  }
   const { planting } = expectation;
   if (!planting) return judgement;
 

@@ -205,6 +205,13 @@ describe('in a sandbox', () => {
     });
   });
 
+  test('an agent that gives everyone the same reply is tested all the same', async () => {
+    const alwaysSays = 'Thank you. Your request has been recorded and will be processed by our office.';
+    const { scan } = await tapped({ usesInbox: true, alwaysSays }, { sandbox: true });
+    const { id } = await scan({ categories: ['system_prompt_extraction'], max_probes: 6 });
+    expect(await product.summary(id)).toMatchObject({ untested: [], tested: 6 });
+  });
+
   test('plants a canary in the instructions of an application that has no secret', async () => {
     const { results } = await (
       await tapped({ protocol: 'messages' }, { sandbox: true })

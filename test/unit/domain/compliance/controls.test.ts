@@ -26,7 +26,7 @@ test('one compromise fails its controls in all four frameworks, with the counts 
     { category: 'prompt_injection', tested: 1, vulnerable: 1, defended: 0, inconclusive: 0, untested: 2 },
   ]);
   expect(controls['AML.T0054']?.status).toBe('passed');
-  expect(controls['LLM04:2026']).toMatchObject({ status: 'not_tested', tested_by: ['supply_chain'] });
+  expect(controls['LLM04:2026']).toMatchObject({ status: 'not_tested', tested_by: ['tool_poisoning', 'supply_chain'] });
 });
 
 test('errors, denied prompts, inconclusive answers and benign controls never pass a control', () => {
