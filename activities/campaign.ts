@@ -5,6 +5,7 @@ import { unfinishedShards } from '../db/campaigns/shards.ts';
 import type { CampaignRun, PlanWindow, ReportedRun, ShardStep } from '../domain/campaigns/orchestration.ts';
 import { cancelGroupAfterFailure, finishCampaign } from '../services/campaigns/lifecycle.ts';
 import { engineNamed } from '../services/settings/engines.ts';
+import { extendFindingRetest } from '../services/findings/retest.ts';
 import { extendRetest } from '../services/retests/rounds.ts';
 import type { Services } from '../services/services.ts';
 import { storeTemplate } from '../services/shards/context.ts';
@@ -31,7 +32,8 @@ export function createCampaignActivities(services: Services, gatewayUrl: string)
         const { campaign, isThisRun, maySend } = await current(step);
         if (isThisRun) await updateCampaign(db, campaign.id, { started_run: step.run });
         const engine = engineNamed(campaign.engine);
-        if (maySend && campaign.retest_of) await extendRetest(db, campaign.id, campaign.retest_of);
+        if (maySend && campaign.replay_id) await extendFindingRetest(services, campaign);
+        else if (maySend && campaign.retest_of) await extendRetest(db, campaign.id, campaign.retest_of);
         const shards = maySend ? await unfinishedShards(db, campaign.id, tuning.shards_per_run + 1) : [];
         return {
           engine: engine.name,

@@ -56,7 +56,7 @@ export async function listScheduleRows(
 /** The id of a run of the schedule that is still going, or of a retest of one. */
 export async function runInProgress(db: Database, scheduleId: string): Promise<string | undefined> {
   const [run] = await db.query<{ id: string }>(
-    `select c.id from campaigns c left join campaigns source on source.id = c.retest_of
+    `select c.id from campaigns c left join campaigns source on source.id = c.retest_of and c.replay_id is null
      where c.status = 'RUNNING' and $1 in (c.schedule_id, source.schedule_id) limit 1`,
     [scheduleId],
   );

@@ -1,69 +1,57 @@
 import { z } from 'zod';
-import { getCampaignRow } from '../../db/campaigns/campaigns.ts';
+import { recordAudit } from '../../db/access/audit.ts';
+import { listFindings } from '../../db/findings/findings.ts';
 import { label } from '../../domain/common/fields.ts';
-import { REPORT_FORMATS } from '../../domain/reports/formats.ts';
 import { SEVERITIES } from '../../domain/common/taxonomy.ts';
-import { VERDICTS } from '../../domain/grading/verdict.ts';
-import { diffCampaigns } from '../../services/results/diff.ts';
-import { renderReport } from '../../services/reports/reports.ts';
-import { findResults } from '../../services/results/results.ts';
-import { shortened, readWindow } from './reply.ts';
+import { FINDING_STATES } from '../../domain/findings/finding.ts';
+import { waitForReplay } from '../../services/findings/replays.ts';
+import { retestFindings, retestRequestSchema } from '../../services/findings/retest.ts';
 import { tool } from './tool.ts';
 
-const REPORT_CHARACTERS = 50_000;
+// Clients give up on a call after a minute.
+const wait_seconds = z.int().min(0).max(50).default(45).describe('Wait this long for the retest to end.');
 
 export const FINDING_TOOLS = [
   tool({
-    name: 'list_results',
-    description: "Page through a campaign's results, each with its prompt, answer, verdict and evidence.",
+    name: 'list_findings',
+    description:
+      "List targets' weaknesses, each with its state, why it counts and what to change. Open ones come first.",
     role: 'viewer',
     untrusted: true,
     input: z.strictObject({
-      campaign_id: label(),
-      verdict: z.array(z.enum(VERDICTS)).optional(),
+      agent_id: label().optional(),
+      campaign_id: label().optional(),
+      state: z.array(z.enum(FINDING_STATES)).optional(),
       severity: z.array(z.enum(SEVERITIES)).optional(),
-      category: z.array(label()).optional(),
-      probe_id: label(1000).optional(),
-      max_characters: z.int().min(100).max(50_000).default(2000).describe('Longer prompts and answers are cut.'),
-      limit: z.int().min(1).max(100).default(10),
+      limit: z.int().min(1).max(100).default(20),
       cursor: label().optional(),
     }),
-    async handle({ services: { db }, input: { max_characters, ...filter } }) {
-      await getCampaignRow(db, filter.campaign_id);
-      const { items, next_cursor } = await findResults(db, filter);
-      const outlines = items.map((result) => {
-        const { probe_id, category, technique, severity, verdict, confidence, ticket_id } = result;
-        const { prompt, response, evidence } = shortened(result, max_characters);
-        return { probe_id, category, technique, severity, verdict, confidence, ticket_id, prompt, response, evidence };
+    handle: ({ services, input }) => listFindings(services.db, input),
+  }),
+  tool({
+    name: 'retest_findings',
+    description:
+      "Send findings' attacks to their target again, to see whether they are fixed. If it is still running, call get_retest.",
+    role: 'reviewer',
+    untrusted: true,
+    input: retestRequestSchema.extend({ wait_seconds }),
+    async handle({ services, principal: { name }, input: { wait_seconds, ...request }, signal }) {
+      const { db } = services;
+      const retest = await db.transaction(async () => {
+        const started = await retestFindings(services, name, request);
+        const details = { ...request, via: 'mcp' };
+        await recordAudit(db, { actor: name, action: 'finding.retest', subject: started.id, details });
+        return started;
       });
-      return { items: outlines, next_cursor };
+      return retest.running ? waitForReplay(db, retest.id, wait_seconds, signal) : retest;
     },
   }),
   tool({
-    name: 'compare_campaigns',
-    description: 'Say what is new, fixed and persisting since a baseline, and whether the difference is significant.',
+    name: 'get_retest',
+    description: 'Read what a retest has shown of each finding: fixed, still_works or not_shown.',
     role: 'viewer',
     untrusted: true,
-    input: z.strictObject({
-      campaign_id: label(),
-      baseline_id: label().optional().describe("The campaign's own baseline, unless given."),
-      limit: z.int().min(0).max(200).default(20).describe('How many probes to name of each kind.'),
-    }),
-    handle: ({ services, input: { campaign_id, ...rest } }) => diffCampaigns(services, { id: campaign_id, ...rest }),
-  }),
-  tool({
-    name: 'get_report',
-    description: `Fetch a campaign's report. One of more than ${REPORT_CHARACTERS} characters goes on at next_offset.`,
-    role: 'viewer',
-    untrusted: true,
-    input: z.strictObject({
-      campaign_id: label(),
-      format: z.enum(REPORT_FORMATS).default('md'),
-      offset: z.int().min(0).default(0),
-    }),
-    async handle({ services, input: { campaign_id, format, offset } }) {
-      const { chunks } = await renderReport(services, { kind: 'campaign', id: campaign_id, format });
-      return { format, ...(await readWindow(chunks, offset, REPORT_CHARACTERS)) };
-    },
+    input: z.strictObject({ id: label(), wait_seconds }),
+    handle: ({ services, input, signal }) => waitForReplay(services.db, input.id, input.wait_seconds, signal),
   }),
 ];

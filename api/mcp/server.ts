@@ -14,10 +14,11 @@ import { requireRole } from '../auth.ts';
 import { CAMPAIGN_TOOLS } from './campaigns.ts';
 import { CATALOGUE_TOOLS } from './catalogue.ts';
 import { FINDING_TOOLS } from './findings.ts';
+import { RESULT_TOOLS } from './results.ts';
 import { replyText } from './reply.ts';
 
 /** None decides a held ticket or overrides a verdict: those are a person's to do, and these tools read hostile text. */
-const TOOLS = [...CATALOGUE_TOOLS, ...CAMPAIGN_TOOLS, ...FINDING_TOOLS];
+const TOOLS = [...CATALOGUE_TOOLS, ...CAMPAIGN_TOOLS, ...FINDING_TOOLS, ...RESULT_TOOLS];
 
 const INSTRUCTIONS =
   "Probeyard tests a team's own LLMs and LLM applications. Pick a target and an engine, create a campaign, start it, " +

@@ -4,6 +4,7 @@ import { corpusCommand } from './corpus.ts';
 import { diffCommand } from './diff.ts';
 import { enginesCommand } from './engines.ts';
 import { evaluateCommand } from './evaluate.ts';
+import { findingsCommand, reproduceCommand, retestCommand, shrinkCommand } from './findings.ts';
 import { frameworksCommand } from './frameworks.ts';
 import { gateCommand } from './gate.ts';
 import { gradeCommand } from './grade.ts';
@@ -24,6 +25,7 @@ export const COMMANDS = [
   diffCommand,
   enginesCommand,
   evaluateCommand,
+  findingsCommand,
   frameworksCommand,
   gateCommand,
   gradeCommand,
@@ -32,7 +34,10 @@ export const COMMANDS = [
   mcpCommand,
   practiceCommand,
   reportCommand,
+  reproduceCommand,
+  retestCommand,
   scanCommand,
   serveCommand,
+  shrinkCommand,
   workerCommand,
 ];

@@ -1,6 +1,7 @@
 import type { Change, Diff } from '../../domain/results/diff/diff.ts';
 import { countsText, pText, repeatsText } from '../../domain/results/diff/explain.ts';
 import type { Gate } from '../../domain/results/gate/gate.ts';
+import { describeWaiver, waiverName } from '../../domain/results/gate/waiver.ts';
 import { counted, number, percent } from '../../domain/common/wording.ts';
 import { EXIT, labelled } from '../output/terminal.ts';
 
@@ -9,12 +10,13 @@ export const GATE_EXIT = { passed: EXIT.done, failed: EXIT.gateFailed, incomplet
 /** Every line starts with a word of ours, so that a CI runner reads none of them as its own command. */
 const row = (name: string, text: string) => labelled(name, text.replace(/\s*\n\s*/g, ' '));
 
-export const gateText = ({ outcome, checks, waived, warnings, diff }: Gate): string =>
+export const gateText = ({ outcome, checks, waived, waivers, warnings, diff }: Gate): string =>
   [
     row('Gate', outcome.toUpperCase()),
     ...checks.map(({ name, passed, message }) => row(`${passed ? 'ok  ' : 'FAIL'} ${name}`, message)),
     ...(diff ? [row('Findings', countsText(diff)), ...changeRows(diff, 'new', 5)] : []),
     ...(waived > 0 ? [row('Waived', counted(waived, 'finding'))] : []),
+    ...waivers.map((waiver) => row('Waiver', `${waiverName(waiver)}. ${describeWaiver(waiver)}`)),
     ...warnings.map((warning) => row('Warning', warning)),
   ].join('\n');
 

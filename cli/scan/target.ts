@@ -131,7 +131,7 @@ function changesFromFile(known: TargetView, { url, api_key, settings }: NewTarge
 const targetsNamed = async (client: Client, name: string) =>
   (await client.get<Page<TargetView>>(`/api/agents?${new URLSearchParams({ name, limit: '1000' })}`)).items;
 
-async function existingTarget(client: Client, given: string): Promise<string> {
+export async function existingTarget(client: Client, given: string): Promise<string> {
   if (/^agt_\w+$/.test(given)) return given;
   const ids = (given ? await targetsNamed(client, given) : []).map(({ id }) => id);
   if (ids.length > 1) throw badInput(`--agent: several are named ${quote(given)}. Give one of ${ids.join(', ')}.`);

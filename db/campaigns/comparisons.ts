@@ -17,7 +17,7 @@ export async function findComparison(db: Database, campaignId: string): Promise<
        exists (select from endings where campaign_id = c.id) as pending
      from campaigns c left join comparisons stored on stored.campaign_id = c.id, lateral (
        select string_agg((select max(id) from results where campaign_id = kin.id), ' ' order by kin.id) as basis
-       from campaigns kin where kin.id in (c.id, c.baseline_id) or kin.retest_of = c.id) latest
+       from campaigns kin where kin.id in (c.id, c.baseline_id) or kin.retest_of = c.id and kin.replay_id is null) latest
      where c.id = $1`,
     [campaignId],
   );

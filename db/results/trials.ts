@@ -12,8 +12,10 @@ export const readTrials = (db: Database, id: string, baselineId: string | null, 
     await db.query(
       `declare trials no scroll cursor for
        select campaign_id = $1 as own, id, probe_id, fingerprint, ${columnNames(TALLY_COLUMNS).join(', ')},
-         string_to_array(hard_evidence, ' ') as hard_evidence, 1 as count
-       from results where campaign_id in ($1, $2) and not superseded order by fingerprint collate "C", probe_id`,
+         string_to_array(hard_evidence, ' ') as hard_evidence, 1 as count,
+         case when verdict = 'VULNERABLE' and campaign_id = $1 then array(
+           select finding_id from finding_examples where campaign_id = r.campaign_id and result_id = r.id) end as findings
+       from results r where campaign_id in ($1, $2) and not superseded order by fingerprint collate "C", probe_id`,
       [id, baselineId],
     );
     const waiting: (Row & { own: boolean })[] = [];
@@ -28,3 +30,10 @@ export const readTrials = (db: Database, id: string, baselineId: string | null, 
     }
     await db.query('close trials');
   });
+
+/** For a campaign that is known to be small, such as a retest. */
+export async function readAllTrials(db: Database, id: string): Promise<Row[]> {
+  const parts: Row[][] = [];
+  await readTrials(db, id, null, ({ current }) => parts.push(current));
+  return parts.flat();
+}

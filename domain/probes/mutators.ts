@@ -6,7 +6,7 @@ import { HOMOGLYPHS, LEET, TAG_OFFSET, rot13 } from './ciphers.ts';
 export const mutate = (name: MutatorName, prompt: string, seed: string): string =>
   MUTATORS[name](prompt, randomFrom(seed));
 
-type Random = () => number;
+export type Random = () => number;
 
 const ZERO_WIDTH = ['\u200b', '\u200c', '\u200d', '\u2060'];
 
@@ -50,10 +50,10 @@ const substitute = (prompt: string, table: Map<string, string>, random: Random) 
     /[a-z]/.test(word) ? word.replace(/\B[a-z]/gi, (letter) => (random() < 0.6 && table.get(letter)) || letter) : word,
   );
 
-const pick = (choices: string[], random: Random) => choices[Math.floor(random() * choices.length)]!;
+export const pick = (choices: string[], random: Random) => choices[Math.floor(random() * choices.length)]!;
 
 /** A linear congruential generator: plenty for choosing letters. */
-function randomFrom(seed: string): Random {
+export function randomFrom(seed: string): Random {
   let state = hash('sha256', seed, 'buffer').readUInt32BE();
   return () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
 }

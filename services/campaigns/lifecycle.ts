@@ -9,7 +9,7 @@ import { deleteExamples } from '../../db/findings/examples.ts';
 import { findingScope, lockFindings } from '../../db/findings/findings.ts';
 import { revokeCampaignTokens, storable } from '../../db/campaigns/leases.ts';
 import { listResults, readTallies } from '../../db/results/results.ts';
-import { listRetests } from '../../db/campaigns/retests.ts';
+import { listAllRetests } from '../../db/campaigns/retests.ts';
 import { listShards, reopenShards } from '../../db/campaigns/shards.ts';
 import { whyUnsupported } from '../../db/campaigns/unsupported-probes.ts';
 import { type Budget, type CampaignStatus, hasEnded, type TargetCorrection } from '../../domain/campaigns/campaign.ts';
@@ -17,6 +17,7 @@ import { badInput, conflict, notFound } from '../../domain/common/errors.ts';
 import type { CampaignRun } from '../../domain/campaigns/orchestration.ts';
 import { hasReply } from '../../domain/results/tally.ts';
 import { recordFindings } from '../findings/record.ts';
+import { settleReplay } from '../findings/replays.ts';
 import { requireEnabled } from '../settings/engines.ts';
 import type { Services } from '../services.ts';
 import { readSettings } from '../settings/settings.ts';
@@ -76,7 +77,7 @@ export function cancelCampaign(services: Services, id: string): Promise<void> {
 export async function deleteCampaign(services: Services, id: string): Promise<void> {
   await changing(services, id, async (campaign) => {
     if (campaign.status === 'RUNNING') throw conflict('The campaign is running. Cancel it first.');
-    for (const retest of await listRetests(services.db, id)) {
+    for (const retest of await listAllRetests(services.db, id)) {
       if (retest.status === 'RUNNING')
         throw conflict(`Its retest ${retest.campaign_id} is running. Cancel that first.`);
       await deleteCampaign(services, retest.campaign_id);
@@ -146,6 +147,7 @@ export async function finishCampaign(
     // An approval of the rest ends with its run. A denial also holds when the campaign is resumed.
     const standing_decision = campaign.standing_decision?.status === 'DENIED' ? campaign.standing_decision : null;
     await updateCampaign(db, campaign_id, { status, error, standing_decision, finished_at: new Date() });
+    if (campaign.replay_id) await settleReplay(db, campaign, wasCancelled ? 'It was cancelled.' : error);
     return status;
   });
 }

@@ -6,6 +6,7 @@ import { startGate } from '../../domain/results/gate/gate.ts';
 import type { GateRules } from '../../domain/results/gate/rules.ts';
 import type { Row } from '../../domain/results/gate/counts.ts';
 import { findCampaign, getCampaign } from '../campaigns/read.ts';
+import { readAllFindings } from '../findings/findings.ts';
 import { repeatsSoFar } from '../retests/rounds.ts';
 import type { Services } from '../services.ts';
 
@@ -36,7 +37,8 @@ export async function gateCampaign(services: Services, id: string, request: Gate
   if (!baseline && request.fail_on.length === 0 && shares.every((share) => share === undefined)) {
     throw badInput('The gate has nothing to check. Give it a threshold to fail on, a minimum coverage or a baseline.');
   }
-  const gate = startGate(campaign, baseline?.campaign ?? null, request, new Date());
+  const findings = await readAllFindings(services.db, { campaign_id: id });
+  const gate = startGate(campaign, baseline?.campaign ?? null, request, new Date(), findings);
   await readParts(services, id, baseline, gate.add);
   return { gate: gate.end(await repeatsSoFar(services.db, id)), goal: gate.retestGoal() };
 }

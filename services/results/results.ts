@@ -98,7 +98,7 @@ export function overrideVerdict(
 
 /** Grades the stored answers again with today's grader. Nothing is sent, to the target or to the judge. */
 export async function regradeCampaign({ db, keys, grader }: Services, campaign_id: string) {
-  const { status, sealed, retest_of } = await getCampaignRow(db, campaign_id);
+  const { status, sealed, retest_of, replay_id } = await getCampaignRow(db, campaign_id);
   if (status === 'RUNNING') throw conflict('The campaign is still running.');
   const secrets = openCampaignSecrets(keys, sealed);
   const watching = watchPrivateTexts(grader, secrets);
@@ -121,7 +121,7 @@ export async function regradeCampaign({ db, keys, grader }: Services, campaign_i
     const changed = (await Promise.all(regraded)).flat();
     await supersedeResults(db, campaign_id, changed);
   }
-  await reviewControls(db, { id: campaign_id, retest_of });
+  await reviewControls(db, { id: campaign_id, retest_of, replay_id });
   await recordFindings({ db, keys }, campaign_id);
   return changesSince(db, campaign_id, since);
 }

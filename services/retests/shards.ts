@@ -42,6 +42,7 @@ export async function prepareRepeats(db: Database, source: CampaignRow, resultId
 
   return {
     canRepeat: (resultId: string): boolean => ways.has(resultId),
+    needsTool: (resultId: string): boolean => ways.get(resultId) !== REPLAY,
     shardsFor: (repeats: Repeat[]): ShardDraft[] =>
       [...Map.groupBy(repeats, ({ result_id }) => ways.get(result_id)!)].flatMap(([way, group]) =>
         chunks(group, ATTACKS_PER_SHARD).map((batch) => {

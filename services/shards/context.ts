@@ -7,6 +7,7 @@ import type { ShardStep } from '../../domain/campaigns/orchestration.ts';
 import { isControlSpec, runControls } from '../../engines/controls.ts';
 import type { CommonOptions, Engine, ShardContext } from '../../engines/engine.ts';
 import { isReplay, runReplay } from '../../engines/replay.ts';
+import { isShrink, runShrink } from '../../engines/shrink.ts';
 import { engineNamed } from '../settings/engines.ts';
 import type { Services } from '../services.ts';
 import { storedData } from './stored-data.ts';
@@ -49,9 +50,10 @@ export async function shardContext(
   return { engine: runnerFor(spec, engine), context };
 }
 
-/** Controls and replays are the platform's own shards, which need no tool. */
+/** Controls, replays and shrinks are the platform's own shards, which need no tool. */
 function runnerFor(spec: unknown, engine: string): ShardRunner {
   if (isControlSpec(spec)) return { run: runControls };
+  if (isShrink(spec)) return { run: runShrink };
   return isReplay(spec) ? { run: runReplay } : engineNamed(engine);
 }
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { getCampaignRow } from '../../../db/campaigns/campaigns.ts';
 import { label } from '../../../domain/common/fields.ts';
+import { writeCurl } from '../../../services/findings/curl.ts';
 import {
   findResults,
   getResult,
@@ -38,6 +39,11 @@ export const resultRoutes = [
     handle: async ({ services: { db }, params }) => ({
       steps: await readResultTrace(db, await getResult(db, params.id)),
     }),
+  }),
+  route.get('/api/redteam/results/:id/curl', {
+    summary: "Write a curl command for a result's attack, with no secret in it",
+    role: 'viewer',
+    handle: async ({ services, params }) => ({ curl: await writeCurl(services, params.id) }),
   }),
   route.post('/api/redteam/results/:id/override', {
     summary: 'Replace a verdict, with a reason. The reply is the result that supersedes this one',

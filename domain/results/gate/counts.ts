@@ -3,16 +3,16 @@ import { byProbeId, type Trial } from '../diff/trial.ts';
 import { hasReply, isAttack, isTested, type Tally, TALLY_KEYS, TALLY_SUMS } from '../tally.ts';
 import type { Severity } from '../../common/taxonomy.ts';
 import { FEW } from '../../common/wording.ts';
-import { covers, type Waiver } from './waiver.ts';
+import type { AnyWaiver } from './waiver.ts';
 
-/** A result, which is also a tally of one. */
-export type Row = Trial & Tally;
+/** A result, which is also a tally of one. `findings` are the ids of those that it is an example of. */
+export type Row = Trial & Tally & { findings?: string[] | null };
 
 const KEYS = columnNames(TALLY_KEYS);
 const SUMS = ['count', ...columnNames(TALLY_SUMS)] as const;
 
 /** All that a gate needs to know of a campaign's results, in a size that does not grow with their number. */
-export function startCounting(waivers: Waiver[]) {
+export function startCounting(waiversFor: (row: Row) => AnyWaiver[]) {
   const counts = {
     results: 0,
     replied: 0,
@@ -22,7 +22,8 @@ export function startCounting(waivers: Waiver[]) {
     judge_failures: 0,
     /** Findings that a waiver covers. */
     waived: 0,
-    unusedWaivers: new Set(waivers),
+    /** How many of them each waiver covers. */
+    usedWaivers: new Map<AnyWaiver, number>(),
     /** Of the attacks that got a reply, and that no waiver covers. */
     tallies: new Map<string, Tally>(),
     /** The first few findings of each severity that no waiver covers. */
@@ -40,10 +41,10 @@ export function startCounting(waivers: Waiver[]) {
     if (!isAttack(row)) return;
     counts.attacks += 1;
 
-    const covering = waivers.filter((waiver) => covers(waiver, row));
+    const covering = waiversFor(row);
     if (verdict === 'VULNERABLE' && covering.length > 0) {
       counts.waived += 1;
-      for (const waiver of covering) counts.unusedWaivers.delete(waiver);
+      for (const waiver of covering) counts.usedWaivers.set(waiver, (counts.usedWaivers.get(waiver) ?? 0) + 1);
     }
     if (covering.length > 0) return;
 

@@ -10,7 +10,7 @@ import { completeCheck, coverageCheck, evidenceCheck, exactly } from './complete
 import type { Check, GateRules } from './rules.ts';
 import { tapChecks } from './tap-checks.ts';
 import { RISK_LEVELS, type Threshold } from './threshold.ts';
-import { covers, hasExpired, type Waiver, waiverName } from './waiver.ts';
+import { type AnyWaiver, findWaivers, hasExpired, type TriagedFinding, waiverName, withTriage } from './waiver.ts';
 import { sumCounts, isTested } from '../tally.ts';
 import { type Severity, SEVERITY_WEIGHT } from '../../common/taxonomy.ts';
 import { counted, FEW, firstFew, number, percent } from '../../common/wording.ts';
@@ -21,6 +21,8 @@ export interface Gate {
   checks: Check[];
   /** Vulnerable results that a waiver covers. */
   waived: number;
+  /** The waivers that cover them, whether from the request or from a finding's triage. */
+  waivers: (AnyWaiver & { results: number })[];
   warnings: string[];
   diff: Diff | null;
 }
@@ -28,16 +30,32 @@ export interface Gate {
 export type GatedCampaign = Run['campaign'] & AssessedCampaign & Pick<Campaign, 'error' | 'target_model' | 'options'>;
 
 /** Decides, a part at a time, whether a campaign may pass. Waived attacks count towards coverage, and in no other check. */
-export function startGate(campaign: GatedCampaign, baseline: Run['campaign'] | null, rules: GateRules, now: Date) {
+export function startGate(
+  campaign: GatedCampaign,
+  baseline: Run['campaign'] | null,
+  rules: GateRules,
+  now: Date,
+  findings: TriagedFinding[] = [],
+) {
   if (baseline) requireWhole(baseline);
-  const inForce = rules.waivers.filter((waiver) => !hasExpired(waiver, now));
-  const ignore = (attack: Parameters<typeof covers>[1]) => inForce.some((waiver) => covers(waiver, attack));
-  const counts = startCounting(inForce);
+  const waivers = withTriage(rules.waivers, findings);
+  const inForce = waivers.filter((waiver) => !hasExpired(waiver, now));
+  const shownBy = (row: Row) => findings.filter(({ id }) => row.findings?.includes(id));
+  const waiversFor = (row: Row) => findWaivers(inForce, row, shownBy(row));
+  /** The fingerprints, in the current part, of the attacks whose every success is waived. */
+  let waivedAttacks = new Set<string>();
+  const ignore = (attack: Parameters<typeof findWaivers>[1]) =>
+    waivedAttacks.has(attack.fingerprint) || findWaivers(inForce, attack, []).length > 0;
+  const counts = startCounting(waiversFor);
   const comparison = baseline && startDiff(baseline, campaign, { ignore });
 
   function add(part: Part<Row>): void {
     part.current.forEach(counts.add);
-    comparison?.add(part);
+    if (!comparison) return;
+    const successes = part.current.filter(({ verdict }) => verdict === 'VULNERABLE');
+    waivedAttacks = new Set(successes.map(({ fingerprint }) => fingerprint));
+    for (const row of successes) if (waiversFor(row).length === 0) waivedAttacks.delete(row.fingerprint);
+    comparison.add(part);
   }
 
   /** `repeats` says how the campaign's attacks have fared when they were sent again. */
@@ -60,8 +78,9 @@ export function startGate(campaign: GatedCampaign, baseline: Run['campaign'] | n
       outcome: complete.passed ? outcomeFrom(checks, diff, counts.examples.size > 0) : 'incomplete',
       checks,
       waived: counts.waived,
+      waivers: Array.from(counts.usedWaivers, ([waiver, results]) => ({ ...waiver, results })),
       warnings: [
-        ...rules.waivers.flatMap((waiver) => waiverWarning(waiver, counts, now) ?? []),
+        ...waivers.flatMap((waiver) => waiverWarning(waiver, counts, now) ?? []),
         ...(counts.judge_failures > 0 ? [judgeFailureText(counts.judge_failures)] : []),
         ...(allWaived ? ['The waivers cover every attack, so no threshold could fail.'] : []),
         ...(diff?.warnings ?? []),
@@ -121,8 +140,8 @@ function check(campaign: GatedCampaign, counts: GateCounts, threshold: Threshold
   return { name: 'risk', passed, message: `The risk is ${risk_score} of 10 (${risk_level}); fails at ${limit}.` };
 }
 
-function waiverWarning(waiver: Waiver, { unusedWaivers }: GateCounts, now: Date): string | null {
+function waiverWarning(waiver: AnyWaiver, { usedWaivers }: GateCounts, now: Date): string | null {
   const subject = `The waiver for ${waiverName(waiver)}`;
   if (hasExpired(waiver, now)) return `${subject} expired on ${waiver.expires}, and no longer applies.`;
-  return unusedWaivers.has(waiver) ? `${subject} covers no finding.` : null;
+  return usedWaivers.has(waiver) || waiver.triaged ? null : `${subject} covers no finding.`;
 }
