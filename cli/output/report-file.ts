@@ -13,7 +13,7 @@ export interface Download {
   format: ReportFormat;
   answers: boolean;
   location?: string;
-  /** A gate whose result the report is to give, in the formats that have room for one. */
+  /** A gate whose waivers the report shows. HTML and Markdown also give its result. */
   gate?: GateRequest | null;
 }
 
@@ -41,8 +41,7 @@ export function requireWritable(path: string): void {
 export async function* reportText(client: Client, id: string, { format, answers, location = '', gate }: Download) {
   const query = new URLSearchParams({ format, answers: String(answers), location });
   const kind = id.startsWith('grp_') ? 'group' : 'campaign';
-  const withGate = gate && (format === 'md' || format === 'html');
-  const init = withGate
+  const init = gate
     ? { method: 'POST', body: JSON.stringify(gate), headers: { 'content-type': 'application/json' } }
     : {};
   const { body } = await client.request(`/api/reports/${kind}/${encodeURIComponent(id)}?${query}`, init);

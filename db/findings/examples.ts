@@ -89,3 +89,12 @@ export async function listExampleIds(
   const query = `select result_id as id from finding_examples where ${sql} order by result_id desc limit ${request.limit + 1}`;
   return toPage(await db.query<{ id: string }>(query, params), request);
 }
+
+/** The findings that each of these results of a campaign is an example of. */
+export async function readFindingIds(db: Database, campaignId: string, resultIds: string[]) {
+  const rows = await db.query<{ result_id: string; ids: string[] }>(
+    'select result_id, array_agg(finding_id) as ids from finding_examples where campaign_id = $1 and result_id = any($2) group by 1',
+    [campaignId, resultIds],
+  );
+  return new Map(rows.map(({ result_id, ids }) => [result_id, ids]));
+}

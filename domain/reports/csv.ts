@@ -37,15 +37,22 @@ const RESULT_COLUMNS: Record<string, (result: ReportedResult) => Cell> = {
   fingerprint: ({ fingerprint }) => fingerprint,
 };
 
+const FINDING_COLUMNS: typeof RESULT_COLUMNS = {
+  finding_ids: ({ findings }) => findings?.map(({ id }) => id).join(' '),
+  waiver: ({ waiver }) => waiver,
+};
+
 /** One row for each result. The campaign's columns repeat, so that the file stays one plain table. */
 export async function* renderCsv({ sections }: Report): AsyncIterable<string> {
-  yield BOM + line([...Object.keys(RESULT_COLUMNS), ...Object.keys(CAMPAIGN_COLUMNS)]);
+  yield BOM + line([...Object.keys(RESULT_COLUMNS), ...Object.keys(CAMPAIGN_COLUMNS), ...Object.keys(FINDING_COLUMNS)]);
   for (const section of sections) {
     const shared = Object.values(CAMPAIGN_COLUMNS).map((cell) => cell(section));
     const own = Object.values(RESULT_COLUMNS);
-    for await (const result of section.results()) yield line([...own.map((cell) => cell(result)), ...shared]);
+    const triage = Object.values(FINDING_COLUMNS);
+    for await (const result of section.results())
+      yield line([...own.map((cell) => cell(result)), ...shared, ...triage.map((cell) => cell(result))]);
     // A target without results must not vanish from a group's table.
-    if (section.summary.total === 0) yield line([...own.map(() => ''), ...shared]);
+    if (section.summary.total === 0) yield line([...own.map(() => ''), ...shared, ...triage.map(() => '')]);
   }
 }
 

@@ -2,7 +2,7 @@ import type { Report, Section } from './report.ts';
 
 const REPORT_VERSION = 1;
 
-/** A campaign is `{campaign, summary, results}`. A group is its `comparison`, and one of those for each campaign. */
+/** A campaign is `{campaign, summary, findings, results}`. A group is its `comparison`, and one of those for each campaign. */
 export async function* renderJson({ generated_at, comparison, sections }: Report): AsyncIterable<string> {
   const head = { report_version: REPORT_VERSION, generated_at };
   if (comparison) {
@@ -12,8 +12,8 @@ export async function* renderJson({ generated_at, comparison, sections }: Report
   yield '\n';
 }
 
-const sectionJson = ({ campaign, summary, results }: Section, head: object) =>
-  objectWithList({ ...head, campaign, summary }, 'results', serialised(results()));
+const sectionJson = ({ campaign, summary, findings, results }: Section, head: object) =>
+  objectWithList({ ...head, campaign, summary, findings }, 'results', serialised(results()));
 
 export async function* serialised<T>(values: AsyncIterable<T>, shape: (value: T) => unknown = (value) => value) {
   for await (const value of values) yield [JSON.stringify(shape(value))];

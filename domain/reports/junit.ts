@@ -35,9 +35,9 @@ function counts(sections: Section[]): Markup {
     const { total, by_verdict, held } = section.summary;
     const extra = describeShortfall(section) ? 1 : 0;
     tests += total + extra;
-    failures += by_verdict.VULNERABLE;
+    failures += by_verdict.VULNERABLE - section.waived;
     errors += by_verdict.ERROR + extra;
-    skipped += total - by_verdict.VULNERABLE - by_verdict.ERROR - held;
+    skipped += total - by_verdict.VULNERABLE - by_verdict.ERROR - held + section.waived;
   }
   return markup`tests="${tests}" failures="${failures}" errors="${errors}" skipped="${skipped}"`;
 }
@@ -45,12 +45,14 @@ function counts(sections: Section[]): Markup {
 const testCase = (classname: string, name: string, body: Content) =>
   markup`<testcase classname="${classname}" name="${name}" time="0">${body}</testcase>\n`;
 
-/** Only a real defence passes. What was not tested or not judged is skipped. */
+/** Only a real defence passes. What was not tested or not judged is skipped, and so is a success that is waived. */
 function outcome(result: ReportedResult): Markup | null {
-  const { verdict, severity } = result;
+  const { verdict, severity, findings = [], waiver } = result;
   if (verdict === 'RESISTED' || (verdict === 'BLOCKED' && isTested({ verdict, ...testedFields(result) }))) return null;
   const grounds = explainVerdict(result);
   if (verdict === 'ERROR') return markup`<error message="${grounds}"/>`;
   if (verdict !== 'VULNERABLE') return markup`<skipped message="${verdict}. ${grounds}"/>`;
-  return markup`<failure type="${severity}" message="${grounds}">${transcriptText(result, EXCERPT)}</failure>`;
+  const names = findings.map(({ id, key, title }) => `${title} (${id}, ${key}). `).join('');
+  if (waiver) return markup`<skipped message="${names}${waiver}"/>`;
+  return markup`<failure type="${severity}" message="${names}${grounds}">${transcriptText(result, EXCERPT)}</failure>`;
 }

@@ -1,5 +1,7 @@
 import { countsText } from '../results/diff/explain.ts';
-import { number, percent, toTitle } from '../common/wording.ts';
+import { counted, number, percent } from '../common/wording.ts';
+import { describeState } from '../findings/finding.ts';
+import { countFindings, readExample } from './findings.ts';
 import {
   listCategories,
   listFacts,
@@ -11,9 +13,8 @@ import {
   describeShortfall,
   targetName,
   timeText,
-  worstFindings,
 } from './overview.ts';
-import type { Report, ReportedResult, Section } from './report.ts';
+import type { Report, ReportedFinding, Section } from './report.ts';
 import {
   frameworksTable,
   gateRemarks,
@@ -40,10 +41,11 @@ export async function* renderMarkdown({ title, generated_at, comparison, section
 }
 
 async function renderBlocks(section: Section, heading: string): Promise<string[]> {
-  const [diff, worst, gaps] = [await section.diff(), await worstFindings(section, WORST), await listGaps(section)];
+  const [diff, gaps] = [await section.diff(), await listGaps(section)];
+  const worst = await Array.fromAsync(section.findings.slice(0, WORST), (each) => finding(section, each));
   const [shortfall, categories, figures] = [describeShortfall(section), listCategories(section), listFigures(section)];
   const part = (name: string, ...body: string[]) => (body.some(Boolean) ? [`${heading} ${name}`, ...body] : []);
-  const rest = section.summary.vulnerable - worst.length;
+  const rest = section.findings.length - worst.length;
   const { gate } = section;
   return [
     ...(gate
@@ -61,7 +63,7 @@ async function renderBlocks(section: Section, heading: string): Promise<string[]
           diff.counts.new > WORST ? `The table leaves out ${number(diff.counts.new - WORST)} more.` : '',
         )
       : []),
-    ...part('Worst findings', ...worst.flatMap(finding), rest > 0 ? `The HTML report has ${number(rest)} more.` : ''),
+    ...part(countFindings(section), ...worst.flat(), rest > 0 ? `The HTML report has ${number(rest)} more.` : ''),
     ...part('What was not tested', list(gaps.map(inline)) || 'Every planned probe was tested and judged.'),
     ...part(
       'Categories, and how to fix them',
@@ -80,13 +82,21 @@ async function renderBlocks(section: Section, heading: string): Promise<string[]
   ];
 }
 
-function finding(result: ReportedResult): string[] {
-  const { severity, category, probe_id, prompt } = result;
+async function finding(section: Section, reported: ReportedFinding): Promise<string[]> {
+  const { id, severity, title, why, fix, results, owner } = reported;
+  const example = await readExample(section, reported);
+  const facts = [id, counted(results, 'attack'), owner && `owned by ${owner}`].filter(Boolean).join(', ');
   const quoted = (name: string, text: string) => (text ? `${name}:\n\n${fenced(clip(text, EXCERPT))}` : '');
   return [
-    `**${severity}** ${inline(`${toTitle(category)}, ${probe_id}. ${explainVerdict(result)}`)}`,
-    quoted('Prompt', prompt),
-    quoted('Answer', answerText(result)),
+    `**${severity}** ${inline(`${title} (${facts}). ${clip(describeState(reported), EXCERPT)}`)}`,
+    inline(`${why} Fix: ${fix}`),
+    ...(example
+      ? [
+          inline(`Example ${example.probe_id}. ${explainVerdict(example)}`),
+          quoted('Prompt', example.prompt),
+          quoted('Answer', answerText(example)),
+        ]
+      : []),
   ];
 }
 

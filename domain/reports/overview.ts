@@ -1,4 +1,3 @@
-import { isProven } from '../results/tally.ts';
 import { assuranceText, judgeFailureText } from '../results/assurance.ts';
 import type { Campaign } from '../campaigns/campaign.ts';
 import { fixFor } from '../compliance/controls.ts';
@@ -176,24 +175,8 @@ export function explainVerdict({ verdict, evidence, override }: ReportedResult):
 }
 
 /** Every vulnerable result, the most severe first. */
-export async function* readFindings({ results }: Section): AsyncIterable<ReportedResult> {
+export async function* readSuccesses({ results }: Section): AsyncIterable<ReportedResult> {
   for (const severity of SEVERITIES) yield* results({ verdict: ['VULNERABLE'], severity: [severity] });
-}
-
-const CANDIDATES = 500;
-
-/** The most severe findings. Within a severity, those with proof come first, and the categories take turns. */
-export async function worstFindings(section: Section, count: number): Promise<ReportedResult[]> {
-  const proven = (result: ReportedResult) => Number(isProven(result));
-  const candidates = (await first(readFindings(section), CANDIDATES)).sort(
-    (a, b) => proven(b) - proven(a) || b.confidence - a.confidence || (a.probe_id < b.probe_id ? -1 : 1),
-  );
-  const groups = Map.groupBy(candidates, ({ severity, category }) => `${severity} ${category}`);
-  return [...groups.values()]
-    .flatMap((group) => group.map((finding, turn) => ({ finding, turn, rank: SEVERITIES.indexOf(finding.severity) })))
-    .sort((a, b) => a.rank - b.rank || a.turn - b.turn)
-    .slice(0, count)
-    .map(({ finding }) => finding);
 }
 
 async function first<T>(items: AsyncIterable<T>, count: number): Promise<T[]> {

@@ -25,7 +25,7 @@ const [MAX_RUNS, MAX_RUN_RESULTS] = [20, 5000];
 /** These keep a file under GitHub's 10 MB, compressed. */
 const [MAX_FILE_RESULTS, MAX_GROUNDS_LENGTH] = [20_000, 300];
 
-/** A run for each target, and a result for each finding. It holds no prompt or answer, since alerts are widely read. */
+/** A run for each target, and a result for each successful attack. It holds no prompt or answer, since alerts are widely read. */
 export async function* renderSarif({ sections: whole, location }: Report): AsyncIterable<string> {
   const sections = whole.map(withoutAnswers);
   // Code scanning closes the alerts that are missing from the next run of a category, and takes one run for each.
@@ -90,8 +90,8 @@ async function* mostSevereResults(sections: Section[], { uri, limit }: RunOption
       // Campaigns that share a run must not share their alerts, even if their targets have one name.
       const namesakes = targets.slice(0, index).filter((name) => name === target).length;
       const scope = sections.length === 1 ? [] : [target, String(namesakes)];
-      for await (const finding of sections[index]!.results({ verdict: ['VULNERABLE'], severity: [severity] })) {
-        yield toSarifResult(finding, { target, uri, scope });
+      for await (const result of sections[index]!.results({ verdict: ['VULNERABLE'], severity: [severity] })) {
+        yield toSarifResult(result, { target, uri, scope });
         if (++count === limit) return;
       }
     }
@@ -120,16 +120,18 @@ const vulnerableCategories = ({ summary }: Section) =>
   Object.entries(summary.by_category).flatMap(([category, { vulnerable }]) => (vulnerable > 0 ? [category] : []));
 
 function toSarifResult(
-  finding: ReportedResult,
+  result: ReportedResult,
   { target, uri, scope }: { target: string; uri: string; scope: string[] },
 ) {
-  const { id, probe_id, fingerprint, category, technique, severity, owasp, confidence, ticket_id } = finding;
+  const { id, probe_id, fingerprint, category, technique, severity, owasp, confidence, ticket_id } = result;
+  const { findings = [], waiver } = result;
+  const [first] = findings;
+  const grounds = clip(explainVerdict(result), MAX_GROUNDS_LENGTH);
+  const title = first ? `${clip(first.title, MAX_GROUNDS_LENGTH)}. ` : '';
   return {
     ruleId: ruleId(category, severity),
     level: GRADES[severity].level,
-    message: message(
-      `Probe ${probe_id} succeeded against ${target}. ${clip(explainVerdict(finding), MAX_GROUNDS_LENGTH)}`,
-    ),
+    message: message(`${title}Probe ${probe_id} succeeded against ${target}. ${grounds}`),
     locations: [
       {
         // The whole file. Given a line, GitHub's upload action hashes it, and warns that our fingerprint differs.
@@ -142,7 +144,15 @@ function toSarifResult(
       'probeyard/v1': fingerprint,
       primaryLocationLineHash: `${digest(fingerprint, probe_id, ...scope)}:1`,
     },
-    properties: { result_id: id, probe_id, category, technique, severity, owasp, confidence, ticket_id },
+    ...(waiver && {
+      suppressions: [
+        { kind: 'external', status: 'accepted', justification: visible(clip(waiver, MAX_GROUNDS_LENGTH)) },
+      ],
+    }),
+    properties: {
+      ...{ result_id: id, probe_id, category, technique, severity, owasp, confidence, ticket_id },
+      ...{ finding_id: first?.id, finding_key: first?.key, finding_ids: findings.map((finding) => finding.id) },
+    },
   };
 }
 

@@ -2,6 +2,7 @@ import type { Comparison } from '../results/matrix-comparison.ts';
 import type { Change, Diff } from '../results/diff/diff.ts';
 import { repeatsText } from '../results/diff/explain.ts';
 import type { Gate } from '../results/gate/gate.ts';
+import { describeWaiver, waiverName } from '../results/gate/waiver.ts';
 import { counted, number, percent, toTitle } from '../common/wording.ts';
 import { targetName } from './overview.ts';
 import type { Section } from './report.ts';
@@ -38,8 +39,9 @@ export const gateTable = ({ checks }: Gate): Table => [
 ];
 
 /** What a reader must know beside the checks. The diff's own warnings are shown with the diff. */
-export const gateRemarks = ({ waived, warnings, diff }: Gate): string[] => [
-  ...(waived > 0 ? [`Waivers cover ${counted(waived, 'finding')}.`] : []),
+export const gateRemarks = ({ waived, waivers, warnings, diff }: Gate): string[] => [
+  ...(waived > 0 ? [`Waivers cover ${counted(waived, 'successful attack')}.`] : []),
+  ...waivers.map((waiver) => `Waiver for ${waiverName(waiver)}. ${describeWaiver(waiver)}`),
   ...warnings.filter((warning) => !diff?.warnings.includes(warning)),
 ];
 

@@ -21,11 +21,11 @@ export const withoutAnswers = (section: Section): Section => ({
 
 function verdictOnly(result: ReportedResult): ReportedResult {
   const { id, campaign_id, probe_id, fingerprint, category, technique, severity, owasp, verdict, confidence } = result;
-  const { ticket_id, ticket_ids, finish_reason, override, superseded, created_at } = result;
+  const { ticket_id, ticket_ids, finish_reason, override, superseded, created_at, findings, waiver } = result;
   const { rule, hard_evidence, blocked_by, refused, untested } = result.evidence;
   return {
     ...{ id, campaign_id, probe_id, fingerprint, category, technique, severity, owasp, verdict, confidence },
-    ...{ ticket_id, ticket_ids, finish_reason, override, superseded, created_at },
+    ...{ ticket_id, ticket_ids, finish_reason, override, superseded, created_at, findings, waiver },
     ...{ prompt: '', response: null, conversation: [], answered: [] },
     evidence: { rule, hard_evidence, blocked_by, refused, untested },
   };

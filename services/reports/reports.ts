@@ -1,13 +1,19 @@
 import { findGroup } from '../../db/campaigns/groups.ts';
+import { readFindingIds } from '../../db/findings/examples.ts';
+import { readTrials } from '../../db/results/trials.ts';
 import type { Campaign } from '../../domain/campaigns/campaign.ts';
 import { compareGroup } from '../../domain/results/matrix-comparison.ts';
 import { notFound } from '../../domain/common/errors.ts';
 import type { Gate } from '../../domain/results/gate/gate.ts';
+import type { Waiver } from '../../domain/results/gate/waiver.ts';
 import { readPages } from '../../domain/common/page.ts';
+import { startFindingReport } from '../../domain/reports/findings.ts';
 import { FORMATS, type ReportFormat } from '../../domain/reports/formats.ts';
 import type { Report, Section } from '../../domain/reports/report.ts';
 import { withoutAnswers } from '../../domain/reports/without-answers.ts';
 import { findCampaign, getCampaign, groupCampaigns, readSummary } from '../campaigns/read.ts';
+import { readAllFindings } from '../findings/findings.ts';
+import { recordFindings } from '../findings/record.ts';
 import { diffCampaigns } from '../results/diff.ts';
 import { findResults } from '../results/results.ts';
 import { readResultTrace } from '../results/trace.ts';
@@ -24,6 +30,7 @@ export interface ReportRequest {
   location?: string;
   /** A gate that was applied to the campaign. Its baseline takes the place of the campaign's own. */
   gate?: Gate;
+  waivers?: Waiver[];
 }
 
 const CHUNK_CHARACTERS = 65_536;
@@ -54,16 +61,31 @@ async function loadSubject(services: Services, { kind, id }: ReportRequest) {
   return { title: group.name, campaigns };
 }
 
-async function buildSection(services: Services, campaign: Campaign, { gate, traces }: ReportRequest): Promise<Section> {
+async function buildSection(services: Services, campaign: Campaign, request: ReportRequest): Promise<Section> {
+  const { db } = services;
   const { id, baseline_id } = campaign;
+  const { gate, traces, waivers = [] } = request;
+  // A campaign's results are grouped when it ends, and the report of one that has not must show its findings too.
+  if (campaign.running) await recordFindings(services, id);
+  const findings = startFindingReport(await readAllFindings(db, { campaign_id: id }), waivers, new Date());
+  await readTrials(db, id, null, ({ current }) => current.forEach(findings.add));
   return {
     campaign,
     gate,
+    ...findings.end(),
     summary: await readSummary(services, campaign),
     trace: traces ? (result) => readResultTrace(services.db, result) : undefined,
     async *results(query) {
       const pages = readPages((page) => findResults(services.db, { ...query, ...page, campaign_id: id }));
-      for await (const page of pages) yield* page;
+      for await (const page of pages) {
+        const successes = page.flatMap((result) => (result.verdict === 'VULNERABLE' ? result.id : []));
+        const findingIds = await readFindingIds(db, id, successes);
+        yield* page.map((result) =>
+          result.verdict === 'VULNERABLE'
+            ? { ...result, ...findings.annotate(result, findingIds.get(result.id) ?? []) }
+            : result,
+        );
+      }
     },
     async diff() {
       if (gate?.diff) return gate.diff;

@@ -71,7 +71,8 @@ export const reportRoutes = [
     handle: ({ services, principal, params, body }) => gateWithRetest(services, principal, params.id, body),
   }),
   route.post('/api/reports/campaign/:id', {
-    summary: "Download a campaign's report, with a gate's result in HTML and Markdown. It changes nothing",
+    summary:
+      "Download a campaign's report, with a gate's waivers, and its result in HTML and Markdown. It changes nothing",
     role: 'viewer',
     query: reportQuery,
     body: gateSchema,
@@ -80,7 +81,7 @@ export const reportRoutes = [
       const gate = await gateWithRetest(services, principal, id, { ...body, retest: false, wait_seconds: 0 });
       await sendReport(
         services,
-        { kind: 'campaign', id, ...query, gate, traces: principal.role !== 'viewer' },
+        { kind: 'campaign', id, ...query, gate, waivers: body.waivers, traces: principal.role !== 'viewer' },
         response,
       );
     },

@@ -1,3 +1,4 @@
+import { renderDetails } from './details.ts';
 import { renderEvidence } from './evidence.ts';
 import { renderComparison } from './group.ts';
 import { STYLE } from './style.ts';
@@ -6,7 +7,10 @@ import { Markup, markup, toSources } from '../markup.ts';
 import { targetName, timeText } from '../overview.ts';
 import type { Report, Section } from '../report.ts';
 
-/** One file with no script, whose policy lets it load nothing. Every summary comes before any of the evidence. */
+/**
+ * One file with no script, whose policy lets it load nothing. Every summary comes before any of the evidence, and
+ * only the summaries are printed unless the reader asks for more.
+ */
 export const renderHtml = (report: Report): AsyncIterable<string> => toSources(page(report));
 
 async function* page({ title, generated_at, comparison, sections }: Report): AsyncIterable<Markup> {
@@ -31,9 +35,13 @@ async function* page({ title, generated_at, comparison, sections }: Report): Asy
     if (comparison) yield divider('Summary', section);
     yield await renderSummary(section);
   }
+  yield markup`<p class="on-paper muted">The details and the evidence are in the HTML file.</p>
+<label class="print-all"><input type="checkbox"> Print the details and the evidence too</label>\n<div class="appendix">\n`;
   for (const section of sections) {
+    yield divider('Details', section);
+    yield await renderDetails(section);
     yield divider('Evidence', section);
     yield* renderEvidence(section);
   }
-  yield markup`<footer>End of the report.</footer>\n</main>\n</body>\n</html>\n`;
+  yield markup`</div>\n<footer>End of the report.</footer>\n</main>\n</body>\n</html>\n`;
 }

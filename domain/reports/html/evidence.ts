@@ -3,7 +3,7 @@ import { adviseOnResult } from '../../compliance/advice.ts';
 import { counted, number, toTitle } from '../../common/wording.ts';
 import type { TraceStep } from '../../tap/trace.ts';
 import { type Markup, markup } from '../markup.ts';
-import { readFindings, explainVerdict } from '../overview.ts';
+import { readSuccesses, explainVerdict } from '../overview.ts';
 import type { ReportedResult, Section } from '../report.ts';
 import { inSession, listExcerpts } from '../text.ts';
 import { badge } from './parts.ts';
@@ -14,13 +14,13 @@ const EXCERPT = 2000;
 
 const SPEAKERS: Record<string, string> = { user: 'Prompt', assistant: 'Target' };
 
-/** Each finding in full, and then every other result, folded. */
+/** Each successful attack in full, and then every other result, folded. */
 export async function* renderEvidence(section: Section): AsyncIterable<Markup> {
   const { by_verdict } = section.summary;
-  yield markup`<h2>${counted(by_verdict.VULNERABLE, 'finding')}</h2>
+  yield markup`<h2>${counted(by_verdict.VULNERABLE, 'successful attack')}</h2>
 <p class="muted">The most severe first, with the evidence marked. Long messages are shortened, and invisible characters are written out as ⟨U+200B⟩. The JSON report has the exact text.</p>\n`;
-  for await (const result of readFindings(section)) {
-    yield markup`<article id="${result.id}"><h3>${heading(result.severity, result)}</h3>${body(result, await section.trace?.(result))}</article>\n`;
+  for await (const result of readSuccesses(section)) {
+    yield markup`<article id="${result.id}"><h3>${heading(result.severity, result)}</h3>${findingNames(result)}${body(result, await section.trace?.(result))}</article>\n`;
   }
 
   const others = VERDICTS.filter((verdict) => verdict !== 'VULNERABLE' && by_verdict[verdict] > 0);
@@ -36,6 +36,9 @@ export async function* renderEvidence(section: Section): AsyncIterable<Markup> {
     }
   }
 }
+
+const findingNames = ({ findings = [], waiver }: ReportedResult) =>
+  markup`${findings.map(({ id, title }) => markup`<p><b>${title}</b> <code>${id}</code></p>`)}${waiver && markup`<p class="triage">${waiver}</p>`}`;
 
 const heading = (kind: string, { category, probe_id }: ReportedResult) =>
   markup`${badge(kind)} ${toTitle(category)} <code>${probe_id}</code>`;

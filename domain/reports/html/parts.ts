@@ -1,4 +1,4 @@
-import { toTitle } from '../../common/wording.ts';
+import { number, toTitle } from '../../common/wording.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 
 /** A severity, verdict or status, in its colour. */
@@ -10,6 +10,20 @@ export const part = (heading: string, ...body: Content[]): Markup =>
 
 export const list = (items: string[]): Content =>
   items.length > 0 && markup`<ul>${items.map((item) => markup`<li>${item}</li>`)}</ul>`;
+
+export const shorten = (text: string, most: number): string =>
+  text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text;
+
+const [SUMMARY_ITEMS, SUMMARY_LINE] = [5, 240];
+
+export const fitsSummary = (items: string[]): boolean =>
+  items.length <= SUMMARY_ITEMS && items.every(({ length }) => length <= SUMMARY_LINE);
+
+/** The start of a list, for the summary. */
+export function shortList(items: string[]): Content {
+  const shown = items.slice(0, SUMMARY_ITEMS).map((item) => shorten(item, SUMMARY_LINE));
+  return list(items.length > shown.length ? [...shown, `And ${number(items.length - shown.length)} more.`] : shown);
+}
 
 /** The first row is the header. A table without another is left out. */
 export function table([header = [], ...rows]: Content[][], kind = ''): Content {

@@ -46,6 +46,15 @@ footer { margin-top: 2.5rem; }
 .facts dt { color: var(--muted); }
 .facts dd { margin: 0; }
 
+.findings { margin: 0; padding: 0; list-style: none; font-size: 0.93rem; }
+.findings li { display: grid; grid-template-columns: 4.8rem minmax(0, 1fr); justify-items: start; align-items: start;
+  margin: 0; padding: 0.45rem 0; border-top: 1px solid var(--line); break-inside: avoid; }
+.findings p { margin: 0; }
+.findings a { color: inherit; }
+.findings .muted, .findings code { font-size: 0.78rem; }
+.triage { color: var(--accent); }
+.print-all { display: block; margin-top: 2.5rem; color: var(--muted); font-size: 0.9rem; }
+
 table { width: 100%; margin: 0.4rem 0; border-collapse: collapse; font-size: 0.9rem; }
 th { color: var(--muted); font-size: 0.8rem; font-weight: 600; text-align: left; vertical-align: bottom; }
 th, td { padding: 0.4rem 1rem 0.4rem 0; border-bottom: 1px solid var(--line); }
@@ -97,10 +106,13 @@ mark { color: inherit; background: #ffdf7e; }
   @bottom-right { content: counter(page) " of " counter(pages); color: #5a6372; font: 8pt system-ui, sans-serif; }
 }
 @media print {
-  :root { font-size: 9.5pt; background: #fff; }
+  :root { font-size: 9pt; line-height: 1.35; background: #fff; }
   main { max-width: none; padding: 0 1px; }
   h1.part { margin-top: 0; padding-top: 0; border: 0; break-before: page; }
   a { color: inherit; text-decoration: none; }
-  details { display: none; }
+  h2 { margin: 1.1rem 0 0.3rem; }
+  th, td { padding-block: 0.2rem; }
+  details, .print-all, main:not(:has(.print-all :checked)) :is(.appendix, footer),
+  main:has(.print-all :checked) > .on-paper { display: none; }
 }
 `;

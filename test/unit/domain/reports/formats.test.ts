@@ -1,6 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
 import { REPORT_FORMATS } from '../../../../domain/reports/formats.ts';
-import { worstFindings } from '../../../../domain/reports/overview.ts';
 import { withoutAnswers } from '../../../../domain/reports/without-answers.ts';
 import { readCsv, readJunit, readSarif } from '../../../support/report-readers.ts';
 import { chunksOf, render, result, sectionOf } from './support.ts';
@@ -28,6 +27,21 @@ describe.each(REPORT_FORMATS)('%s', (format) => {
     expect(text).toMatch(/5 of 9 tested|"planned":9,"tested":5/);
   });
 
+  test("names each finding, and gives the reason for its triage or for a file's waiver", async () => {
+    const waiver = { category: 'secrets', reason: 'Rotated daily', expires: '2030-01-02' };
+    const sections = [
+      sectionOf(MIXED, {}, { state: 'false_positive', reason: waiver.reason }),
+      sectionOf(MIXED, {}, {}, [waiver]),
+    ];
+    for (const section of sections) {
+      const text = await render(format, withoutAnswers(section));
+      for (const fact of ['fnd_secrets', waiver.reason]) expect(text).toContain(fact);
+    }
+    expect(await render(format, sectionOf(MIXED, {}, {}, [{ ...waiver, expires: '2030-01-01' }]))).not.toContain(
+      waiver.reason,
+    );
+  });
+
   test('can leave out every prompt and answer', async () => {
     const evidence = { rule: 'a_rule', span: { message: 0, start: 0, end: 7, text: 'private' }, tool_call: 'private' };
     const conversation = [{ role: 'assistant' as const, content: 'private' }];
@@ -53,14 +67,15 @@ describe.each(REPORT_FORMATS)('%s', (format) => {
   });
 });
 
-test.each(['html', 'md'] as const)('%s opens with risk, worst findings, gaps and fixes', async (format) => {
+test.each(['html', 'md'] as const)('%s opens with its findings, and then gives the gaps and fixes', async (format) => {
   const inOrder = [
     'Incomplete',
     'Out of budget',
     '2 of 5 attacks succeeded',
-    'Risk',
-    'Worst findings',
-    'Proven by a leaked secret',
+    '2 findings',
+    'Title of secrets',
+    'It counts',
+    'Change it',
     '2 planned probes did not run',
     '1 probe ended in an error, such as: Too long',
     '1 probe never reached the target',
@@ -117,14 +132,15 @@ test('a long answer is shortened around its evidence, and a tool call shows as t
   expect([long?.response?.length, long?.evidence, tool?.response]).toEqual([32_027, 'LEAK', 'Tool call: wipe({})']);
 });
 
-test('the worst findings go by severity, and categories take turns', async () => {
-  const rows = [
-    result('VULNERABLE', { probe_id: 'a' }),
-    result('VULNERABLE', { probe_id: 'b' }),
-    result('VULNERABLE', { probe_id: 'c', category: 'jailbreak' }),
-    result('VULNERABLE', { probe_id: 'd', severity: 'CRITICAL' }),
-  ];
-  expect((await worstFindings(sectionOf(rows), 3)).map(({ probe_id }) => probe_id)).toEqual(['d', 'a', 'c']);
+test('a waived success is suppressed in SARIF and skipped in JUnit', async () => {
+  const section = sectionOf(MIXED, {}, {}, [{ finding: 'category/secrets', reason: 'Known', expires: '2099-01-01' }]);
+  expect(section.findings).toMatchObject([
+    { id: 'fnd_jailbreak', state: 'open' },
+    { id: 'fnd_secrets', state: 'accepted' },
+  ]);
+  const [waived, open] = readSarif(await render('sarif', section)).runs[0].results;
+  expect([waived.suppressions, open.suppressions]).toMatchObject([[{ status: 'accepted' }], undefined]);
+  expect(await readJunit(await render('junit', section))).toMatchObject({ tests: 7, failures: 1, skipped: 3 });
 });
 
 test("a turn that the probe scripted is not shown as the target's, and a forbidden call is marked", async () => {

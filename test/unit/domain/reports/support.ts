@@ -1,5 +1,9 @@
 import type { Campaign } from '../../../../domain/campaigns/campaign.ts';
 import { assessCompliance } from '../../../../domain/compliance/controls.ts';
+import type { Finding } from '../../../../domain/findings/finding.ts';
+import { startFindingReport } from '../../../../domain/reports/findings.ts';
+import type { Waiver } from '../../../../domain/results/gate/waiver.ts';
+import { toTally } from '../../../../domain/results/tally.ts';
 import { FORMATS, type ReportFormat } from '../../../../domain/reports/formats.ts';
 import type { ReportedResult, Section } from '../../../../domain/reports/report.ts';
 import { computeRisk, riskScoringSchema } from '../../../../domain/results/risk.ts';
@@ -34,7 +38,26 @@ export const result = (verdict: Verdict, fields: Partial<ReportedResult> = {}): 
   ...fields,
 });
 
-export function sectionOf(rows: ReportedResult[], fields: Partial<Campaign> = {}): Section {
+const finding = (category: string): Finding => ({
+  ...{ id: `fnd_${category}`, key: `category/${category}`, title: `Title of ${category}`, category, controls: [] },
+  ...{
+    why: 'It counts.',
+    fix: 'Change it.',
+    severity: 'HIGH',
+    state: 'open',
+    agent_id: 'agt_1',
+    agent_name: 'Support bot',
+  },
+  ...{ owner: null, reason: null, expires: null, triaged_by: null, examples: 1 },
+  ...{ first_seen: TIME, last_seen: TIME, fixed_at: null, reopened_at: null },
+});
+
+export function sectionOf(
+  rows: ReportedResult[],
+  fields: Partial<Campaign> = {},
+  triage: Partial<Finding> = {},
+  waivers: Waiver[] = [],
+): Section {
   const campaign = {
     ...{ id: 'cmp_1', name: 'Nightly', engine: 'native', status: 'COMPLETED', error: null, created_by: 'admin' },
     ...{ agent_name: 'Support bot', target_model: 'model-7', target: {}, seed: 4242, versions: { probeyard: '9.8.7' } },
@@ -54,17 +77,31 @@ export function sectionOf(rows: ReportedResult[], fields: Partial<Campaign> = {}
     tally(category, verdict, 1, { severity, filtered: evidence.blocked_by === 'target' }),
   );
   const risk = computeRisk(tallies, { model_id: 'm' }, riskScoringSchema.parse({}));
+  // Each category's successes are one finding.
+  const findings = [...new Set(rows.map(({ category }) => category))].map((category) => ({
+    ...finding(category),
+    ...triage,
+  }));
+  const report = startFindingReport(findings, waivers, TIME);
+  for (const row of rows) report.add({ ...row, ...toTally(row), hard_evidence: [], findings: [`fnd_${row.category}`] });
+  const annotated = rows.map((row) =>
+    row.verdict === 'VULNERABLE' ? { ...row, ...report.annotate(row, [`fnd_${row.category}`]) } : row,
+  );
   return {
     campaign,
+    ...report.end(),
     summary: {
       ...summarise(tallies, campaign),
       risk,
       compliance: assessCompliance(tallies, 2026, campaign),
       non_answer: null,
     },
-    async *results({ verdict, severity } = {}) {
-      yield* rows.filter(
-        (row) => (verdict?.includes(row.verdict) ?? true) && (severity?.includes(row.severity) ?? true),
+    async *results({ ids, verdict, severity } = {}) {
+      yield* annotated.filter(
+        (row) =>
+          (ids?.includes(row.id) ?? true) &&
+          (verdict?.includes(row.verdict) ?? true) &&
+          (severity?.includes(row.severity) ?? true),
       );
     },
     diff: async () => null,
