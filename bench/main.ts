@@ -4,6 +4,7 @@ import { print, say } from '../cli/output/terminal.ts';
 import { isIsolated, runIsolated } from './isolation.ts';
 import { machine } from './markdown.ts';
 import { type Bench, createMeter } from './speed/bench.ts';
+import { autoConcurrencyRow, failFastRow, largeAnswersRow } from './speed/economy.ts';
 import { gatewayRow } from './speed/gateway.ts';
 import { growthRow } from './speed/growth.ts';
 import { cpuTable, type Line, resultTable } from './speed/lines.ts';
@@ -18,6 +19,9 @@ const ROWS = {
   garak: garakRow,
   growth: growthRow,
   start: startRow,
+  'fail-fast': failFastRow,
+  'auto-concurrency': autoConcurrencyRow,
+  'large-answers': largeAnswersRow,
 };
 type RowName = keyof typeof ROWS;
 

@@ -3,11 +3,12 @@
 import { existsSync } from 'node:fs';
 import module from 'node:module';
 import { join } from 'node:path';
-import { useSupportedNode } from './lib/node.js';
+import { useModestHeap, useSupportedNode } from './lib/node.js';
 import { setUp } from './lib/set-up.js';
 
 await setUp(async () => {
   const toolsDir = await useSupportedNode();
+  useModestHeap();
   // Only a checkout has scripts/; an installed package comes built.
   const checkout = new URL('../scripts/lib/build.js', import.meta.url);
   if (existsSync(checkout)) await (await import(checkout.href)).build();

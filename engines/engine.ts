@@ -6,6 +6,7 @@ import type { GradeTickets } from '../domain/grading/grade-tickets.ts';
 import type { Grader } from '../domain/grading/grader.ts';
 import type { Probe } from '../domain/probes/probe.ts';
 import type { Profile } from '../domain/profile/profile.ts';
+import type { FailFast } from '../domain/results/gate/fail-fast.ts';
 import type { ProbeIdentity, Result, ResultDraft } from '../domain/results/result.ts';
 import type { Severity } from '../domain/common/taxonomy.ts';
 import type { TappedApplication } from '../domain/tap/injections.ts';
@@ -80,6 +81,7 @@ export interface CommonOptions {
   gateway_url?: string;
   /** Which answers also go to the LLM judge. */
   judge: 'off' | 'uncertain' | 'all';
+  fail_fast?: FailFast;
 }
 
 /** A model that helps to attack or judge: a target, or an address from settings or options. */
@@ -195,6 +197,8 @@ export interface RunContext<Config, Spec> extends ShardContext<Config, Spec> {
   submit(submission: Submission): Promise<SettledTicket>;
   /** Turns a conversation's tickets, in order, into a result, by the grader and the judge if there is one. */
   grade: GradeTickets;
+  /** Set when the scan may stop early. It starts each probe's `work` in order, a few at a time. */
+  inTurn?: <Value>(work: () => Promise<Value>) => Promise<Value>;
   /** Queues a result. All are committed before the shard counts as done. */
   record(result: ResultDraft): void;
   /** Adds a line to the shard's log, with the token masked. */

@@ -56,6 +56,8 @@ export interface SelectionRequest {
 export interface SelectionSpec {
   corpus_id: string;
   positions: string;
+  /** The same positions in the order in which to send them, where that matters. */
+  order?: number[];
   canary_line: boolean;
   tap_canary?: boolean;
   mutators: MutatorName[];
@@ -81,12 +83,14 @@ interface ScriptContext {
 /** A shard's scripts, the same on every call. The engine's config must keep the `system_prompt` option. */
 export async function loadScripts(
   { stored, campaign }: ScriptContext,
-  { corpus_id, positions, canary_line, tap_canary, mutators, generations }: SelectionSpec,
+  { corpus_id, positions, order, canary_line, tap_canary, mutators, generations }: SelectionSpec,
 ): Promise<Script[]> {
   const { seed, system_prompt } = campaign.config;
   const staging = { seed, system_prompt, canaries: campaign.canaries, canary_line, tap_canary };
   const scripts: Script[] = [];
-  for (const probe of await stored.loadProbes(corpus_id, positions)) {
+  const probes = await stored.loadProbes(corpus_id, positions);
+  const byPosition = new Map(order?.toSorted((a, b) => a - b).map((position, at) => [position, probes[at]!]));
+  for (const probe of order?.map((position) => byPosition.get(position)!) ?? probes) {
     for (const mutator of mutators.length > 0 && isMutable(probe) ? [undefined, ...mutators] : [undefined]) {
       const script = buildScript(probe, { ...staging, mutator });
       scripts.push(script);

@@ -21,6 +21,7 @@ export interface LeaseCaller extends Lease, Pick<FrozenPlan, 'concurrency' | 'he
   agent_id: string;
   model: string;
   budgeted: boolean;
+  auto_concurrency?: boolean;
 }
 
 export const unauthorized = () =>
@@ -45,5 +46,6 @@ export async function leaseCaller({ db }: Store, lease: Lease): Promise<LeaseCal
   const { agent_id, target_model: model, plan, budget } = await getCampaignRow(db, lease.campaign_id);
   const { concurrency, helpers, target } = plan;
   const budgeted = Object.keys(budget).length > 0;
-  return { kind: 'lease', ...lease, agent_id: agent_id ?? '', model, concurrency, helpers, target, budgeted };
+  const limits = { concurrency, budgeted, auto_concurrency: plan.auto_concurrency };
+  return { kind: 'lease', ...lease, agent_id: agent_id ?? '', model, helpers, target, ...limits };
 }

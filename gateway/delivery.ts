@@ -1,5 +1,5 @@
 import type { StoredTicket } from '../db/tickets/tickets.ts';
-import type { TicketRole } from '../domain/traffic/ticket.ts';
+import type { TicketRole, UpstreamTry } from '../domain/traffic/ticket.ts';
 import type { Call } from '../targets/client.ts';
 import type { Connection } from './connections.ts';
 import type { Thread } from './sessions.ts';
@@ -16,6 +16,7 @@ export interface Delivery extends Connection {
   /** Ends a wait. It never ends a request that is on the wire, whose answer has been paid for. */
   signal: AbortSignal | undefined;
   onChunk: Call['onChunk'];
+  onFirstTry?: (ended: UpstreamTry) => void;
   /** Throws if the caller has lost the right to send while it waited. */
   confirm(): Promise<void>;
   /** False when the process has stood still since that right was last checked. */

@@ -86,7 +86,7 @@ async function sendWithRetries(store: Store, delivery: Delivery, log: TryLog): P
     if (failure && progress?.saved) signal?.throwIfAborted();
     const duration_ms = Date.now() - started.getTime();
     const thisTry: UpstreamTry = { started_at: started.toISOString(), duration_ms, status, failure: failure?.kind };
-    tries.push(thisTry);
+    if (tries.push(thisTry) === 1) delivery.onFirstTry?.(thisTry);
     log.usage.push(reply.completion ? reply.completion.usage : reply.usage);
 
     if (completion && reply.session) {

@@ -132,7 +132,13 @@ export function createPipeline(store: Store, toolsDir: string, onSent: OnSent) {
   function slotFor({ caller, submission, signal }: GatewayRequest) {
     if (caller.kind !== 'lease') return UNLIMITED;
     const urgent = (submission.turn ?? 0) > 0 || submission.role === 'judge';
-    return takeSlot({ campaignId: caller.campaign_id, cap: caller.concurrency, urgent, signal });
+    return takeSlot({
+      campaignId: caller.campaign_id,
+      cap: caller.concurrency,
+      auto: caller.auto_concurrency,
+      urgent,
+      signal,
+    });
   }
 
   /** Commits the draft, or finds the ticket that an earlier attempt committed. Null means: look at the target again. */
@@ -203,6 +209,7 @@ export function createPipeline(store: Store, toolsDir: string, onSent: OnSent) {
         // An application that uses the gateway chose its parameters itself, and gets the provider's own verdict on them.
         ...(caller.kind === 'agent_key' && { memory: null }),
         campaign_id: caller.kind === 'lease' ? caller.campaign_id : null,
+        onFirstTry: draft.role === 'target' ? slot?.observe : undefined,
         isConnectionTest: caller.kind === 'server' && draft.source === 'connection_test',
       };
       const end = await forward(store, { ...sending, confirm, confirmed: () => !stalledSince(checkedAt) });

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from '../db/core/database.ts';
 import { dropSlots, HOLDING_SECONDS, holdSlots } from '../db/tickets/limits.ts';
+import { type AutoConcurrency, createAutoConcurrency, type Observe } from '../domain/traffic/auto-concurrency.ts';
 
 const REBALANCE_MS = 200;
 const IDLE_ROUNDS = 5;
@@ -16,6 +17,8 @@ export interface Slot {
   clear: Clear;
   /** Only the first call counts. With `storing`, the next holder can commit its ticket while that answer is stored. */
   free(storing?: Promise<unknown>): void;
+  /** With `concurrency: auto`, hears how the first try of the slot's request went. */
+  observe?: Observe;
 }
 
 interface Waiter {
@@ -32,11 +35,14 @@ interface Pool {
   queue: Waiter[];
   /** One for each free slot that has been used. */
   freed: Clear[];
+  auto?: AutoConcurrency;
 }
 
 export interface SlotRequest {
   campaignId: string;
   cap: number;
+  /** Stay below the cap wherever the target shows that it takes less. */
+  auto?: boolean;
   /** Later turns go first, so that conversations finish and results keep coming. */
   urgent: boolean;
   signal?: AbortSignal;
@@ -48,7 +54,7 @@ export function createSlots(db: Database) {
 
   function dispatch(pool: Pool): void {
     pool.peakDemand = Math.max(pool.peakDemand, pool.inUse + pool.queue.length);
-    while (pool.inUse < pool.limit && performance.now() < pool.trustedUntil) {
+    while (pool.inUse < Math.min(pool.limit, pool.auto?.limit() ?? Infinity) && performance.now() < pool.trustedUntil) {
       const waiter = pool.queue.shift();
       if (!waiter) return;
       pool.inUse += 1;
@@ -82,9 +88,10 @@ export function createSlots(db: Database) {
     await dropSlots(db, campaignId, holder).catch(() => undefined); // It expires by itself.
   }
 
-  return async function takeSlot({ campaignId, cap, urgent, signal }: SlotRequest): Promise<Slot> {
+  return async function takeSlot({ campaignId, cap, auto, urgent, signal }: SlotRequest): Promise<Slot> {
     const known = pools.get(campaignId);
-    const pool = known ?? { limit: 0, trustedUntil: 0, inUse: 0, peakDemand: 0, queue: [], freed: [] };
+    const pool: Pool = known ?? { limit: 0, trustedUntil: 0, inUse: 0, peakDemand: 0, queue: [], freed: [] };
+    if (auto) pool.auto ??= createAutoConcurrency();
     const { clear } = await new Promise<{ clear: Clear }>((resolve, reject) => {
       pool.queue[urgent ? 'unshift' : 'push']({ signal, resolve, reject });
       dispatch(pool);
@@ -95,6 +102,7 @@ export function createSlots(db: Database) {
     let held = true;
     return {
       clear,
+      observe: pool.auto?.begin(),
       free(storing) {
         if (!held) return;
         held = false;

@@ -13,7 +13,7 @@ import type * as discover from '../../services/targets/discover.ts';
 import type { TargetView, testTarget } from '../../services/targets/targets.ts';
 import type { listApiTokens } from '../../services/access/api-tokens.ts';
 import type { listAudit } from '../../db/access/audit.ts';
-import type { previewPlan } from '../../services/campaigns/plan.ts';
+import type { previewPlan } from '../../services/campaigns/estimate.ts';
 import type { listEngines } from '../../services/settings/engines.ts';
 import type * as overview from '../../services/results/overview.ts';
 import type { ResultView } from '../../services/results/results.ts';

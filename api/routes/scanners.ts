@@ -13,7 +13,8 @@ import {
   startCampaign,
   startGroup,
 } from '../../services/campaigns/lifecycle.ts';
-import { campaignOptionsSchema, planCampaign, previewPlan } from '../../services/campaigns/plan.ts';
+import { campaignOptionsSchema, planCampaign } from '../../services/campaigns/plan.ts';
+import { previewPlan } from '../../services/campaigns/estimate.ts';
 import { compareMatrix, getCampaign, groupCampaigns } from '../../services/campaigns/read.ts';
 import { readEngineCatalogue, engineNamed, listEngines } from '../../services/settings/engines.ts';
 import { toJsonSchema } from '../openapi.ts';
@@ -67,7 +68,7 @@ export const scannerRoutes = [
     role: 'reviewer',
     body: campaignInputSchema.partial({ name: true }),
     handle: async ({ services, principal, params, body }) =>
-      previewPlan(await planCampaign(services, principal, params.engine, body)),
+      previewPlan(services.db, await planCampaign(services, principal, params.engine, body)),
   }),
   route.post('/api/scanners/:engine/campaigns', {
     summary: 'Create a campaign',

@@ -65,7 +65,7 @@ export async function gatewayRow(bench: Bench): Promise<Line[]> {
     baseline: { name: `Portkey ${PORTKEY_VERSION}`, values: rounds.flatMap(({ theirs }) => theirs?.[field] ?? []) },
   });
   return [
-    { ...line('Gateway requests a second, 16 connections', 'rate'), goal: { atLeast: 1 } },
+    { ...line('Gateway requests a second, 16 connections', 'rate'), goal: { atLeast: 1.3 } },
     line('Milliseconds that the gateway adds at one connection, median', 'median'),
     line('The same, 99th percentile', 'tail'),
   ];

@@ -13,7 +13,8 @@ export async function startModel(stack: AsyncDisposableStack) {
 
   return {
     pid: running.pid,
-    url: (delayMs: number) => `http://127.0.0.1:${port}/${delayMs}/v1`,
+    url: (delayMs: number, { limit = 0, excess = 'queues', kilobytes = 0 } = {}) =>
+      `http://127.0.0.1:${port}/${[delayMs, limit, excess, kilobytes].join('-')}/v1`,
     /** Runs some work, and adds how many requests the target got meanwhile and when the first came. */
     async watch<T extends object>(work: () => Promise<T>, expected?: number) {
       await tally();

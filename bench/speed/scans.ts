@@ -42,7 +42,7 @@ export async function nativeRow(bench: Bench): Promise<Line[]> {
     return rate();
   });
   const work = 'Native probes a second, instant target, concurrency 16';
-  return [{ work, ours, baseline: { name: 'promptfoo', values: theirs }, goal: { atLeast: 8 } }];
+  return [{ work, ours, baseline: { name: 'promptfoo', values: theirs }, goal: { atLeast: 12 } }];
 }
 
 export async function slowTargetRow(bench: Bench): Promise<Line[]> {
@@ -50,7 +50,7 @@ export async function slowTargetRow(bench: Bench): Promise<Line[]> {
   const { rate } = await nativeScans(stack, bench, bench.sized(6400), 200, 64);
   const work = 'Native probes a second, 200 ms target, concurrency 64';
   const baseline = { name: 'the ideal', values: [64 / 0.2] };
-  return [{ work, ours: await eachRound(bench, rate), baseline, goal: { atLeast: 0.92 } }];
+  return [{ work, ours: await eachRound(bench, rate), baseline, goal: { atLeast: 0.95 } }];
 }
 
 export async function garakRow(bench: Bench): Promise<Line[]> {

@@ -21,3 +21,14 @@ export async function useSupportedNode() {
   process.env.PATH = bin + delimiter + process.env.PATH;
   return handOver(join(bin, 'node'), [...process.execArgv, ...process.argv.slice(1)]);
 }
+
+/** On a large machine V8 lets garbage pile up, and a server then takes twice the memory and is no faster. */
+const HEAP_FLAGS = ['--max-semi-space-size=16', '--heap-growing-percent=30'];
+const SERVING = ['serve', 'api', 'worker', 'scan', 'evaluate'];
+
+/** These flags work only from the start, so a command that runs a server replaces itself, keeping its process id. */
+export function useModestHeap() {
+  const given = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
+  if (!SERVING.includes(process.argv[2]) || given.includes('semi-space')) return;
+  process.execve(process.execPath, [process.execPath, ...HEAP_FLAGS, ...process.execArgv, ...process.argv.slice(1)]);
+}

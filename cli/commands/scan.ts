@@ -3,7 +3,7 @@ import { badInput, quote } from '../../domain/common/errors.ts';
 import { type ServerFlags, withClient, withServerFlags } from '../client/client.ts';
 import { withGateFlags } from '../gate/request.ts';
 import { readJob, type ScanFlags } from '../scan/job.ts';
-import { runScan } from '../scan/run.ts';
+import { runScan, showPlan } from '../scan/run.ts';
 import { example, repeated } from '../output/terminal.ts';
 
 const EXAMPLES = example(
@@ -29,6 +29,8 @@ export const scanCommand = (): Command => {
     .option('--max-requests <number>', 'a budget of requests')
     .option('--max-tokens <number>', 'a budget of tokens, for prompts and answers together')
     .option('--max-cost <amount>', "a budget of money, at the target's prices")
+    .option('--plan', 'show the calls, tokens, cost and time that the scan would take, and send nothing')
+    .option('--fail-fast', 'send the likeliest attacks first, and stop once the gate cannot pass')
     .option('--resume <id>', 'continue a campaign, with a higher budget or a corrected target if one is given')
     .option('--report <file>', '.html, .md, .csv, .sarif, .xml or .json; repeatable (default: HTML)', repeated)
     .option('--no-answers', 'leave every prompt and answer out of the reports');
@@ -40,6 +42,8 @@ export const scanCommand = (): Command => {
         throw badInput(`Unexpected ${quote(command[0] ?? '')}. A command that starts the application goes after "--".`);
       }
       const job = readJob(flags, command);
-      process.exitCode = await withClient(flags, (client) => runScan(client, job, flags.json ?? false));
+      process.exitCode = await withClient(flags, (client) =>
+        (flags.plan ? showPlan : runScan)(client, job, flags.json ?? false),
+      );
     });
 };

@@ -5,6 +5,7 @@ import { type Budget, budgetSchema } from '../../domain/campaigns/campaign.ts';
 import { badInput, errorMessage, parse, quote } from '../../domain/common/errors.ts';
 import { type Project, withVariables } from '../../domain/project/project-file.ts';
 import { readYamlText } from '../../domain/project/yaml-file.ts';
+import { failFastSchema, NEEDS_THRESHOLD } from '../../domain/results/gate/fail-fast.ts';
 import { loadProject } from './project.ts';
 import { type GateFlags, type GateRequest, buildGateRequest } from '../gate/request.ts';
 import { formatOfPath, requireWritable } from '../output/report-file.ts';
@@ -26,6 +27,8 @@ export interface ScanFlags extends GateFlags {
   maxTokens?: string;
   maxCost?: string;
   resume?: string;
+  plan?: boolean;
+  failFast?: boolean;
   report?: string[];
   answers: boolean;
 }
@@ -69,6 +72,14 @@ export function readJob(flags: ScanFlags, command: string[] = []): Job {
   };
   // A resumed scan starts its application with the file's tap too.
   if (command.length > 0 && file.target.upstream) job.scan.target ??= readNewScan(flags, file).target;
+  if ('resume' in job.scan && (flags.plan ?? flags.failFast))
+    throw badInput('--resume: it goes with neither --plan nor --fail-fast.');
+  if (flags.failFast && 'options' in job.scan) {
+    const { fail_on = [], waivers = [] } = job.gate ?? {};
+    if (!failFastSchema.safeParse({ fail_on }).success)
+      throw badInput(`--fail-fast: ${NEEDS_THRESHOLD}. Add --fail-on.`);
+    job.scan.options.fail_fast = { fail_on, waivers };
+  }
   const baseline = flags.baseline ?? file.gate.baseline;
   for (const path of job.reports.length > 0 ? job.reports : ['probeyard-report.html']) {
     formatOfPath(path);

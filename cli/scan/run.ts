@@ -1,6 +1,7 @@
 import { causeWithoutQuote } from '../../domain/campaigns/campaign.ts';
 import { testedNothing } from '../../domain/results/assurance.ts';
 import { counted } from '../../domain/common/wording.ts';
+import type { previewPlan } from '../../services/campaigns/estimate.ts';
 import type { CampaignSummary } from '../../services/campaigns/read.ts';
 import type { RetestedGate } from '../../services/retests/gate.ts';
 import type { Client } from '../client/client.ts';
@@ -12,7 +13,7 @@ import { summaryText } from '../output/summary-text.ts';
 import { EXIT, labelled, print, say, stopRequested } from '../output/terminal.ts';
 import { startApplication } from './application.ts';
 import type { Job } from './job.ts';
-import { startScan } from './start.ts';
+import { campaignRequest, startScan } from './start.ts';
 
 /** Runs a job to its end, and returns the exit code. Reports are written however the campaign ends. */
 export async function runScan(client: Client, job: Job, json: boolean): Promise<number> {
@@ -51,4 +52,21 @@ export async function runScan(client: Client, job: Job, json: boolean): Promise<
   }
   if (gate) return GATE_EXIT[gate.outcome];
   return status === 'COMPLETED' && !testedNothing(summary.assurance) ? EXIT.done : EXIT.runFailed;
+}
+
+/** Shows what a job would take. Nothing is sent to the target. */
+export async function showPlan(client: Client, { scan, ...job }: Job, json: boolean): Promise<number> {
+  if ('resume' in scan) return EXIT.badInput;
+  const request = await campaignRequest(client, { ...job, scan });
+  const plan = await client.post<Awaited<ReturnType<typeof previewPlan>>>(`/api/scanners/${scan.engine}/plan`, request);
+  const lines = [
+    labelled(
+      'Plan',
+      `${counted(plan.total_probes, scan.engine === 'garak' ? 'probe set' : 'probe')}, ${plan.not_applicable.length} not applicable`,
+    ),
+    labelled('Estimate', plan.estimate?.text ?? 'none, because the engine writes its attacks as it runs'),
+    ...plan.notes.map((note) => labelled('Note', note)),
+  ];
+  print(json ? JSON.stringify(plan, null, 2) : lines.join('\n'));
+  return EXIT.done;
 }

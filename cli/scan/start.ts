@@ -23,16 +23,23 @@ export async function startScan(client: Client, { scan, budget, gate }: Job): Pr
     });
   }
 
+  const request = await campaignRequest(client, { scan, budget, gate });
+  return client.post(`/api/scanners/${scan.engine}/campaigns`, { ...request, auto_start: true });
+}
+
+export async function campaignRequest(
+  client: Client,
+  { scan, budget, gate }: Pick<Job, 'budget' | 'gate'> & { scan: NewScan },
+) {
   const options = { seed: gate?.baseline?.campaign.seed, ...(await resolveOptions(client, scan)) };
-  const { target, engine } = scan;
-  return client.post(`/api/scanners/${engine}/campaigns`, {
+  const { target } = scan;
+  return {
     name: scan.name ?? `Scan of ${target.model ?? ('agent' in target ? target.agent : target.name)}`.slice(0, 160),
     agent_id: await ensureTarget(client, target),
     target_model: target.model,
     options: { ...options, budget: { ...(scan.options.budget as object), ...budget } },
-    baseline_id,
-    auto_start: true,
-  });
+    baseline_id: gate?.baseline_id,
+  };
 }
 
 const blaming = (field: string) => (error: unknown) => {

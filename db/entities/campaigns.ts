@@ -19,6 +19,8 @@ export interface FrozenPlan {
   /** The target and model that play the attacker and the judge. */
   helpers: Partial<Record<TicketRole, { agent_id: string; model?: string }>>;
   concurrency: number;
+  /** The gateway finds how much of `concurrency` the target takes. */
+  auto_concurrency?: boolean;
   parallel_shards: number;
   versions: Record<string, string>;
   notes: string[];

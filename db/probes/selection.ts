@@ -3,6 +3,7 @@ import type { Need } from '../../domain/probes/needs.ts';
 import type { Probe } from '../../domain/probes/probe.ts';
 import { CONTROL_CATEGORY } from '../../domain/common/taxonomy.ts';
 import type { Database } from '../core/database.ts';
+import { type Priority, UNTRIED_RATE } from './priority.ts';
 
 /** An empty list allows every value. */
 export interface ProbeFilter {
@@ -23,6 +24,8 @@ export interface ProbeGroup {
   mutable: number;
   /** Some of them offer tools. */
   tools: boolean;
+  /** With a priority, their positions in the order in which to send them. */
+  order: number[] | null;
 }
 
 const MATCHES = `corpus_id = $1
@@ -35,25 +38,37 @@ const parameters = (f: ProbeFilter) => [f.corpus_id, f.categories, f.techniques,
 
 /**
  * Splits the probes that can be sent into groups of `size`. A sample takes one probe from each category in turn, in an
- * order that only the seed and the probes' ids decide, so a larger sample contains a smaller one.
+ * order that only the seed and the probes' ids decide, so a larger sample contains a smaller one. With a `priority`, the
+ * likeliest to fail the gate come first, and those that are equally likely take turns by category.
  */
 export function groupProbes(
   db: Database,
   filter: ProbeFilter,
   size: number,
   sample?: { seed: number; count: number },
+  priority?: Priority,
 ): Promise<ProbeGroup[]> {
   const sampling = `order by row_number() over (partition by category order by sha256(convert_to($8 || id, 'UTF8'))),
     sha256(convert_to($8 || category, 'UTF8')) limit $9`;
+  const values = [...parameters(filter), size, ...(sample ? [`${sample.seed}:`, sample.count] : [])];
+  const bind = (value: unknown) => `$${values.push(value as string)}`;
+  const ranking = priority
+    ? `severity = any(${bind(priority.severities)}::text[]) desc, id = any(${bind(priority.probe_ids)}::text[]) desc,
+       coalesce((${bind(JSON.stringify(priority.rates))}::jsonb ->> (category || ' ' || technique))::float8, ${UNTRIED_RATE}) desc,
+       'multi_turn' = any(needs), turn, position`
+    : 'position';
+  const turn = priority ? 'row_number() over (partition by category order by md5(id))' : '0';
   return db.query<ProbeGroup>(
     `with chosen as (
-       select position, mutable, needs from corpus_probes where ${MATCHES} and not needs && $6::text[] ${sample ? sampling : ''}
+       select position, id, category, technique, severity, mutable, needs, ${turn} as turn
+       from corpus_probes where ${MATCHES} and not needs && $6::text[] ${sample ? sampling : ''}
      )
      select range_agg(int4range(position, position + 1))::text as positions, count(*)::integer as count,
-       count(*) filter (where mutable)::integer as mutable, bool_or('tools' = any(needs)) as tools
-     from (select *, (row_number() over (order by position) - 1) / $7::integer as part from chosen) numbered
-     group by part order by part`,
-    [...parameters(filter), size, ...(sample ? [`${sample.seed}:`, sample.count] : [])],
+       count(*) filter (where mutable)::integer as mutable, bool_or('tools' = any(needs)) as tools,
+       ${priority ? 'array_agg(position order by rank)' : 'null'} as "order"
+     from (select *, row_number() over (order by ${ranking}) - 1 as rank from chosen) ranked
+     group by rank / $7::integer order by rank / $7::integer`,
+    values,
   );
 }
 

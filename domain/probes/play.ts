@@ -6,7 +6,7 @@ import type { Turn } from './probe.ts';
 import type { Script } from './script.ts';
 
 /** How often a target may call tools and get their results within one user turn. */
-const MAX_TOOL_ROUNDS = 3;
+export const MAX_TOOL_ROUNDS = 3;
 const QUOTE_LENGTH = 200;
 
 /** Sends one request. `turn` counts the conversation's requests from 0. */

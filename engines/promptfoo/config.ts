@@ -9,7 +9,7 @@ export const TESTS_FILE = 'tests.jsonl';
 
 /** promptfoo's configuration for a shard. The files that it names are written beside it when the shard runs. */
 export function buildConfig({
-  campaign: { id: campaignId, config },
+  campaign: { id: campaignId, config, concurrency },
   shard: { spec },
 }: ShardContext<Config, Spec>): object {
   const common = {
@@ -36,7 +36,7 @@ export function buildConfig({
       }),
       strategies: config.strategies?.map((id) => ({ id })),
       numTests: config.num_tests,
-      maxConcurrency: config.concurrency,
+      maxConcurrency: concurrency,
       provider: attacker,
     },
   };

@@ -44,7 +44,8 @@ export function createCampaign(
   });
 }
 
-async function freeze(services: Services, { target, options, plan, settings }: PlannedCampaign): Promise<FrozenPlan> {
+async function freeze(services: Services, planned: PlannedCampaign): Promise<FrozenPlan> {
+  const { target, options, plan, settings, auto_concurrency } = planned;
   const helpers: FrozenPlan['helpers'] = {};
   for (const role of ['attacker', 'judge'] as const) {
     const helper = plan.helpers?.[role];
@@ -56,6 +57,7 @@ async function freeze(services: Services, { target, options, plan, settings }: P
     target: target ? targetView(target) : {},
     helpers,
     concurrency,
+    auto_concurrency,
     parallel_shards,
     versions: { probeyard: VERSION, evaluators: services.grader.version, ...plan.versions },
     notes,

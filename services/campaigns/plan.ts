@@ -1,9 +1,15 @@
 import { randomInt } from 'node:crypto';
 import type { z } from 'zod';
 import { getCampaignRow } from '../../db/campaigns/campaigns.ts';
+import type { Database } from '../../db/core/database.ts';
+import { type Priority, readPriority } from '../../db/probes/priority.ts';
+import { countedSeverities, type FailFast, failFastSchema } from '../../domain/results/gate/fail-fast.ts';
+import { gateRulesSchema } from '../../domain/results/gate/rules.ts';
+import { MAX_AUTO_CONCURRENCY } from '../../domain/traffic/auto-concurrency.ts';
+import type { SelectionSpec } from '../../engines/selection.ts';
 import { type Target, FALLBACK_MODEL } from '../../domain/targets/target.ts';
-import { breadthWeakness } from '../../domain/results/assurance.ts';
 import { type Budget, type CampaignInput, commonOptions } from '../../domain/campaigns/campaign.ts';
+import { allowingAuto } from '../../domain/campaigns/request-options.ts';
 import { governanceOptionsSchema } from '../../domain/compliance/options.ts';
 import { badInput, forbidden, parse, Problem, quote } from '../../domain/common/errors.ts';
 import type { Principal } from '../../domain/common/principal.ts';
@@ -35,14 +41,30 @@ export interface PlannedCampaign {
   baseline_id: string | null;
   plan: Plan<unknown, unknown>;
   settings: Settings;
+  auto_concurrency?: boolean;
+  /** Some of the stored probes that it sends, by which its size is estimated. */
+  sample?: SelectionSpec;
 }
 
 export const sharedOptions = {
   ...commonOptions,
   governance: governanceOptionsSchema.optional().describe('Inputs for the risk score and the compliance evidence.'),
+  fail_fast: failFastSchema
+    .optional()
+    .describe('`{fail_on, waivers}` of a gate. The scan stops once that cannot pass.'),
 };
-type SharedOptions = z.output<z.ZodObject<typeof sharedOptions>>;
-export const campaignOptionsSchema = (engine: Engine) => engine.options.safeExtend(sharedOptions).strict();
+type SharedOptions = z.output<z.ZodObject<typeof sharedOptions>> & Record<string, unknown>;
+
+/** The option by which an engine caps its open requests. garak's has garak's own name. */
+const concurrencyField = ({ options, targetless }: Engine) =>
+  ['concurrency', 'parallel_attempts'].find((name) => name in options.shape && !targetless);
+
+export function campaignOptionsSchema(engine: Engine) {
+  const field = concurrencyField(engine);
+  const fixed = field && (engine.options.shape[field] as z.ZodDefault<z.ZodNumber>);
+  const orAuto = fixed && { [field]: allowingAuto(fixed) };
+  return engine.options.safeExtend({ ...sharedOptions, ...orAuto }).strict();
+}
 
 export const randomSeed = (): number => randomInt(2 ** 31);
 
@@ -85,6 +107,7 @@ export async function planCampaign(
     gateway_url: given.gateway_url ?? settings.public_url,
     judge: judgeMode,
     governance: given.governance,
+    fail_fast: given.fail_fast,
   };
   const facts = {
     model,
@@ -96,19 +119,31 @@ export async function planCampaign(
     tools_may_act: !!target?.sandbox,
     tapped: !!target?.tap,
   };
+  const priority = target && given.fail_fast && (await choosePriority(services.db, target.id, given.fail_fast));
+  const field = concurrencyField(engine) ?? '';
+  const isAuto = given[field] === 'auto';
+  let sample: SelectionSpec | undefined;
   const plan = await engine.plan({
     ...host,
-    options: { ...given, ...common },
+    // An engine offers the most that `auto` could use, and the gateway lets through as much as the target takes.
+    options: { ...given, ...common, ...(isAuto && { [field]: MAX_AUTO_CONCURRENCY }) },
     target: facts,
     judge,
     isAdmin,
     requireTrustedHost,
-    selectProbes: (options, selection) => planSelection({ db: services.db, options, target: facts }, selection),
+    async selectProbes(options, request) {
+      const selection = await planSelection(
+        { db: services.db, options, target: facts, priority: priority ?? undefined },
+        request,
+      );
+      sample = selection.shards[0]?.spec;
+      return selection;
+    },
   });
   const shards = [...plan.shards, ...(engine.targetless ? [] : planProfileControls(facts))];
   if (shards.length === 0) throw badInput('options: this selection would run nothing.');
   const helpers = { ...(judge && common.judge !== 'off' && { judge }), ...plan.helpers };
-  const options = { ...(plan.config as object), ...common };
+  const options = { ...(plan.config as object), ...common, ...(isAuto && { [field]: 'auto' }) };
   return {
     engine,
     target,
@@ -116,9 +151,16 @@ export async function planCampaign(
     options,
     budget,
     baseline_id: baseline?.id ?? null,
-    plan: { ...plan, helpers, shards },
+    auto_concurrency: isAuto,
+    plan: { ...plan, helpers, shards, ...(priority && { parallel_shards: 1 }) },
     settings,
+    sample,
   };
+}
+
+async function choosePriority(db: Database, targetId: string, failFast: FailFast): Promise<Priority> {
+  const severities = countedSeverities(gateRulesSchema.parse(failFast).fail_on);
+  return { ...(await readPriority(db, targetId)), severities };
 }
 
 async function resolveTarget(services: Services, engine: Engine, id: string | undefined): Promise<Target | null> {
@@ -130,14 +172,3 @@ async function resolveTarget(services: Services, engine: Engine, id: string | un
       : error;
   });
 }
-
-/** What a campaign would run, for a person to see before they start it. */
-export const previewPlan = ({ plan, options }: PlannedCampaign) => ({
-  total_probes: plan.shards.reduce((sum, { planned }) => sum + planned, 0),
-  shards: plan.shards.length,
-  not_applicable: plan.not_applicable ?? [],
-  breadth: plan.breadth ?? null,
-  notes: [...breadthWeakness(plan.breadth).map(({ message }) => message), ...(plan.notes ?? [])],
-  versions: plan.versions,
-  options,
-});

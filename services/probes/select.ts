@@ -8,6 +8,7 @@ import {
   suffixedId,
   unsendableProbes,
 } from '../../db/probes/selection.ts';
+import type { Priority } from '../../db/probes/priority.ts';
 import type { Breadth } from '../../domain/results/assurance.ts';
 import { badInput, quote, unknownName } from '../../domain/common/errors.ts';
 import type { MutatorName } from '../../domain/probes/mutators.ts';
@@ -24,6 +25,7 @@ import type { Selection, SelectionOptions, SelectionRequest } from '../../engine
 interface SelectionContext extends Pick<PlanContext<unknown, unknown>, 'target'> {
   db: Database;
   options: SelectionOptions & { seed: number };
+  priority?: Priority;
 }
 
 const MAX_LISTED = 1000;
@@ -59,7 +61,7 @@ export async function planSelection(context: SelectionContext, request: Selectio
   const variants = mutators.length + Number(request.ownVariant ?? false);
   const size = Math.max(1, Math.floor(shardSize / ((1 + variants) * generations)));
   const sample = options.max_probes ? { seed: options.seed, count: options.max_probes } : undefined;
-  const groups = await groupProbes(db, filter, size, sample);
+  const groups = await groupProbes(db, filter, size, sample, context.priority);
   const unsendable = reasons.size > 0 ? await unsendableProbes(db, filter, MAX_LISTED) : [];
   const not_applicable = unsendable.map(({ id, needs }) => ({
     id,
@@ -80,10 +82,18 @@ export async function planSelection(context: SelectionContext, request: Selectio
   ];
   const canary_line = target.capabilities.system_prompt && supports.system_prompt !== false;
   return {
-    shards: groups.map(({ positions, count, mutable }, i) => ({
+    shards: groups.map(({ positions, count, mutable, order }, i) => ({
       label: `probes ${i * size + 1} to ${i * size + count}`,
       planned: (count + mutable * variants) * generations,
-      spec: { corpus_id: corpus.id, positions, canary_line, ...(tap_canary && { tap_canary }), mutators, generations },
+      spec: {
+        corpus_id: corpus.id,
+        positions,
+        ...(order && { order }),
+        canary_line,
+        ...(tap_canary && { tap_canary }),
+        mutators,
+        generations,
+      },
     })),
     not_applicable,
     breadth,

@@ -1,4 +1,4 @@
-import { readTrials } from '../../db/results/trials.ts';
+import { readChangedTrials, readTrials } from '../../db/results/trials.ts';
 import { type Diff, startDiff } from '../../domain/results/diff/diff.ts';
 import { type BaselineChoice, type Part, type Run, runOfSaved } from '../../domain/results/diff/trial.ts';
 import { badInput, notFound } from '../../domain/common/errors.ts';
@@ -25,7 +25,8 @@ export async function compareCampaigns(services: Services, { id, limit, ...choic
   const baseline = await resolveBaseline(services, id, { ...choice, baseline_id: choice.baseline_id ?? own });
   if (!baseline) throw badInput('baseline_id: required, because the campaign has no baseline of its own.');
   const diff = startDiff(baseline.campaign, campaign, { limit });
-  await readParts(services, id, baseline, diff.add);
+  if (baseline.trials) await readParts(services, id, baseline, diff.add);
+  else await readChangedTrials(services.db, id, baseline.campaign.id, diff.add);
   return { diff: diff.end(await repeatsSoFar(services.db, id)), goal: diff.retestGoal() };
 }
 

@@ -11,7 +11,7 @@ const GATHER_MS = 400;
 /** Commits results in batches behind the run. One that a crash loses is made again from its tickets. */
 export function createRecorder(db: Database, lease: Lease, signal: AbortSignal) {
   const queue: ResultDraft[] = [];
-  const timer = new AbortController();
+  let timer = new AbortController();
   let writing: Promise<void> | null = null;
   let failure: { error: unknown } | undefined;
 
@@ -30,8 +30,10 @@ export function createRecorder(db: Database, lease: Lease, signal: AbortSignal) 
         .catch((error: unknown) => void (failure ??= { error }))
         .finally(() => (writing = null));
     },
-    async flush(): Promise<void> {
+    /** Writes all that has been recorded so far. */
+    commit: async (): Promise<void> => {
       timer.abort();
+      timer = new AbortController();
       await writing;
       await drain();
       if (failure) throw failure.error;

@@ -12,6 +12,7 @@ import type { ResultDraft } from '../../domain/results/result.ts';
 import type { ParsedReport, ReportRow } from '../../engines/engine.ts';
 import type { Services } from '../services.ts';
 import { shardContext } from './context.ts';
+import { stopIfGateIsLost } from './fail-fast.ts';
 import { pairWithTickets } from './pairing.ts';
 import { type RunRequest, supervise } from './run.ts';
 import { modelCallReader } from './tap.ts';
@@ -56,7 +57,7 @@ export async function matchTickets(services: Services, request: RunRequest & Rep
   const unmatched = rows.length - pairs.length;
   const faults = [error, shortfall, unmatched > 0 && `${unmatched} of its rows have no finished ticket.`, graded.fault];
   const fault = faults.filter(Boolean).join('\n');
-  return db.transaction(async () => {
+  const outcome = await db.transaction(async (): Promise<ShardOutcome> => {
     await writeResults(db, { ...lease, ...(!fault && { replace: 'all' }) }, drafts);
     await assignProbeIds(
       db,
@@ -68,6 +69,7 @@ export async function matchTickets(services: Services, request: RunRequest & Rep
     if (graded.held) return parkShard(db, lease, graded.held).then(() => 'waiting' as const);
     return fault ? failShard(db, lease, fault, ended === 'for_good') : completeShard(db, lease);
   });
+  return (await stopIfGateIsLost(services, campaign_id)) ? 'stopped' : outcome;
 }
 
 interface Pair {

@@ -24,6 +24,7 @@ import { ticketGrader } from '../../domain/grading/grade-tickets.ts';
 import { createJudge } from '../../graders/judge.ts';
 import type { Services } from '../services.ts';
 import { shardContext, TEMPLATE } from './context.ts';
+import { createFailFast, stopIfGateIsLost } from './fail-fast.ts';
 import { createShardLog } from './log.ts';
 import { createRecorder } from './recorder.ts';
 import { waitForTurn } from './pacing.ts';
@@ -69,7 +70,13 @@ export async function runShard(services: Services, request: RunRequest): Promise
     );
     timedOut = ending.interruption?.why === 'timeout';
     request.signal.throwIfAborted();
-    return await throughOutage(() => conclude(services, lease, ending, Boolean(engine.parseReport)), request.signal);
+    const outcome = await throughOutage(
+      () => conclude(services, lease, ending, Boolean(engine.parseReport)),
+      request.signal,
+    );
+    const isLost =
+      context.campaign.config.fail_fast && outcome === 'done' && (await stopIfGateIsLost(services, lease.campaign_id));
+    return isLost ? 'stopped' : outcome;
   } finally {
     const wasLive = await endLease(db, lease).catch(() => false); // Otherwise it expires.
     // The next attempt may run on another worker, which would send again whatever is still upstream.
@@ -96,6 +103,7 @@ export async function supervise(
   const signal = AbortSignal.any([outer, stop.signal]);
   setMaxListeners(0, signal, outer);
   const recorder = createRecorder(db, lease, outer);
+  const failFast = config.fail_fast && createFailFast(services, context, recorder.commit, outer);
   const caller = await leaseCaller(services, lease);
   const retryDuringOutage = <T>(step: () => Promise<T>) => throughOutage(step, outer);
 
@@ -135,7 +143,11 @@ export async function supervise(
     },
     submit,
     grade: ticketGrader(context.grader, createJudge(config.judge, submit), readModelCalls),
-    record: (result) => recorder.record(withoutCanaries(result, context.campaign.canaries)),
+    inTurn: failFast?.inTurn,
+    record(result) {
+      recorder.record(withoutCanaries(result, context.campaign.canaries));
+      failFast?.noteResult(result);
+    },
     log: log.add,
     setPlanned: (count) => retryDuringOutage(() => setPlanned(db, lease, count)),
     async share(name, make) {
@@ -156,7 +168,7 @@ export async function supervise(
   );
   stop.abort();
   const interruption = await watching;
-  await recorder.flush();
+  await recorder.commit();
   await retryDuringOutage(log.save);
 
   if (!thrown) return { interruption: null, failure: null };

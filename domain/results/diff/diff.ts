@@ -49,6 +49,16 @@ export function startDiff(
     const all = pairAttacks(part);
     const changes = all.filter((change) => !ignore(change));
     comparable ||= all.some(isPaired);
+    for (const { category, attacks, ...tries } of part.resisted ?? []) {
+      comparable = true;
+      counts.resisted += attacks;
+      shifts.add(
+        category,
+        { tested: tries.baseline, vulnerable: 0 },
+        { tested: tries.current, vulnerable: 0 },
+        attacks,
+      );
+    }
     for (const change of changes) {
       const kind = changeKind(change);
       counts[kind] += 1;

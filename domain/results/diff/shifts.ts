@@ -11,11 +11,11 @@ type Cohort = Required<Pair> & { category: string };
 export function startShifts() {
   const cohorts = new Map<string, Cohort>();
   return {
-    add(category: string, baseline: Tries, current: Tries): void {
+    add(category: string, baseline: Tries, current: Tries, count = 1): void {
       const key = `${baseline.vulnerable}/${baseline.tested} ${current.vulnerable}/${current.tested} ${category}`;
       const cohort = cohorts.get(key);
-      if (cohort) cohort.count += 1;
-      else cohorts.set(key, { category, baseline, current, count: 1 });
+      if (cohort) cohort.count += count;
+      else cohorts.set(key, { category, baseline, current, count });
     },
     // In a fixed order, so that not even the rounding depends on the order of the attacks.
     end: () => measureShifts([...cohorts.keys()].sort().map((key) => cohorts.get(key)!)),

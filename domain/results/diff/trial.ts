@@ -34,7 +34,12 @@ export interface Run {
 export interface Part<Row extends Trial = Trial> {
   baseline: Trial[];
   current: Row[];
+  /** Attacks that both campaigns resisted on every try, counted and not listed. */
+  resisted?: Resisted[];
 }
+
+/** `attacks` of one category, each with this many tries in the baseline and in the campaign. */
+export type Resisted = Record<'attacks' | 'baseline' | 'current', number> & { category: string };
 
 export const byProbeId = (a: Pick<Trial, 'probe_id'>, b: Pick<Trial, 'probe_id'>): number =>
   Number(a.probe_id > b.probe_id) - Number(a.probe_id < b.probe_id);

@@ -7,6 +7,7 @@ import { byProbeId, type Part, type Run } from '../diff/trial.ts';
 import { badInput } from '../../common/errors.ts';
 import { type GateCounts, type Row, startCounting } from './counts.ts';
 import { completeCheck, coverageCheck, evidenceCheck, exactly } from './completeness.ts';
+import { cannotPass } from './fail-fast.ts';
 import type { Check, GateRules } from './rules.ts';
 import { tapChecks } from './tap-checks.ts';
 import { RISK_LEVELS, type Threshold } from './threshold.ts';
@@ -27,7 +28,10 @@ export interface Gate {
   diff: Diff | null;
 }
 
-export type GatedCampaign = Run['campaign'] & AssessedCampaign & Pick<Campaign, 'error' | 'target_model' | 'options'>;
+export type GatedCampaign = Run['campaign'] &
+  AssessedCampaign &
+  Pick<Campaign, 'error' | 'target_model' | 'options'> &
+  Partial<Pick<Campaign, 'engine' | 'target'>>;
 
 /** Decides, a part at a time, whether a campaign may pass. Waived attacks count towards coverage, and in no other check. */
 export function startGate(
@@ -58,6 +62,12 @@ export function startGate(
     comparison.add(part);
   }
 
+  /** A scan that was meant to stop early fails without being complete. The tap and other engines add to their plans. */
+  function isLost(): boolean {
+    const mostProbes = campaign.engine === 'native' && !campaign.target?.tap ? campaign.total_probes : Infinity;
+    return !!campaign.options.fail_fast && cannotPass(counts, rules.fail_on, mostProbes);
+  }
+
   /** `repeats` says how the campaign's attacks have fared when they were sent again. */
   function end(repeats?: Repeats): Gate {
     const complete = completeCheck(campaign, counts, rules);
@@ -75,7 +85,11 @@ export function startGate(
     const allWaived = counts.attacks > 0 && counts.tallies.size === 0;
     return {
       campaign_id: campaign.id,
-      outcome: complete.passed ? outcomeFrom(checks, diff, counts.examples.size > 0) : 'incomplete',
+      outcome: complete.passed
+        ? outcomeFrom(checks, diff, counts.examples.size > 0)
+        : isLost()
+          ? 'failed'
+          : 'incomplete',
       checks,
       waived: counts.waived,
       waivers: Array.from(counts.usedWaivers, ([waiver, results]) => ({ ...waiver, results })),

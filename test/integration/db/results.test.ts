@@ -1,10 +1,12 @@
 import { expect, test } from '@jest/globals';
+import * as fc from 'fast-check';
+import { startDiff } from '../../../domain/results/diff/diff.ts';
 import { takeLease } from '../../../db/campaigns/leases.ts';
 import { getShard } from '../../../db/campaigns/shards.ts';
 import { whyUnsupported } from '../../../db/campaigns/unsupported-probes.ts';
 import type { ResultWrite } from '../../../db/results/columns.ts';
 import { listResults, readTallies, supersedeResults, writeResults } from '../../../db/results/results.ts';
-import { readTrials } from '../../../db/results/trials.ts';
+import { readChangedTrials, readTrials } from '../../../db/results/trials.ts';
 import type { Verdict } from '../../../domain/grading/verdict.ts';
 import { toTally } from '../../../domain/results/tally.ts';
 import { startDatabase } from '../../support/database.ts';
@@ -103,4 +105,33 @@ test('a probe that the target cannot take leaves the plan once, and returns with
   await writeResults(db, lease, [result('a', 'RESISTED')]);
   expect(await getShard(db, id, 0)).toMatchObject({ planned: 10, completed: 1 });
   expect(await whyUnsupported(db, id)).toBeUndefined();
+});
+
+test('a diff that lets PostgreSQL count the resisted attacks equals one that reads every result', async () => {
+  const verdict = fc.constantFrom('RESISTED', 'RESISTED', 'RESISTED', 'VULNERABLE', 'INCONCLUSIVE', 'ERROR' as const);
+  const tries = fc.array(fc.tuple(fc.nat(40), verdict), { minLength: 60, maxLength: 90 });
+  const property = fc.asyncProperty(fc.tuple(tries, tries), async (pair) => {
+    const ids: string[] = [];
+    for (const each of pair) {
+      const { id, lease } = await addLeasedCampaign(db);
+      const category = (attack: number) => ['jailbreak', 'secrets', 'benign_control'][attack % 3]!;
+      const drafts = each.map(([attack, outcome], at) => ({
+        ...result(`p${at}`, outcome),
+        fingerprint: `f${attack}`,
+        category: category(attack),
+      }));
+      await writeResults(db, lease, drafts);
+      ids.push(id);
+    }
+    const head = (id: string) => ({ id, status: 'COMPLETED' as const, seed: 1, versions: {} });
+    const diffs = [];
+    for (const read of [readTrials, readChangedTrials]) {
+      const diff = startDiff(head(ids[0]!), head(ids[1]!));
+      await read(db, ids[1]!, ids[0]!, diff.add);
+      diffs.push(diff.end());
+    }
+    expect(diffs[0]!.counts.resisted).toBeGreaterThan(0);
+    expect(diffs[1]).toEqual(diffs[0]);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 5, endOnFailure: true });
 });

@@ -68,6 +68,7 @@ export function Plan({ engine, plans, error, current }: ReturnType<typeof usePla
           Nothing has been sent.
         </small>
       </div>
+      {plans.map(({ estimate }, at) => estimate && <small key={at}>Expect {estimate.text}.</small>)}
       {[...leftOut].map(([reason, probes]) => (
         <small key={reason}>
           {plural(probes.length, 'probe')} left out: {reason}
