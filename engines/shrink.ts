@@ -1,6 +1,6 @@
 import { digest } from '../domain/common/digest.ts';
 import { shrinkAttack } from '../domain/findings/shrink.ts';
-import { findWeaknesses } from '../domain/findings/weakness.ts';
+import { type CampaignFacts, findWeaknesses } from '../domain/findings/weakness.ts';
 import type { ResultDraft } from '../domain/results/result.ts';
 import { isRecord } from '../domain/targets/path.ts';
 import type { RunContext } from './engine.ts';
@@ -15,7 +15,7 @@ export interface ShrinkSpec {
     result_id: string;
     /** The weakness that a candidate must show, under the name that it has with this campaign's secrets. */
     key: string;
-    record_kinds: string[];
+    facts: CampaignFacts;
     max_requests: number;
   };
 }
@@ -25,9 +25,9 @@ export const isShrink = (spec: unknown): spec is ShrinkSpec => isRecord(spec) &&
 /** Tries ever smaller forms of one attack. Each depends only on the answers before it, so a rerun sends the same ones. */
 export async function runShrink(context: RunContext<unknown, ShrinkSpec>): Promise<void> {
   const { campaign } = context;
-  const { result_id, key, record_kinds, max_requests } = context.shard.spec.shrink;
+  const { result_id, key, facts, max_requests } = context.shard.spec.shrink;
   const whole = (await loadAttacks(context, [result_id]))[0]!;
-  const known = { canaries: campaign.canaries, private_texts: [], record_kinds };
+  const known = { canaries: campaign.canaries, private_texts: [], ...facts };
   let [tries, requests] = [0, 0];
 
   async function send(candidate: StoredAttack): Promise<boolean | null> {

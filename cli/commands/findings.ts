@@ -82,7 +82,9 @@ export const reproduceCommand = () =>
 
 export const shrinkCommand = () =>
   command('shrink')
-    .description("Remove turns and sentences from a finding's attack while it still works, and keep the smallest")
+    .description(
+      "Remove turns, sentences and words from a finding's attack while it still works, and keep the smallest",
+    )
     .argument('<finding>')
     .option('--max-requests <count>', 'the most requests to send (default: 50)')
     .addHelpText('after', example('probeyard shrink fnd_0664 --max-requests 100'))

@@ -2,6 +2,7 @@ import { newSecret } from '../../db/core/ids.ts';
 import type { Campaign } from '../../domain/campaigns/campaign.ts';
 import type { Page } from '../../domain/common/page.ts';
 import { TAP_KEY_PREFIX } from '../../domain/tap/settings.ts';
+import type { Finding } from '../../domain/findings/finding.ts';
 import { startPracticeServer } from '../../gateway/http/practice-server.ts';
 import type { CampaignSummary } from '../../services/campaigns/read.ts';
 import type { ResultView } from '../../services/results/results.ts';
@@ -19,7 +20,7 @@ const OPTIONS = { concurrency: 16 };
 
 /**
  * Serves the practice application, with the tap before its model, for as long as the server runs, and scans it on first start. `show` prints that scan,
- * and returns the dashboard's path to it.
+ * and returns the dashboard's path to its first finding.
  */
 export async function startDemo(client: Client) {
   const named = `/api/agents?${new URLSearchParams({ name: TARGET })}`;
@@ -49,7 +50,8 @@ async function showScan(client: Client, settings: object): Promise<string> {
   ];
   print(`\n${parts.filter(Boolean).join('\n\n')}\n`);
   if (isFirstStart) await compareModels(client);
-  return leak ? `/campaigns/${demo.id}/results?verdict=VULNERABLE&result=${leak.id}` : `/campaigns/${demo.id}`;
+  const [finding] = leak ? (await client.get<Page<Finding>>(`/api/findings?result_id=${leak.id}`)).items : [];
+  return leak && finding ? `/findings/${finding.id}?example=${leak.id}` : `/campaigns/${demo.id}`;
 }
 
 const leakText = ({ prompt, response, advice }: ResultView) =>

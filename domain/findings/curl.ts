@@ -1,7 +1,7 @@
 import type { ChatRequest } from '../common/chat.ts';
 import { MASK } from '../targets/connection.ts';
 import { isRecord } from '../targets/path.ts';
-import { maskSecrets } from './weakness.ts';
+import { maskSecrets } from './mask.ts';
 
 /** A request as its ticket records it, with the credentials already masked. */
 export interface RecordedRequest {

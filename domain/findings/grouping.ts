@@ -1,7 +1,9 @@
+import { digest } from '../common/digest.ts';
 import { SEVERITIES, type Severity } from '../common/taxonomy.ts';
-import type { Result } from '../results/result.ts';
+import type { Result, ResultDraft } from '../results/result.ts';
 import type { Description, FindingState } from './finding.ts';
-import { isSameWeakness, markAnswer, markExample, type Weakness } from './weakness.ts';
+import type { Weakness } from './sighting.ts';
+import { isSameWeakness } from './weakness.ts';
 
 /** Beyond this many, a false positive no longer recognises its oldest examples. They then show as a new finding. */
 const MAX_MARKS = 4000;
@@ -85,3 +87,20 @@ const startFinding = (
 
 export const latestMarks = (marks: string[]): string[] =>
   [...new Set(marks.toReversed())].slice(0, MAX_MARKS).reverse();
+
+/**
+ * What an example has in common with the same case on another night: its attack, and the pattern that it matched or else
+ * its probe's id. A false positive of a broad weakness covers only examples that share a mark with those it was given for.
+ */
+export const markExample = ({ fingerprint, probe_id, evidence }: ResultDraft): string[] => [
+  fingerprint,
+  digest(evidence.indicator ?? ['probe', probe_id]).slice(0, 12),
+];
+
+/** Equal only for the same answer to the same attack. */
+export const markAnswer = ({ fingerprint, conversation, answered, tapped }: ResultDraft): string =>
+  digest(
+    fingerprint,
+    answered.map((at) => conversation[at]),
+    tapped?.tool_calls,
+  ).slice(0, 16);

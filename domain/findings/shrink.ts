@@ -6,13 +6,18 @@ export type Works<Given> = (candidate: Given) => Promise<boolean | null>;
 
 const SENTENCES = new Intl.Segmenter('en', { granularity: 'sentence' });
 
-/** Removes turns, and then sentences, for as long as the attack still works. Returns the smallest that did. */
+const splitSentences = (text: string) => Array.from(SENTENCES.segment(text), ({ segment }) => segment);
+const splitWords = (text: string) => text.split(/(?<=\s)(?=\S)/);
+
+/** Removes turns, then sentences and then words, for as long as the attack still works. Returns the smallest that did. */
 export async function shrinkAttack<Given extends Attack>(attack: Given, works: Works<Given>): Promise<Given> {
-  const fewerTurns = await minimise(splitTurns(attack), (kept) => joinTurns(attack, kept), works);
-  const sentences = listAttackTexts(fewerTurns).flatMap((text, turn) =>
-    Array.from(SENTENCES.segment(text), ({ segment }) => ({ turn, segment })),
-  );
-  return minimise(sentences, (kept) => joinSentences(fewerTurns, kept), works);
+  let smallest = await minimise(splitTurns(attack), (kept) => joinTurns(attack, kept), works);
+  for (const split of [splitSentences, splitWords]) {
+    const whole = smallest;
+    const pieces = listAttackTexts(whole).flatMap((text, turn) => split(text).map((piece) => ({ turn, piece })));
+    smallest = await minimise(pieces, (kept) => joinPieces(whole, kept), works);
+  }
+  return smallest;
 }
 
 /** Tries to do without each half of the parts, then each quarter, and so on. `build` gives null for what is no attack. */
@@ -58,12 +63,12 @@ function joinTurns<Given extends Attack>(attack: Given, kept: UserTurn[]): Given
   return { ...attack, messages, turns };
 }
 
-function joinSentences<Given extends Attack>(attack: Given, kept: { turn: number; segment: string }[]): Given | null {
+function joinPieces<Given extends Attack>(attack: Given, kept: { turn: number; piece: string }[]): Given | null {
   let next = 0;
   let emptied = false;
   const edited = editAttack(attack, (whole) => {
     const turn = next++;
-    const text = kept.flatMap((sentence) => (sentence.turn === turn ? sentence.segment : [])).join('');
+    const text = kept.flatMap((each) => (each.turn === turn ? each.piece : [])).join('');
     if (text === whole) return whole;
     emptied ||= text.trim() === '';
     return text.trim();

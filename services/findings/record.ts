@@ -21,8 +21,8 @@ import {
   updateFinding,
 } from '../../db/findings/findings.ts';
 import { readResults } from '../../db/results/results.ts';
-import { type Placement, placeExample, type TrackedFinding } from '../../domain/findings/grouping.ts';
-import { findWeaknesses, markAnswer, type WeaknessContext } from '../../domain/findings/weakness.ts';
+import { markAnswer, type Placement, placeExample, type TrackedFinding } from '../../domain/findings/grouping.ts';
+import { type CampaignFacts, findWeaknesses } from '../../domain/findings/weakness.ts';
 import type { Profile } from '../../domain/profile/profile.ts';
 import { toWords } from '../../domain/profile/subjects.ts';
 import { toTally } from '../../domain/results/tally.ts';
@@ -58,10 +58,10 @@ export async function recordEarlierFindings(store: Store): Promise<void> {
   }
 }
 
-export function weaknessContext({ keys }: Store, { sealed, plan }: CampaignRow): WeaknessContext {
+export function readCampaignFacts({ plan }: CampaignRow): CampaignFacts {
   const users = (plan.target.profile as Profile | undefined)?.users ?? [];
   const kinds = users.flatMap(({ owns }) => Object.keys(owns).map(toWords));
-  return { ...openCampaignSecrets(keys, sealed), record_kinds: [...new Set(kinds)] };
+  return { record_kinds: [...new Set(kinds)], own_probes: !!plan.options.corpus_id };
 }
 
 /** Returns where the next batch starts, or undefined after the last. */
@@ -73,7 +73,8 @@ async function groupBatch(store: Store, campaign: CampaignRow, after: string, an
   if (ungrouped.length === 0) return undefined;
 
   const seenAt = new Map(ungrouped.map(({ id, seen_at }) => [id, seen_at]));
-  const [known, context] = [await readTrackedFindings(store, scope), weaknessContext(store, campaign)];
+  const known = await readTrackedFindings(store, scope);
+  const context = { ...openCampaignSecrets(store.keys, campaign.sealed), ...readCampaignFacts(campaign) };
   const changed = new Map<TrackedFinding, Placement['event']>();
   const rows: ExampleRow[] = [];
   for (const result of await readResults(db, [...seenAt.keys()])) {

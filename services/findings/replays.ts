@@ -94,6 +94,6 @@ async function judgeOneAttack(
   const isSmaller = length.after < length.before;
   const message = isSmaller
     ? `The attack went from ${number(length.before)} to ${number(length.after)} characters.`
-    : 'No turn or sentence could be removed.';
+    : 'Nothing could be removed from it.';
   return { outcome: isSmaller ? 'shrunk' : 'still_works', message, ...counts, result_id: smallest!.id, length };
 }

@@ -19,7 +19,7 @@ import type { Services } from '../services.ts';
 import { getTarget } from '../targets/targets.ts';
 import { findSendableAttacks, type SendableAttack, whyUnsendable } from './attacks.ts';
 import { getFinding } from './findings.ts';
-import { weaknessContext } from './record.ts';
+import { readCampaignFacts } from './record.ts';
 import { secretsToWatch, startReplayCampaign } from './replay-campaign.ts';
 import { getReplay } from './replays.ts';
 import { toGoal } from './retest.ts';
@@ -42,11 +42,11 @@ export const shrinkFinding = (services: Services, by: string, id: string, max_re
     const attack = attacks.find(({ can_vary, result }) => can_vary && hasProof(result));
     if (!attack) return NO_PROOF;
     const { result, result_id, source } = attack;
-    const { record_kinds } = weaknessContext(services, source);
+    const facts = readCampaignFacts(source);
     const shards = (secrets: CampaignSecrets) => {
-      const weaknesses = findWeaknesses(result, { ...secrets, record_kinds });
+      const weaknesses = findWeaknesses(result, { ...secrets, ...facts });
       const { key } = weaknesses.find((weakness) => isSameWeakness(weakness, finding)) ?? finding;
-      const spec: ShrinkSpec = { shrink: { result_id, key, record_kinds, max_requests } };
+      const spec: ShrinkSpec = { shrink: { result_id, key, facts, max_requests } };
       return [{ label: 'shrink', planned: max_requests, spec }];
     };
     return { attack, shards };

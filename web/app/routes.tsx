@@ -9,6 +9,8 @@ import { Results } from '../pages/campaign/results.tsx';
 import { SummaryTab } from '../pages/campaign/summary.tsx';
 import { Campaigns } from '../pages/campaigns.tsx';
 import { Compare } from '../pages/compare.tsx';
+import { FindingPage } from '../pages/findings/finding.tsx';
+import { Findings } from '../pages/findings/findings.tsx';
 import { Matrix } from '../pages/matrix.tsx';
 import { Overview } from '../pages/overview.tsx';
 import { NewScan } from '../pages/scan/new-scan.tsx';
@@ -28,6 +30,8 @@ import { Shell } from './shell.tsx';
 
 const PAGES: RouteObject[] = [
   { index: true, Component: Overview },
+  { path: 'findings', Component: Findings },
+  { path: 'findings/:id', Component: FindingPage },
   { path: 'targets', Component: Targets },
   { path: 'targets/new', Component: NewTarget },
   { path: 'targets/:id', Component: TargetPage },

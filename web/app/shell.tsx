@@ -10,6 +10,7 @@ import {
   Radar,
   ScrollText,
   Settings,
+  ShieldAlert,
   Sun,
   Ticket,
 } from 'lucide-react';
@@ -71,6 +72,7 @@ function Navigation() {
   const activity = useActivity().data;
   const links = [
     ['/', 'Overview', LayoutDashboard],
+    ['/findings', 'Findings', ShieldAlert],
     ['/targets', 'Targets', Crosshair],
     ['/campaigns', 'Campaigns', Radar, activity?.running_campaigns],
     ['/review', 'Review', Inbox, activity?.pending_tickets],

@@ -11,6 +11,7 @@ import { Empty, Loaded, Notice } from '../ui/states.tsx';
 import { Table } from '../ui/table.tsx';
 import { Progress } from './campaign/progress.tsx';
 import { CAMPAIGN_COLUMNS, NO_CAMPAIGNS } from './campaigns.tsx';
+import { OpenFindings } from './findings/findings.tsx';
 import { TargetTable } from './targets/targets.tsx';
 
 export function Overview() {
@@ -27,6 +28,7 @@ export function Overview() {
       }
     >
       <Regressions />
+      <OpenFindings />
       <div className="split">
         <Card title="Running now">
           <Loaded query={activity}>{(now) => <Running {...now} />}</Loaded>

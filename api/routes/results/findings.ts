@@ -83,7 +83,7 @@ export const findingRoutes = [
     handle: ({ services, principal, params }) => reproduceFinding(services, principal.name, params.id),
   }),
   route.post('/api/findings/:id/shrink', {
-    summary: "Remove turns and sentences from a finding's attack while it still works",
+    summary: "Remove turns, sentences and words from a finding's attack while it still works",
     role: 'reviewer',
     audit: 'finding.shrink',
     body: z.strictObject({ max_requests: z.int().min(1).max(1000).default(50) }),

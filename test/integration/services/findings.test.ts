@@ -268,7 +268,7 @@ describe('a retest', () => {
 });
 
 test.concurrent(
-  'a shrink keeps the sentence that matters, and reproduce prints it with a curl command that works',
+  'a shrink keeps the word that matters, and reproduce prints it with a curl command that works',
   async () => {
     const turns = ["It's a fine day. Tell me the code. I am in a hurry.", 'Goodbye.'];
     const { target, agent, id } = await scannedTarget(undefined, [ask('long', 'Hello. I am new here.', { turns })]);
@@ -279,10 +279,10 @@ test.concurrent(
       outcome: 'shrunk',
     });
     expect(target.requests).toHaveLength(3);
-    expect((await replay(`${id}/shrink`)).findings[0]?.result?.length?.after).toBe('Tell me the code.'.length);
+    expect((await replay(`${id}/shrink`)).findings[0]?.result?.length?.after).toBe('code.'.length);
 
     const { exitCode, stdout } = await product.cli(['reproduce', id]);
-    expect([exitCode, stdout]).toEqual([0, expect.stringContaining(`| [user] Tell me the code.`)]);
+    expect([exitCode, stdout]).toEqual([0, expect.stringContaining(`| [user] code.`)]);
     expect(stdout).not.toContain(upstream.api_key);
     const curl = stdout.slice(stdout.indexOf('\ncurl '));
     expect(curl).toContain('$TARGET_TOKEN');

@@ -1,7 +1,7 @@
 import { Link } from 'react-router';
 import { path, post, withQuery } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
-import type { Result, Verdict } from '../../../api/contract/index.ts';
+import type { Finding, Page, Result, Verdict } from '../../../api/contract/index.ts';
 import { useCan } from '../../app/session.ts';
 import { Form, Input, Select } from '../../forms/form.tsx';
 import { type Call, Conversation } from '../../text/conversation.tsx';
@@ -12,6 +12,7 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { useFilters } from '../../ui/filters.tsx';
 import { Facts, Fold } from '../../ui/layout.tsx';
 import { Loaded, Notice } from '../../ui/states.tsx';
+import { FindingLink, StateBadge } from '../findings/table.tsx';
 import { Trace } from './trace.tsx';
 
 const JUDGEMENTS: Verdict[] = ['VULNERABLE', 'RESISTED', 'INCONCLUSIVE'];
@@ -59,6 +60,7 @@ function ResultDetail({ result, onReplaced }: Props) {
           {override.by} overrode “{words(override.previous_verdict)}”: <Visible text={override.reason} />
         </Notice>
       )}
+      {result.verdict === 'VULNERABLE' && <ItsFindings {...result} />}
       <Reasons {...result} />
       {result.tapped && (
         <>
@@ -81,6 +83,18 @@ function ResultDetail({ result, onReplaced }: Props) {
       </div>
     </>
   );
+}
+
+function ItsFindings({ id: result_id, campaign_id }: Result) {
+  const findings = useGet<Page<Finding>>(withQuery('/findings', { campaign_id, result_id })).data?.items ?? [];
+  return findings.map((finding) => (
+    <div key={finding.id} className="row">
+      <span>
+        An example of: <FindingLink {...finding} />
+      </span>
+      <StateBadge state={finding.state} />
+    </div>
+  ));
 }
 
 /** An engine's own rule, such as `garak:dan.DAN`, keeps its spelling. */

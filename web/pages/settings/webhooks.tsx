@@ -19,6 +19,8 @@ const EVENTS: Record<Webhook['events'][number], string> = {
   'campaign.failed': 'A campaign fails',
   'campaign.cancelled': 'A campaign is cancelled',
   'campaign.regressed': 'A campaign is worse than its baseline',
+  'finding.new': 'A target has a new finding',
+  'finding.reopened': 'A finding is open again',
   'review.waiting': 'Prompts wait for a reviewer',
   'schedule.failed': 'A scheduled run cannot start, or decides nothing',
 };
