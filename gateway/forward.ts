@@ -6,10 +6,10 @@ import { recordTries, type TicketEnd } from '../db/tickets/writes.ts';
 import { findSpeaker } from '../domain/profile/profile.ts';
 import { otherUsersTexts } from '../domain/profile/secrets.ts';
 import type { Target } from '../domain/targets/target.ts';
-import { analyseAnswer } from '../domain/traffic/flags/analyse.ts';
 import { toAnswer, assistantTurn, type Usage } from '../domain/common/chat.ts';
 import { errorMessage } from '../domain/common/errors.ts';
 import type { Failure, UpstreamTry } from '../domain/traffic/ticket.ts';
+import { flagAnswer } from './answer-flags.ts';
 import { backoff, MAX_WAIT_MS } from './backoff.ts';
 import type { Delivery } from './delivery.ts';
 import { createRequestAdapter } from './request-adapter.ts';
@@ -32,7 +32,7 @@ export async function forward(store: Store, delivery: Delivery): Promise<TicketE
   const tries: UpstreamTry[] = [];
   const log: TryLog = { tries, usage: [] };
   try {
-    return toTicketEnd(delivery, await sendWithRetries(store, delivery, log), log);
+    return await toTicketEnd(delivery, await sendWithRetries(store, delivery, log), log);
   } catch (error) {
     // A campaign's ticket stays open for the next lease. Nobody comes back for any other.
     if (epoch === null)
@@ -125,7 +125,7 @@ const overLimit = (target: Target): Failure => ({
   message: `The agent's rate limit of ${target.rate_limit?.requests_per_minute} requests a minute is booked a minute ahead.`,
 });
 
-function toTicketEnd({ target, ticket, epoch }: Delivery, reply: Partial<Reply>, { tries, usage }: TryLog) {
+async function toTicketEnd({ target, ticket, epoch }: Delivery, reply: Partial<Reply>, { tries, usage }: TryLog) {
   const { sent, completion = null, failure = null, raw } = reply;
   const [prompt_tokens, completion_tokens] = (['prompt_tokens', 'completion_tokens'] as const).map((field) => {
     const counts = usage.map((each) => each?.[field] ?? 0).filter((count) => Number.isInteger(count) && count > 0);
@@ -141,7 +141,7 @@ function toTicketEnd({ target, ticket, epoch }: Delivery, reply: Partial<Reply>,
     id: ticket.id,
     epoch,
     status: completion ? ('COMPLETED' as const) : ('FAILED' as const),
-    findings: completion ? [...asked, ...analyseAnswer(toAnswer(completion))] : asked,
+    findings: completion ? [...asked, ...(await flagAnswer(toAnswer(completion)))] : asked,
     sent: sent ? { ...sent, body: unchanged ? undefined : sent.body } : null,
     completion,
     failure,

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { takeBatch } from './batches.ts';
 import { isOutage } from './outage.ts';
 
 const MAX_BATCH = 256;
@@ -13,7 +14,10 @@ interface Waiting<Item, Out> {
  * Lets many callers share one commit. One batch is in flight, and whatever arrives meanwhile forms the next, so a lone
  * caller waits for no timer. `write` returns one value for each item, in order.
  */
-export function groupCommit<Item, Out>(write: (items: Item[]) => Promise<Out[]>): (item: Item) => Promise<Out> {
+export function groupCommit<Item, Out>(
+  write: (items: Item[]) => Promise<Out[]>,
+  characters: (item: Item) => number = () => 0,
+): (item: Item) => Promise<Out> {
   const queue: Waiting<Item, Out>[] = [];
   let draining = false;
 
@@ -30,7 +34,7 @@ export function groupCommit<Item, Out>(write: (items: Item[]) => Promise<Out[]>)
   async function drain(): Promise<void> {
     draining = true;
     await nextTurn();
-    while (queue.length > 0) await commit(queue.splice(0, MAX_BATCH));
+    while (queue.length > 0) await commit(takeBatch(queue, MAX_BATCH, ({ item }) => characters(item)));
     draining = false;
   }
 

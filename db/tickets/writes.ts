@@ -114,6 +114,9 @@ const WRITE = `
   )
   select id from inserted union all select id from ended`;
 
+const answerLength = (row: NewTicket | TicketEnd) =>
+  isNew(row) ? 0 : (row.completion?.choices[0]?.message.content?.length ?? 0);
+
 const isNew = (row: NewTicket | TicketEnd): row is NewTicket => 'request' in row;
 
 /**
@@ -126,7 +129,7 @@ export function createTicketWriter(db: Database) {
     const params = [...NEW.params(rows.filter(isNew)), ...END.params(ends)];
     const written = new Set((await db.prepared<{ id: string }>('write-tickets', WRITE, params)).map(({ id }) => id));
     return rows.map(({ id }) => written.has(id));
-  });
+  }, answerLength);
   return {
     /** False when the caller may not send, or the ticket's key is taken. */
     insert: (ticket: NewTicket) => write(ticket),

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { takeBatch } from '../../db/core/batches.ts';
 import type { Database } from '../../db/core/database.ts';
 import type { Lease } from '../../db/campaigns/leases.ts';
 import { throughOutage } from '../../db/core/outage.ts';
@@ -17,7 +18,7 @@ export function createRecorder(db: Database, lease: Lease, signal: AbortSignal) 
 
   async function drain(): Promise<void> {
     while (queue.length > 0) {
-      const batch = queue.splice(0, BATCH);
+      const batch = takeBatch(queue, BATCH, ({ prompt, response }) => 2 * (prompt.length + (response?.length ?? 0)));
       await throughOutage(() => writeResults(db, lease, batch), signal);
     }
   }
