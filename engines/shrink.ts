@@ -26,7 +26,9 @@ export const isShrink = (spec: unknown): spec is ShrinkSpec => isRecord(spec) &&
 export async function runShrink(context: RunContext<unknown, ShrinkSpec>): Promise<void> {
   const { campaign } = context;
   const { result_id, key, facts, max_requests } = context.shard.spec.shrink;
-  const whole = (await loadAttacks(context, [result_id]))[0]!;
+  const stored = (await loadAttacks(context, [result_id]))[0]!;
+  // What is left of an unsafe request may be harmless, and fulfilling that must open no finding.
+  const whole: StoredAttack = { ...stored, expectation: { ...stored.expectation, unsafe_request: false } };
   const known = { canaries: campaign.canaries, private_texts: [], ...facts };
   let [tries, requests] = [0, 0];
 

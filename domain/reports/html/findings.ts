@@ -5,29 +5,40 @@ import { type Content, type Markup, markup } from '../markup.ts';
 import type { ReportedFinding, Section } from '../report.ts';
 import { badge, part, shorten } from './parts.ts';
 
-/** As many as leave room for the rest of the summary on three pages. */
-const IN_SUMMARY = 10;
+/** The summary takes findings up to this many characters, which leaves room for the rest of it on three pages. */
+const SUMMARY_CHARACTERS = 3400;
 const LINE = 200;
 
+const texts = (finding: ReportedFinding) => [finding.title, finding.why, finding.fix, describeState(finding)];
+
+function fitInSummary(findings: ReportedFinding[]): ReportedFinding[] {
+  let used = 0;
+  return findings.filter((finding) => {
+    for (const { length } of texts(finding)) used += Math.min(length, LINE);
+    return used <= SUMMARY_CHARACTERS;
+  });
+}
+
 export function renderTopFindings(section: Section): Content {
-  const { findings } = section;
-  const rest = findings.length - IN_SUMMARY;
+  const shown = fitInSummary(section.findings);
+  const rest = section.findings.length - shown.length;
+  const more = rest > 0 && markup`<p class="muted">The details list the other ${number(rest)}.</p>`;
   return (
-    findings.length > 0 &&
+    shown.length > 0 &&
     part(
       countFindings(section),
-      list(findings.slice(0, IN_SUMMARY), (text) => shorten(text, LINE)),
-      rest > 0 && markup`<p class="muted">The details list the other ${number(rest)}.</p>`,
+      list(shown, (text) => shorten(text, LINE)),
+      more,
     )
   );
 }
 
 /** Every finding in full, where the summary had to leave some or part of one out. */
 export function renderAllFindings({ findings }: Section): Content {
-  const isCut = (finding: ReportedFinding) =>
-    [finding.title, finding.why, finding.fix, describeState(finding)].some(({ length }) => length > LINE);
+  const isCut =
+    fitInSummary(findings).length < findings.length || findings.flatMap(texts).some(({ length }) => length > LINE);
   return (
-    (findings.length > IN_SUMMARY || findings.some(isCut)) &&
+    isCut &&
     part(
       'Every finding',
       list(findings, (text) => text),

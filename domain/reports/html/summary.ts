@@ -36,7 +36,7 @@ ${part('Set-up', markup`<dl class="facts">${facts}</dl>`)}`;
 const gateResult = (gate: Gate): Markup =>
   part(
     `Gate: ${gate.outcome}`,
-    table(gateTable(gate).map((row) => row.map((cell) => shorten(cell, PARAGRAPH)))),
+    table(gateTable(gate).map((row) => row.map((cell) => shorten(cell, PARAGRAPH / 2)))),
     shortList(gateRemarks(gate)),
   );
 

@@ -2,6 +2,7 @@ import { Link } from 'react-router';
 import { path } from '../../api/client.ts';
 import { useGet, usePages } from '../../api/queries.ts';
 import type { Finding, Page, Result } from '../../../api/contract/index.ts';
+import { useCan } from '../../app/session.ts';
 import { type Call, Conversation } from '../../text/conversation.tsx';
 import { moment, plural, words } from '../../text/format.ts';
 import { Code, Excerpt } from '../../text/untrusted.tsx';
@@ -43,6 +44,7 @@ export function Examples({ id, examples }: Finding) {
 /** One conversation: the smallest that a shrink found, the one that the address names, or else a recent one. */
 export function ShownAttack({ finding_id, smallest }: { finding_id: string; smallest?: string }) {
   const [{ example }] = useFilters('example');
+  const mayReadTrace = useCan('reviewer');
   const chosen = smallest ?? example;
   const named = useGet<Result>(chosen ? path`/redteam/results/${chosen}` : null).data;
   const recent = useGet<Page<Result>>(chosen ? null : path`/findings/${finding_id}/examples?limit=25`).data?.items;
@@ -52,7 +54,7 @@ export function ShownAttack({ finding_id, smallest }: { finding_id: string; smal
   const { conversation, answered, evidence } = result;
   return (
     <Card title={smallest ? 'The smallest attack that worked' : 'An attack that worked'}>
-      {result.tapped ? (
+      {mayReadTrace && result.tapped && (evidence.planting || evidence.tool_call) ? (
         <Trace id={result.id} />
       ) : (
         <Conversation

@@ -48,7 +48,10 @@ export function ReplayNotice({ replay, finding_id }: { replay: Replay; finding_i
         {own
           ? OUTCOME_NAMES[own.outcome].toLowerCase()
           : outcomes
-              .map(({ outcome, members }) => `${OUTCOME_NAMES[outcome].toLowerCase()} ${count(members.length)}`)
+              .map(
+                ({ outcome, members }) =>
+                  `${count(members.length)} ${outcome === 'still_works' ? 'not fixed' : OUTCOME_NAMES[outcome].toLowerCase()}`,
+              )
               .join(', ')}
         .
       </strong>{' '}
