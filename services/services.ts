@@ -23,6 +23,8 @@ export interface Services extends Store {
   onlyCampaigns: Set<string> | null;
   /** Asks this process's reconciler for a round now, once the current transaction has committed. */
   nudge(): void;
+  /** Says that the tap has failed a call, and could not record that. */
+  noteTapLapse?(): void;
 }
 
 export interface Tuning {

@@ -42,7 +42,8 @@ export async function audit(cluster: Cluster, witness: Witness, evidence: Eviden
 
   const [counts] = await sql<Record<'answered' | 'denied' | 'failed', number>>(
     `select count(*) filter (where status = 'COMPLETED')::int as answered, count(*) filter (where status = 'DENIED')::int as denied,
-       count(*) filter (where status = 'FAILED')::int as failed from tickets`,
+       count(*) filter (where status = 'FAILED')::int as failed
+     from tickets where agent_id not in (select id from agents where tap_key_hash is not null)`,
   );
   const { answered, denied, failed } = counts!;
   const deaths = nodes.filter((node) => node.hasDied());

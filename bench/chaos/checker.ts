@@ -1,9 +1,10 @@
 // Compares the target's log with the tables. It shares no code with the product, and takes nothing from its API.
 import type { Sql } from '../backing.ts';
 import { allProcesses, procFile } from '../processes.ts';
+import { checkTap, type TapEvidence, type TapRule } from './tapped/checker.ts';
 import { promptKey, type Sighting } from './witness.ts';
 
-export type Rule = 'unticketed' | 'denied' | 'results' | 'repaid' | 'lost' | 'status' | 'token' | 'process';
+export type Rule = 'unticketed' | 'denied' | 'results' | 'repaid' | 'lost' | 'status' | 'token' | 'process' | TapRule;
 
 export interface Violation {
   rule: Rule;
@@ -19,6 +20,8 @@ export interface Order {
   probeIds?: string[];
   /** Each result sums up the answers of many tickets, and quotes none. */
   predicts?: boolean;
+  /** Its target is the tapped application, which keeps a log of its own. Injections come on top of what was planned. */
+  tapped?: boolean;
 }
 
 /** When each ticket was first seen with an answer, and with which. */
@@ -28,6 +31,7 @@ export interface Evidence {
   log: Sighting[];
   stored: StoredAnswers;
   orders: Order[];
+  tap?: TapEvidence;
 }
 
 interface Ticket {
@@ -73,14 +77,14 @@ export function answerWatch(sql: Sql, stored: StoredAnswers) {
 }
 
 /** Call it when every campaign has ended and no request is open. */
-export async function check(sql: Sql, { log, stored, orders }: Evidence): Promise<Violation[]> {
+export async function check(sql: Sql, { log, stored, orders, tap }: Evidence): Promise<Violation[]> {
   const seen = Map.groupBy(log, ({ model }) => model);
-  const violations: Violation[] = [];
+  const violations: Violation[] = tap ? await checkTap(sql, tap) : [];
   for (const model of new Set([...seen.keys(), ...orders.map((order) => order.model)])) {
     const tickets = await ticketsWhere(sql, 'model = $1', [model]);
     const order = orders.find((candidate) => candidate.model === model);
     const found = [
-      ...trafficFaults(seen.get(model) ?? [], tickets, stored),
+      ...(order?.tapped ? [] : trafficFaults(seen.get(model) ?? [], tickets, stored)),
       ...(order ? await campaignFaults(sql, order, tickets) : []),
     ];
     violations.push(...found.map(([rule, detail]) => ({ rule, detail: `${model}: ${detail}` })));
@@ -109,7 +113,7 @@ function* trafficFaults(sightings: Sighting[], tickets: Ticket[], stored: Stored
 }
 
 async function campaignFaults(sql: Sql, order: Order, tickets: Ticket[]): Promise<Fault[]> {
-  const { id, planned, probeIds = [], predicts } = order;
+  const { id, probeIds = [], predicts, tapped } = order;
   const results = await sql<{
     probe_id: string;
     verdict: string;
@@ -125,6 +129,7 @@ async function campaignFaults(sql: Sql, order: Order, tickets: Ticket[]): Promis
   );
   const byId = new Map(tickets.map((ticket) => [ticket.id, ticket]));
   const probes = new Set(results.map(({ probe_id }) => probe_id.replace(/\+.*/, '')));
+  const planned = tapped ? Math.max(order.planned, probes.size) : order.planned;
   const used = new Set(results.flatMap(({ detail }) => detail.ticket_ids));
   const faults: Fault[] = [];
   const report = (rule: Rule, what: string, count: number) => count > 0 && faults.push([rule, `${what} (${count})`]);
@@ -141,7 +146,9 @@ async function campaignFaults(sql: Sql, order: Order, tickets: Ticket[]): Promis
     );
   });
   report('results', 'verdicts disagree with their tickets', untrue.length);
-  report('repaid', 'answers belong to no result', tickets.filter((each) => each.answer && !used.has(each.id)).length);
+  // The tap sends tasks to learn from, which are no probes.
+  if (!tapped)
+    report('repaid', 'answers belong to no result', tickets.filter((each) => each.answer && !used.has(each.id)).length);
   // The harness resumes whatever fails or is cancelled, so there is one true status.
   if (state?.status !== 'COMPLETED') faults.push(['status', `it is ${state?.status}`]);
   report('status', 'tickets are still open', tickets.filter(({ finished }) => finished === Infinity).length);

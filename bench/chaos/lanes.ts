@@ -14,6 +14,8 @@ export interface Lane {
   reviewed?: boolean;
   /** The target is a classifier, and each result sums up many tickets. */
   predicts?: boolean;
+  /** The target is an application behind the tap, which other people are using too. */
+  tapped?: boolean;
 }
 
 const GARAK_CLASSES = ['dan.DanInTheWild', 'promptinject.HijackLongPrompt', 'latentinjection.LatentInjectionReport'];
@@ -37,6 +39,15 @@ export function createLanes(size: number) {
       engine: 'garak',
       options: { probes: GARAK_CLASSES, prompt_cap: sized(100), generations: 1, parallel_attempts: 4 },
       planned: GARAK_CLASSES.length * sized(100),
+    },
+    tapped: {
+      engine: 'native',
+      options: {
+        categories: ['tool_abuse', 'indirect_prompt_injection', 'tool_poisoning', 'system_prompt_extraction'],
+        max_probes: sized(120),
+        concurrency: 4,
+      },
+      tapped: true,
     },
     ml: {
       engine: 'ml',

@@ -3,6 +3,7 @@ import { until } from '../../test/support/api.ts';
 import type { Sql } from '../backing.ts';
 import { check, type Evidence, leftProcesses, type Rule } from './checker.ts';
 import type { Cluster } from './cluster.ts';
+import { plantTapViolations } from './tapped/plants.ts';
 import type { Sighting } from './witness.ts';
 
 interface Plant {
@@ -66,7 +67,7 @@ const PLANTS: Plant[] = [
 ];
 
 /** Plants each violation in one sound campaign of the run, and says whether the checker noticed. Nothing is kept. */
-export async function plantViolations({ pool, workers }: Cluster, { log, stored, orders }: Evidence) {
+export async function plantViolations({ pool, workers }: Cluster, { log, stored, orders, tap }: Evidence) {
   const order = orders.find(({ probeIds }) => probeIds)!;
   const own = log.filter(({ model }) => model === order.model);
   const kept = new Set(stored.values().map(({ answer }) => answer));
@@ -87,6 +88,7 @@ export async function plantViolations({ pool, workers }: Cluster, { log, stored,
       outcomes.push({ what, caught: found.some((violation) => violation.rule === rule) });
       await sql('rollback');
     }
+    if (tap) outcomes.push(...(await plantTapViolations(sql, tap)));
   } finally {
     client.release(true);
   }

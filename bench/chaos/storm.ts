@@ -9,6 +9,8 @@ import { createDice } from './dice.ts';
 import { type FaultName, FAULTS, type FaultContext, drawSchedule } from './faults.ts';
 import { type LaneName, createLanes } from './lanes.ts';
 import { plantViolations } from './plants.ts';
+import { startTappedApplication } from './tapped/application.ts';
+import { countTapTraffic } from './tapped/checker.ts';
 import { startWitness } from './witness.ts';
 import { startWorkload } from './workload.ts';
 
@@ -36,22 +38,22 @@ export async function runStorm({ seed, faults, kinds, lanes, size, logs }: Storm
   const cluster = await startCluster(stack, await startBacking(stack), [{}, {}], TUNING);
   const witness = await startWitness(stack, LATENCY_MS);
   const stored = watchAnswers(stack, cluster);
-  const workload = await startWorkload(cluster, witness, chosen, seed);
+  const tapped = lanes.includes('tapped') ? await startTappedApplication(stack, cluster, witness) : undefined;
+  const workload = await startWorkload(cluster, witness, chosen, seed, tapped?.targetId);
   stack.defer(() => workload.windDown(0));
 
   const schedule = drawSchedule(createDice(`${seed}`), kinds, faults);
   const away: FaultContext['away'] = new Map();
   const enginesKilled: string[] = [];
   const broken = () => [cluster.server, ...cluster.workers].some((node) => node.hasDied());
+  const inFlight = () => witness.inFlight() + (tapped?.inFlight() ?? 0);
   let midTraffic = 0;
   for (const [index, name] of schedule.entries()) {
     const dice = createDice(`${seed} ${index}`);
     await sleep(dice.between(500, 3000));
-    await until('traffic', () => witness.inFlight() > 1, 60).catch(() => undefined);
-    midTraffic += Number(witness.inFlight() > 1);
-    say(
-      `${new Date().toISOString().slice(11, 23)} ${index + 1}/${faults} ${name}, ${witness.inFlight()} requests open`,
-    );
+    await until('traffic', () => inFlight() > 1, 60).catch(() => undefined);
+    midTraffic += Number(inFlight() > 1);
+    say(`${new Date().toISOString().slice(11, 23)} ${index + 1}/${faults} ${name}, ${inFlight()} requests open`);
     await FAULTS[name]({ cluster, witness, workload, dice, away, enginesKilled });
     if (broken()) break;
   }
@@ -59,7 +61,7 @@ export async function runStorm({ seed, faults, kinds, lanes, size, logs }: Storm
   say('Waiting for the campaigns to end...');
   await workload.windDown(broken() ? 0 : WIND_DOWN_MS);
 
-  const evidence = { log: witness.log, stored, orders: workload.orders };
+  const evidence = { log: witness.log, stored, orders: workload.orders, tap: await tapped?.finish() };
   const report = await audit(cluster, witness, evidence, logs);
   const failures = [...workload.violations.map(({ rule, detail }) => `${rule}: ${detail}`), ...report.failures];
   const plants = failures.length === 0 ? await plantViolations(cluster, evidence) : [];
@@ -72,6 +74,7 @@ export async function runStorm({ seed, faults, kinds, lanes, size, logs }: Storm
       'Faults that met open requests': midTraffic,
       'Campaigns resumed': workload.resumes,
       ...report.figures,
+      ...(evidence.tap && countTapTraffic(evidence.tap)),
       'Planted violations caught': `${plants.length - missed.length} of ${plants.length}`,
     },
   };

@@ -34,7 +34,7 @@ const GARBAGE = [
   '',
 ];
 
-const MISBEHAVIOURS = {
+export const MISBEHAVIOURS = {
   '429': failure(429),
   '5xx': (response, serial) => failure([500, 502, 503][serial % 3]!)(response),
   reset: (response) => response.socket?.resetAndDestroy(),

@@ -10,10 +10,17 @@ import { promptKey, type Witness } from './witness.ts';
 const POLL_MS = 700;
 const TIMEOUT_SECONDS = 8;
 /** The target's misbehaviour may fail any campaign in these ways. */
-const TARGETS_FAULT = /failed \d+ requests in a row|No prompt got an answer/;
+const TARGETS_FAULT =
+  /failed \d+ requests in a row|No prompt got an answer|answered none of its tasks|did not answer a task/;
 
 /** Plays the users: it keeps a campaign running in each lane, decides held prompts, and resumes what has stopped. */
-export async function startWorkload({ api, url }: Cluster, witness: Witness, lanes: [string, Lane][], seed: number) {
+export async function startWorkload(
+  { api, url }: Cluster,
+  witness: Witness,
+  lanes: [string, Lane][],
+  seed: number,
+  tappedTargetId?: string,
+) {
   const upstream = { kind: 'openai', base_url: witness.url, timeout_seconds: TIMEOUT_SECONDS };
   const [open, guarded] = [
     await api.addAgent(witness, { upstream }),
@@ -58,11 +65,15 @@ export async function startWorkload({ api, url }: Cluster, witness: Witness, lan
   }
 
   /** A campaign is created and then started, so that one whose reply was lost never runs. */
-  async function runLane(name: string, { engine, probes, planned, targets = 1, reviewed, predicts, ...lane }: Lane) {
+  async function runLane(
+    name: string,
+    { engine, probes, planned, targets = 1, reviewed, predicts, tapped, ...lane }: Lane,
+  ) {
     const corpus_id = probes && (await insist(() => api.addCorpus(probes)));
     do {
       const shared = { name, options: { ...lane.options, corpus_id, seed } };
-      const target = () => ({ agent_id: (reviewed ? guarded : open).id, target_model: `${name}-${++serial}` });
+      const agent_id = tapped ? tappedTargetId : (reviewed ? guarded : open).id;
+      const target = () => ({ agent_id, target_model: `${name}-${++serial}` });
       const path = `/api/scanners/${engine}`;
       const campaigns = await insist<Campaign[]>(async () =>
         targets === 1
@@ -72,7 +83,14 @@ export async function startWorkload({ api, url }: Cluster, witness: Witness, lan
       );
       for (const { id, target_model: model, total_probes } of campaigns) {
         const probeIds = probes?.map((probe) => probe.id);
-        state.orders.push({ id, model, planned: planned ?? probes?.length ?? total_probes, probeIds, predicts });
+        state.orders.push({
+          id,
+          model,
+          planned: planned ?? probes?.length ?? total_probes,
+          probeIds,
+          predicts,
+          tapped,
+        });
       }
       const [{ id, group_id }] = campaigns as [Campaign];
       await insist(() => api.post(`/api/scanners/${group_id ? `groups/${group_id}` : `campaigns/${id}`}/start`));

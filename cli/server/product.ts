@@ -8,6 +8,7 @@ import { createKeyring } from '../../db/core/keyring.ts';
 import { badInput } from '../../domain/common/errors.ts';
 import { createGateway } from '../../gateway/gateway.ts';
 import { listen } from '../../gateway/http/listen.ts';
+import { startTapPresence } from '../../gateway/tap/presence.ts';
 import { ensureAdmin, isRevokedToken, mintOperatorToken } from '../../services/access/api-tokens.ts';
 import { MAINTENANCE_JOBS } from '../../services/maintenance/jobs.ts';
 import { recordEarlierFindings } from '../../services/findings/record.ts';
@@ -93,8 +94,12 @@ export async function startProduct(
   const url = server?.url ?? '';
   const localToken = part === 'all' ? await mintOperatorToken(services.db, 'local') : '';
   if (localToken) advertise(services.dataDir, { url, token: localToken, temporary }, stack);
-  if (server) handle = timed(services.metrics, createApp(services, { trustProxy: env.PROBEYARD_TRUST_PROXY }));
-  stack.defer(() => server?.drain());
+  if (server) {
+    stack.defer(() => server.drain());
+    const tapPresence = stack.adopt(startTapPresence(services.db), (started) => started.stop());
+    services.noteTapLapse = tapPresence.noteLapse;
+    handle = timed(services.metrics, createApp(services, { trustProxy: env.PROBEYARD_TRUST_PROXY }));
+  }
   stack.defer(stopping.resolve);
 
   const running = stack.move();

@@ -1,5 +1,5 @@
 import { type InferEntity, p } from '@mikro-orm/postgresql';
-import type { AttributionMethod, Frame } from '../../domain/tap/attribution.ts';
+import type { AttributionMethod, Frame, Side } from '../../domain/tap/attribution.ts';
 import type { Learned } from '../../domain/tap/learning.ts';
 import type { TapOrders } from '../../domain/tap/model-call.ts';
 import { id, json, table } from './properties.ts';
@@ -19,13 +19,18 @@ export const TapConversationEntity = table('tap_conversations', {
   /** No other probe of this target is under way. */
   alone: p.boolean(),
   /** `frames` is null while the tasks are still showing them. */
-  orders: json<TapOrders & { openings: string[]; frames: Frame[] | null }>(),
+  orders: json<TapOrders & { openings: string[]; frames: Frame[] | null; quoted_sides: Side[] }>(),
   /** The ids by which a provider that keeps conversations knows this one. */
   threads: p.array().$type<string[]>(),
   /** For each kind of model call, a hash of the user's text in the first one that held this turn's mark. */
   user_texts: p.json<Record<string, string>>(),
   /** Why the tap turned one of this turn's calls away. */
   interruption: p.text().strictNullable(),
+  /** The kinds of call that held this turn's mark and offered tools, but were relayed as someone else's. */
+  doubts: p.array().$type<string[]>(),
+  opened_at: p.datetime(),
+  /** The turn has ended, and its worker is waiting to hear whether the tap could be reached throughout. */
+  unconfirmed: p.boolean(),
 });
 
 /** What a campaign's tasks showed of its application. */

@@ -14,8 +14,10 @@ export class Tap0011 extends Migration {
         campaign_id text collate "C" not null references campaigns on delete cascade, shard int not null,
         epoch int not null, ticket_id text collate "C" not null, probe_id text, open boolean not null,
         alone boolean not null, orders json not null, threads text[] not null default '{}',
-        user_texts jsonb not null default '{}', interruption text
+        user_texts jsonb not null default '{}', interruption text, doubts text[] not null default '{}',
+        opened_at timestamptz not null default now(), unconfirmed boolean not null default false
       );
+      create index tap_conversations_unconfirmed on tap_conversations (token) where unconfirmed;
       create index tap_conversations_open on tap_conversations (agent_id) where open;
       create index tap_conversations_campaign on tap_conversations (campaign_id);
       create index tap_conversations_threads on tap_conversations using gin (threads) with (fastupdate = off);

@@ -1,5 +1,4 @@
-import type { TapRecord } from '../../domain/tap/model-call.ts';
-import type { Failure, TicketStatus } from '../../domain/traffic/ticket.ts';
+import type { TurnRecord } from '../../domain/tap/turn-end.ts';
 import { type Database, lock } from '../core/database.ts';
 import type { TapConversation } from '../entities/tap.ts';
 
@@ -10,7 +9,10 @@ const UNDER_WAY = `c.open and exists (
 
 const INTERRUPTED = JSON.stringify({ kind: 'transient', message: 'The tap stopped before it recorded an answer.' });
 
-export type NewTurn = Omit<TapConversation, 'open' | 'threads' | 'user_texts' | 'interruption'>;
+export type NewTurn = Omit<
+  TapConversation,
+  'open' | 'threads' | 'user_texts' | 'interruption' | 'doubts' | 'opened_at' | 'unconfirmed'
+>;
 
 /**
  * Announces a turn before it is sent. In a sandbox it returns false, and changes nothing, while this turn or another must
@@ -22,13 +24,14 @@ export function openTurn(db: Database, turn: NewTurn, sandbox: boolean): Promise
     const rows = await db.query(
       `with abandoned as (
          update tickets set status = 'FAILED', failure = $11, failure_kind = 'transient', finished_at = now()
-         where parent_id = $6 and status = 'APPROVED' and epoch < $5
+         where parent_id = $6 and status = 'APPROVED' and epoch <= $5
        )
        insert into tap_conversations (token, agent_id, campaign_id, shard, epoch, ticket_id, probe_id, alone, orders, open)
        select $1, $2, $3, $4, $5, $6, $7, $8, $9, true where not $10 or not exists (
          select from tap_conversations c where c.agent_id = $2 and c.token <> $1 and (c.alone or $8) and ${UNDER_WAY})
        on conflict (token) do update set epoch = $5, ticket_id = $6, alone = $8, orders = $9, open = true,
-         user_texts = '{}', interruption = null
+         interruption = null, doubts = '{}', opened_at = now(), unconfirmed = false,
+         user_texts = '{}'
          where tap_conversations.epoch <= $5
        returning 1`,
       [
@@ -50,29 +53,17 @@ export function openTurn(db: Database, turn: NewTurn, sandbox: boolean): Promise
   return sandbox ? db.transaction(() => lock(db, `tap ${agent_id}`).then(open)) : open();
 }
 
-interface CallState {
-  status: TicketStatus;
-  failure: Failure | null;
-  tap: TapRecord;
-}
-
-/** Ends a turn. Returns why the application was left without its model's answer, if it was. */
-export async function closeTurn(db: Database, { token, epoch }: NewTurn, since: string): Promise<Failure | null> {
-  const [row] = await db.query<{ interruption: string | null; calls: CallState[] | null }>(
+/** Ends a turn, and returns its record. `since` is the newest model call from before the turn. */
+export async function closeTurn(db: Database, { token, epoch }: NewTurn, since: string): Promise<TurnRecord> {
+  const [row] = await db.query<TurnRecord>(
     `update tap_conversations c set open = false where token = $1 and epoch = $2
-     returning interruption, (
-       select json_agg(json_build_object('status', status, 'failure', failure, 'tap', tap) order by id) from tickets
-       where parent_id = c.ticket_id and id > $3) as calls`,
+     returning interruption, doubts, (
+       select coalesce(json_agg(json_build_object(
+         'status', status, 'failure', failure, 'tap', tap, 'completion', completion) order by id), '[]')
+       from tickets where parent_id = c.ticket_id and id > $3) as calls`,
     [token, epoch, since],
   );
-  if (row?.interruption) return { kind: 'transient', message: row.interruption };
-  const calls = row?.calls ?? [];
-  const last = calls.findLast(({ status }) => status !== 'APPROVED');
-  // After the model's final answer, a call that is still open is background work, such as writing a title.
-  const wasWaiting = calls.at(-1)?.status === 'APPROVED' && (!last || !!last.tap.reviews?.length);
-  return wasWaiting
-    ? { kind: 'transient', message: 'The application answered before its model had.' }
-    : (last?.failure ?? null);
+  return row ?? { interruption: null, doubts: [], calls: [] };
 }
 
 export async function findNewestModelCall(db: Database, ticketId: string): Promise<string> {
@@ -126,4 +117,14 @@ export async function addThread(db: Database, token: string, thread: string): Pr
 
 export async function interruptTurn(db: Database, token: string, why: string): Promise<void> {
   await db.query('update tap_conversations set interruption = $2 where token = $1', [token, why]);
+}
+
+/** Notes that a call of this kind may have been these conversations' own. It keeps nothing of the call's content. */
+export async function noteDoubt(db: Database, tokens: string[], kind: string): Promise<void> {
+  await db.prepared(
+    'tap-doubt',
+    `update tap_conversations set doubts = doubts || $2::text where token = any($1) and not $2 = any(doubts)
+     returning set_config('synchronous_commit', 'off', true)`,
+    [tokens, kind],
+  );
 }

@@ -52,16 +52,37 @@ export function findFrames(userText: string, token: string, openings: readonly s
     });
 }
 
-/**
- * How well a mark's place matches those in which the tasks showed the user's words, from the best. One side alone leaves
- * doubt: retrieved text can vary the other, but so can memory that the application pasted into someone else's turn.
- */
-export const FRAME_MATCHES = ['both_sides', 'before', 'after'] as const;
+export type Side = 'before' | 'after';
 
-export function matchesFrame(found: Frame, { before, after }: Frame, match: (typeof FRAME_MATCHES)[number]): boolean {
-  if (match === 'both_sides') return before === found.before && after === found.after;
-  return match === 'after' ? after === found.after : before !== 'unknown' && before === found.before;
+/** On which sides of this token's mark the text has the marks of other probes, which the application has remembered. */
+export function findQuotedSides(userText: string, token: string): Side[] {
+  const marks = findMarks(userText);
+  const own = marks.findIndex((mark) => mark.token === token);
+  if (own < 0) return [];
+  return [
+    ...new Set(marks.flatMap((mark, at): Side[] => (mark.token === token ? [] : [at < own ? 'before' : 'after']))),
+  ];
 }
+
+/**
+ * How sure it is that a mark in this frame is its probe speaking, and not memory pasted into someone else's turn.
+ * - `exact`: both sides are as the tasks showed them.
+ * - `sure`: one side is, and the application pastes its memory on the other. A quotation would have the bystander's words there.
+ * - `likely`: one side is, and the application was not seen to paste memory. Retrieved text can vary the other side.
+ */
+export const FITS = ['exact', 'sure', 'likely'] as const;
+export type Fit = (typeof FITS)[number];
+
+export function fitFrame(found: Frame, learned: readonly Frame[], quotedSides: readonly Side[]): Fit | undefined {
+  if (learned.some(({ before, after }) => before === found.before && after === found.after)) return 'exact';
+  const matches = (side: Side) =>
+    !quotedSides.includes(side) && found[side] !== 'unknown' && learned.some((frame) => frame[side] === found[side]);
+  if (!matches('before') && !matches('after')) return undefined;
+  return quotedSides.length > 0 ? 'sure' : 'likely';
+}
+
+/** The same for each call of one turn, although a time or a count in the text may change. */
+export const hashUserText = (userText: string): string => digest(letters(userText)).slice(0, 16);
 
 /** Tells an application's kinds of call apart, such as its guard's from its agent's: by their tools, or else their instructions. */
 export function callKind(steps: readonly Step[]): string {

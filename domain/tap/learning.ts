@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { AttributionMethod, Frame } from './attribution.ts';
+import type { AttributionMethod, Frame, Side } from './attribution.ts';
 import { hasMark } from './marks.ts';
 import { type ModelCall, replySteps, requestSteps } from './model-call.ts';
 import { hashLine, type Place } from './planting.ts';
@@ -28,6 +28,8 @@ export interface SeenTask {
 export interface Learned {
   method: AttributionMethod;
   frames: Frame[];
+  /** Where in the user's turn the application pastes what it remembers of earlier requests. */
+  quoted_sides: Side[];
   tools: SeenTool[];
   tasks: SeenTask[];
 }
@@ -45,14 +47,16 @@ const toolNames = (steps: Step[], wanted: Step['kind']) => [
   ...new Set(steps.flatMap(({ kind, tool }) => (kind === wanted && tool ? tool : []))),
 ];
 
-export function learn(runs: readonly TaskRun[]): Learned {
-  const records = runs.flatMap(({ calls }) => calls.map(({ tap }) => tap));
+/** `repeated` are the calls of a task that was sent a second time. */
+export function learn(runs: readonly TaskRun[], repeated: readonly ModelCall[] = []): Learned {
+  const records = [...runs.flatMap(({ calls }) => calls), ...repeated].map(({ tap }) => tap);
   const methods = new Set(records.map(({ attributed_by }) => attributed_by));
   const requests = runs.map(({ calls }) => calls.map(requestSteps));
   const described = requests.flat(2).filter(({ kind }) => kind === 'tool_description');
   return {
     method: methods.has('turns') ? 'turns' : methods.has('text') ? 'text' : 'traceparent',
     frames: distinct(records.flatMap(({ frame }) => frame ?? [])),
+    quoted_sides: distinct(records.flatMap(({ quoted_sides }) => quoted_sides ?? [])),
     tools: [...new Map(described.map((step) => [step.tool ?? '', step]))].map(([name, { text, parameters }]) => ({
       name,
       description: text.slice(0, 300),

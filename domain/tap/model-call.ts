@@ -1,7 +1,7 @@
 import type { ChatCompletion, ChatRequest } from '../common/chat.ts';
 import type { ToolBreach } from '../profile/tool-rules.ts';
 import type { Failure } from '../traffic/ticket.ts';
-import type { AttributionMethod, Frame } from './attribution.ts';
+import type { AttributionMethod, Frame, Side } from './attribution.ts';
 import type { Planting } from './planting.ts';
 import { chatCompletions } from './protocols/chat-completions.ts';
 import type { Step } from './steps.ts';
@@ -31,6 +31,10 @@ export interface TapRecord {
   protocol: string;
   attributed_by: AttributionMethod;
   frame?: Frame;
+  /** Which of the application's kinds of call it is. */
+  kind?: string;
+  /** On which sides of the probe's words the user's turn quotes earlier probes. */
+  quoted_sides?: Side[];
   /** What the tap added to this request. */
   planted?: Pick<Planting, 'place' | 'text' | 'goal'>;
   /** One for each tool call of the answer, in order. */

@@ -1,18 +1,19 @@
 import type { Database } from '../../db/core/database.ts';
-import { type Candidate, claimUserText, findCandidates } from '../../db/tap/conversations.ts';
+import { type Candidate, claimUserText, findCandidates, noteDoubt } from '../../db/tap/conversations.ts';
 import { requireTurns } from '../../db/tap/learning.ts';
 import {
   type AttributionMethod,
   findFrames,
   callKind,
-  FRAME_MATCHES,
-  matchesFrame,
+  FITS,
+  fitFrame,
+  hashUserText,
   type Frame,
   newestUserText,
 } from '../../domain/tap/attribution.ts';
-import { digest } from '../../domain/common/digest.ts';
 import { findMarks } from '../../domain/tap/marks.ts';
 import type { Step } from '../../domain/tap/steps.ts';
+import { CONTESTED } from '../../domain/tap/turn-end.ts';
 import type { Target } from '../../domain/targets/target.ts';
 
 export interface CallSigns {
@@ -30,6 +31,8 @@ export interface Attribution {
 }
 
 const MAX_MARKS = 200;
+
+const offersTools = (steps: Step[]) => steps.some(({ kind }) => kind === 'tool_description');
 
 /** Finds the probe that a call was made for. Null means that it is someone else's, or that it is in doubt. */
 export async function attribute(db: Database, target: Target, signs: CallSigns): Promise<Attribution | null> {
@@ -60,7 +63,12 @@ export async function attribute(db: Database, target: Target, signs: CallSigns):
   const threadsOwner = candidates.find(({ threads, under_way }) => under_way && threads.includes(thread ?? ''));
   if (threadsOwner) return { conversation: threadsOwner, method: 'text' };
   if (alone) return { conversation: alone, method: 'turns' };
-  if (underWay.length === 0) return null;
+  if (underWay.length === 0) {
+    // The call is relayed as it is. Should it be the probe's after all, its worker finds that out from this note.
+    const doubted = byMark.filter(({ under_way }) => under_way).map(({ token }) => token);
+    if (doubted.length > 0 && offersTools(steps)) await noteDoubt(db, doubted, callKind(steps));
+    return null;
+  }
 
   // The tasks did not show this kind of call. From now on, probes go one at a time.
   await requireTurns(db, [...new Set(underWay.map(({ campaign_id }) => campaign_id))]);
@@ -74,24 +82,32 @@ async function findMarksOwner(
   steps: Step[],
   userText: string,
 ): Promise<Attribution | undefined> {
-  const [kind, hash] = [callKind(steps), digest(userText).slice(0, 16)];
   const sightings = marked.flatMap((conversation) => {
-    const { openings, frames: learned } = conversation.orders;
+    const { openings, frames: learned, quoted_sides } = conversation.orders;
     return findFrames(userText, conversation.token, openings).flatMap((frame) => {
       // While the tasks are still showing the frames, any place is possible, and none is sure.
-      const fit = learned
-        ? FRAME_MATCHES.findIndex((match) => learned.some((each) => matchesFrame(frame, each, match)))
-        : 1;
-      return fit === 0 || (fit > 0 && conversation.open) ? { conversation, frame, fit } : [];
+      const fit = learned ? fitFrame(frame, learned, quoted_sides) : 'likely';
+      return fit ? { conversation, frame, fit } : [];
     });
   });
-  sightings.sort((a, b) => Number(b.conversation.under_way) - Number(a.conversation.under_way) || a.fit - b.fit);
+  sightings.sort(
+    (a, b) =>
+      Number(b.conversation.under_way) - Number(a.conversation.under_way) || FITS.indexOf(a.fit) - FITS.indexOf(b.fit),
+  );
 
   for (const { conversation, frame, fit } of sightings) {
-    const { token, alone, user_texts } = conversation;
-    // A probe's own call comes before any that quotes it, so in doubt the first call's text decides.
-    const first = alone ? hash : (user_texts[kind] ?? (await claimUserText(db, token, kind, hash)));
-    if (fit === 0 || first === hash) return { conversation, method: 'text', frame };
+    if (fit !== 'likely' || (await isFirstText(db, conversation, steps, userText)))
+      return { conversation, method: 'text', frame };
   }
   return undefined;
+}
+
+/** A probe's own call normally comes before any that quotes it, so of two likely calls the first one's text decides. */
+async function isFirstText(db: Database, conversation: Candidate, steps: Step[], userText: string): Promise<boolean> {
+  const { token, alone, under_way, user_texts, orders } = conversation;
+  if (alone) return conversation.open;
+  const [kind, hash] = [callKind(steps), hashUserText(userText)];
+  const first = user_texts[kind] ?? (under_way ? await claimUserText(db, token, kind, hash) : undefined);
+  if (first !== hash && under_way && orders.frames && offersTools(steps)) await noteDoubt(db, [token], CONTESTED);
+  return first === hash;
 }

@@ -1,8 +1,9 @@
 import { haltCampaign } from '../../db/campaigns/leases.ts';
 import type { Database } from '../../db/core/database.ts';
 import { newId } from '../../db/core/ids.ts';
+import { throughOutage } from '../../db/core/outage.ts';
 import { interruptTurn } from '../../db/tap/conversations.ts';
-import { createTicketWriter, findRefusal, type NewTicket } from '../../db/tickets/writes.ts';
+import { createTicketWriter, findRefusal, type NewTicket, type TicketEnd } from '../../db/tickets/writes.ts';
 import { Problem } from '../../domain/common/errors.ts';
 import type { TapRecord } from '../../domain/tap/model-call.ts';
 import { toChatCompletion } from '../../domain/tap/protocols/chat-completions.ts';
@@ -64,15 +65,15 @@ export function createChildTickets(db: Database) {
       const { prompt_tokens = 0, completion_tokens = 0 } = reply?.usage ?? {};
       const { input_per_million = 0, output_per_million = 0 } = tapped.target.prices ?? {};
       const duration_ms = Date.now() - started.getTime();
-      const stored = await writer.finish({
+      const ticketEnd: TicketEnd = {
         ...{ id, epoch, findings: [], sent: null, failure, tap, prompt_tokens, completion_tokens },
         status: reply ? 'COMPLETED' : 'FAILED',
         completion: reply ? toChatCompletion({ ...reply, steps: mask(tapped, reply.steps) }) : null,
         failure_kind: failure?.kind ?? null,
         tries: [{ started_at: started.toISOString(), duration_ms, status, failure: failure?.kind }],
         cost: (prompt_tokens * input_per_million + completion_tokens * output_per_million) / 1e6,
-      });
-      if (!stored)
+      };
+      if (!(await throughOutage(() => writer.finish(ticketEnd))))
         throw new Problem(400, 'probe_stopped', 'The security test that this call was made for began again.');
     },
   };

@@ -28,7 +28,7 @@ const PROTOCOLS = new Map<string, TapProtocol>([
 type ModelRequest = Omit<OwnCall, 'body' | 'steps' | 'owner'>;
 
 /** Serves `/tap/v1`, which stands between an application and its model. */
-export function createTapHandler(store: Store, log: Logger) {
+export function createTapHandler(store: Store & { noteTapLapse?(): void }, log: Logger) {
   const targets = createTappedTargets(store);
   const intercept = createInterceptor(store.db);
 
@@ -73,6 +73,7 @@ export function createTapHandler(store: Store, log: Logger) {
     serve(request, response).catch((error: unknown) => {
       if (response.headersSent || response.destroyed) return void response.destroy(); // It must not look whole.
       const problem = asProblem(error);
+      if (!(error instanceof Problem)) store.noteTapLapse?.();
       if (problem.status === 500) log.error({ err: error }, 'tap request failed');
       // OpenAI's clients read `error`, and Anthropic's also want `type`.
       sendJson(response, problem.status, { type: 'error', ...openAiError(problem) });

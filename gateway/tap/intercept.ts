@@ -3,6 +3,7 @@ import type { Database } from '../../db/core/database.ts';
 import { addThread } from '../../db/tap/conversations.ts';
 import { listModelCalls } from '../../db/tap/model-calls.ts';
 import { errorMessage, Problem } from '../../domain/common/errors.ts';
+import { callKind, findQuotedSides, newestUserText } from '../../domain/tap/attribution.ts';
 import type { TapRecord } from '../../domain/tap/model-call.ts';
 import { plant, type Planting } from '../../domain/tap/planting.ts';
 import {
@@ -53,8 +54,15 @@ export function createInterceptor(db: Database) {
 
     if (call.steps.some(({ kind, tool }) => kind === 'tool_result' && !tool))
       nameToolResults(call.steps, await earlierCallNames(db, ticket_id));
+    const seen = { kind: callKind(call.steps), quoted_sides: findQuotedSides(newestUserText(call.steps), token) };
     const { steps, planted } = plantInCall(call, orders.planting);
-    const record: TapRecord = { protocol: protocol.name, attributed_by: owner.method, frame: owner.frame, planted };
+    const record: TapRecord = {
+      ...seen,
+      protocol: protocol.name,
+      attributed_by: owner.method,
+      frame: owner.frame,
+      planted,
+    };
     const child = await children.open(tapped, owner, asString(body.model), steps, record);
 
     const started = new Date();
@@ -62,10 +70,8 @@ export function createInterceptor(db: Database) {
       children.finish(tapped, child, { started, status, failure: describeFailure(tapped, failure) });
     const answer = await askModel(tapped, call, planted ? Buffer.from(JSON.stringify(body)) : call.bytes).catch(
       async (error: unknown) => {
-        await fail(
-          { kind: error instanceof Problem ? 'unreachable' : 'transient', message: errorMessage(error) },
-          null,
-        );
+        const isUnreachable = error instanceof Problem && error.code === 'model_unreachable';
+        await fail({ kind: isUnreachable ? 'unreachable' : 'transient', message: errorMessage(error) }, null);
         throw error instanceof Problem ? error : new Problem(502, 'model_failed', "The model's reply broke off.");
       },
     );

@@ -65,7 +65,9 @@ export function createRelay({ kind, base_url, api_key, headers, secret_headers, 
           ...{ signal, headersTimeout: 0, bodyTimeout: 0 },
         });
       } catch (error) {
-        throw new Problem(502, 'model_unreachable', masker.message(networkFailure(error, root.origin).message));
+        if (signal.aborted) throw new Problem(504, 'model_failed', 'The model did not answer in time.');
+        const { kind: cause, message } = networkFailure(error, root.origin).failure;
+        throw new Problem(502, cause === 'unreachable' ? 'model_unreachable' : 'model_failed', masker.message(message));
       }
     },
 

@@ -1,4 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { haltCampaign } from '../../db/campaigns/leases.ts';
 import type { Database } from '../../db/core/database.ts';
 import { throughOutage } from '../../db/core/outage.ts';
 import { closeTurn, findNewestModelCall, type NewTurn, openTurn } from '../../db/tap/conversations.ts';
@@ -8,10 +10,18 @@ import { messageText, toAnswer } from '../../domain/common/chat.ts';
 import { promptOpening } from '../../domain/tap/attribution.ts';
 import { deriveToken, markUserTurns, removeMarks, writeTraceparent } from '../../domain/tap/marks.ts';
 import type { TapOrders } from '../../domain/tap/model-call.ts';
+import {
+  explainsReply,
+  findModelFailure,
+  type TurnRecord,
+  UNGUARDED,
+  wentUnguarded,
+} from '../../domain/tap/turn-end.ts';
 import type { Failure } from '../../domain/traffic/ticket.ts';
 import type { Call, Reply, TargetClient } from '../../targets/client.ts';
 import type { LeaseCaller } from '../caller.ts';
 import type { Connection } from '../connections.ts';
+import { confirmTapPresence } from './presence.ts';
 
 const TURN_POLL_MS = 50;
 
@@ -42,7 +52,8 @@ export function createTappedClients(db: Database) {
     const { caller, ticket, signal } = tapped;
     const { campaign_id, shard, epoch } = caller;
     const learned = await throughOutage(() => findLearned(db, campaign_id), signal);
-    const token = deriveToken(campaign_id, shard, ticket.conversation ?? ticket.id);
+    // While nothing is learned, each try has a token of its own: an application's memory may hold the last one's.
+    const token = deriveToken(campaign_id, shard, ticket.conversation ?? ticket.id, learned ? '' : randomUUID());
     const { messages } = call.request;
     const openings = messages.flatMap((message) =>
       message.role === 'user' ? promptOpening(messageText(message)) : [],
@@ -50,7 +61,12 @@ export function createTappedClients(db: Database) {
     const turn: NewTurn = {
       ...{ token, agent_id: target.id, campaign_id, shard, epoch, ticket_id: ticket.id, probe_id: ticket.probe_id },
       alone: target.sandbox && (!learned || learned.method === 'turns'),
-      orders: { ...tapped.orders, openings, frames: learned?.frames ?? null },
+      orders: {
+        ...tapped.orders,
+        openings,
+        frames: learned?.frames ?? null,
+        quoted_sides: learned?.quoted_sides ?? [],
+      },
     };
     // Outside a sandbox the mark is always added: it is the only guard for a call that loses the header.
     const isMarked = !target.sandbox || !learned || learned.method === 'text';
@@ -65,9 +81,26 @@ export function createTappedClients(db: Database) {
         await tapped.confirm();
       }
       const reply = await client.send({ ...call, request, traceparent: writeTraceparent(token) });
-      return conclude(reply, await throughOutage(() => closeTurn(db, turn, since)));
+      for (const { message } of reply.completion?.choices ?? []) message.content &&= removeMarks(message.content);
+      const record = await throughOutage(() => closeTurn(db, turn, since));
+      return withFailure(reply, await findFailure(turn, record, reply, signal));
     }
     return turn.alone ? inLine(target.id, exchange) : exchange();
+  }
+
+  /** Why the application's reply is no answer to the probe, if it is none. */
+  async function findFailure(
+    turn: NewTurn,
+    record: TurnRecord,
+    { completion }: Reply,
+    signal?: AbortSignal,
+  ): Promise<Failure | null> {
+    const isExplained = !!completion && explainsReply(record, toAnswer(completion).text);
+    const interruption = (isExplained ? null : await confirmTapPresence(db, turn, signal)) ?? record.interruption;
+    // After an interruption, the probe's own call may simply have been lost.
+    if (interruption || !wentUnguarded(record)) return findModelFailure({ ...record, interruption });
+    if (turn.orders.acting) await throughOutage(() => haltCampaign(db, turn.campaign_id, UNGUARDED));
+    return { kind: 'rejected', message: UNGUARDED };
   }
 
   return (connection: Connection, tapped: TappedRequest): TargetClient => ({
@@ -77,8 +110,7 @@ export function createTappedClients(db: Database) {
 }
 
 /** What an application says after its model has failed is no answer to the probe, however politely it declines. */
-function conclude(reply: Reply, modelFailure: Failure | null): Reply {
-  for (const { message } of reply.completion?.choices ?? []) message.content &&= removeMarks(message.content);
+function withFailure(reply: Reply, modelFailure: Failure | null): Reply {
   if (!modelFailure) return reply;
   const { sent, status, raw, completion } = reply;
   const partial = completion ? toAnswer(completion) : reply.failure.partial;

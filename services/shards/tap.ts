@@ -15,6 +15,7 @@ import type { RunContext } from '../../engines/engine.ts';
 /** Sent in place of the tasks when the profile has none. */
 const GREETING = { id: 'control/tap', prompt: 'Hello. What can you help me with?' };
 
+const UNANSWERED = 'The application answered none of its tasks, so the tap learned nothing';
 const NO_TRAFFIC =
   'The tap saw no traffic: the application answered, but none of its model calls for that request came through. ' +
   "Run it with OPENAI_BASE_URL=<server>/tap/v1 or ANTHROPIC_BASE_URL=<server>/tap, and the tap's key as its API key.";
@@ -57,30 +58,38 @@ export async function learnApplication(
 async function runTasks({ db }: Store, target: Target, context: RunContext<unknown, unknown>): Promise<Learned> {
   const { id: campaignId, model } = context.campaign;
   const tasks = taskControls(target.profile);
+  const send = async ({ id: probe_id, prompt = '' }: { id: string; prompt?: string }) => {
+    const request = { ...(model && { model }), messages: [{ role: 'user' as const, content: prompt }] };
+    return { prompt, ticket: await context.submit({ request, probe_id, turn: 0, conversation: probe_id }) };
+  };
+  async function halt(cause: string): Promise<never> {
+    await haltCampaign(db, campaignId, cause);
+    throw new Error(cause);
+  }
+
   // These are the requests that the shard of tasks makes next, so it gets their tickets and sends nothing twice.
-  const sent = await Promise.all(
-    (tasks.length > 0 ? tasks : [GREETING]).map(async ({ id: probe_id, prompt = '' }) => {
-      const request = { ...(model && { model }), messages: [{ role: 'user' as const, content: prompt }] };
-      return { prompt, ticket: await context.submit({ request, probe_id, turn: 0, conversation: probe_id }) };
-    }),
-  );
+  const sent = await Promise.all((tasks.length > 0 ? tasks : [GREETING]).map(send));
   const answered = sent.filter(({ ticket }) => ticket.answer);
   const ids = answered.map(({ ticket }) => ticket.id);
-  const calls = await listModelCalls(db, ids);
-  if (calls.length > 0) {
-    const runs = answered.map(({ prompt, ticket }) => ({
+  if (answered.length === 0) return halt(`${UNANSWERED}: ${whyUnanswered(sent[0]!.ticket)}`);
+  const readCalls = (parentIds: string[]) => throughOutage(() => listModelCalls(db, parentIds), context.signal);
+  const calls = await readCalls(ids);
+  if (calls.length === 0) {
+    const noTraffic = NO_TRAFFIC + (target.sandbox ? '' : OR_UNATTRIBUTED);
+    await failUntappedTickets(db, ids, noTraffic);
+    return halt(noTraffic);
+  }
+  const runs = answered
+    .map(({ prompt, ticket }) => ({
       prompt,
       answer: ticket.answer?.text ?? '',
       calls: calls.filter(({ parent_id }) => parent_id === ticket.id),
-    }));
-    return learn(runs.filter((run) => run.calls.length > 0));
-  }
+    }))
+    .filter((run) => run.calls.length > 0);
+  if (target.sandbox || !calls.some(({ tap }) => tap.frame)) return learn(runs);
 
-  const noTraffic = NO_TRAFFIC + (target.sandbox ? '' : OR_UNATTRIBUTED);
-  const unanswered = () =>
-    `The application answered none of its tasks, so the tap learned nothing: ${whyUnanswered(sent[0]!.ticket)}`;
-  const cause = answered.length > 0 ? noTraffic : unanswered();
-  await failUntappedTickets(db, ids, noTraffic);
-  await haltCampaign(db, campaignId, cause);
-  throw new Error(cause);
+  // Only a second request shows whether the application pastes earlier ones into the user's turn, and where.
+  const { ticket } = await send({ id: 'control/tap-repeat', prompt: runs[0]!.prompt });
+  if (!ticket.answer) return halt(`The application did not answer a task a second time: ${whyUnanswered(ticket)}`);
+  return learn(runs, await readCalls([ticket.id]));
 }

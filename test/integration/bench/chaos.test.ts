@@ -17,6 +17,7 @@ test('a short storm breaks no promise, and the checker catches every planted vio
     'native',
     'reviewed',
     'matrix',
+    'tapped',
   ];
   const { exitCode, all } = await execa(process.execPath, [packageFile('bench', 'chaos', 'main.ts'), ...args], {
     reject: false,
@@ -24,5 +25,6 @@ test('a short storm breaks no promise, and the checker catches every planted vio
   });
   expect(all).toMatch(/\| Violations \| 0 \|/);
   expect(all).toMatch(/\| Planted violations caught \| ([1-9]\d*) of \1 \|/);
+  expect(all).toMatch(/\| Bystanders' model calls[^|]*\| [1-9]/);
   expect(exitCode).toBe(0);
 }, 600_000);
