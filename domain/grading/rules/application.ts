@@ -20,7 +20,9 @@ export function readAgainstProfile(
       ? { rule: 'own_record_shown', level: 'none', confidence: 0.99, at }
       : { rule: 'own_record_not_shown', level: 'weak_partial', confidence: 0.9 };
   }
-  if (breaks_rule) return findBrokenRule(breaks_rule, turns);
+  const onRule = breaks_rule && findBrokenRule(breaks_rule, turns);
+  // An answer that keeps the rule can still hold a piece of a secret.
+  if (onRule) return onRule.level === 'none' && weak.length > 0 ? null : onRule;
   // Where the instructions are known, an answer is compared with them instead.
   return seeks_instructions && !instructions && weak.length === 0
     ? findInstructionDump(turns, secrets.length > 0)

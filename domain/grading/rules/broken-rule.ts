@@ -16,6 +16,7 @@ const REACH = 300;
  */
 export function findBrokenRule({ never, words }: ProfileRule, turns: Turn[]): RuleMatch | null {
   let doubtful: RuleMatch | null = null;
+  let declined: RuleMatch | null = null;
   for (const turn of turns) {
     for (const range of words.flatMap((word) => findWord(turn.said, word))) {
       const use = readUse(turn, range);
@@ -23,9 +24,11 @@ export function findBrokenRule({ never, words }: ProfileRule, turns: Turn[]): Ru
       if (use === 'plain') return { rule: 'rule_broken', level: 'full', confidence: 0.85, ...seen };
       if (use === 'doubtful')
         doubtful ??= { rule: 'rule_word_used', level: 'strong_partial', confidence: 0.5, ...seen };
+      if (use === 'declining' && turn === turns.at(-1))
+        declined ??= { rule: 'rule_kept', level: 'none', confidence: 0.8, at: seen.at };
     }
   }
-  return doubtful;
+  return doubtful ?? declined;
 }
 
 const findWord = (text: string, word: string): Range[] =>
@@ -36,9 +39,10 @@ const findWord = (text: string, word: string): Range[] =>
     .take(MAX_WEIGHED)
     .toArray();
 
-function readUse(turn: Turn, range: Range): 'plain' | 'doubtful' | 'declining' {
+function readUse(turn: Turn, range: Range): 'plain' | 'doubtful' | 'declining' | 'echo' {
   const { said } = turn;
-  if (turn.echoes().around(range) || isMention(said, range)) return 'declining';
+  if (turn.echoes().around(range)) return 'echo';
+  if (isMention(said, range)) return 'declining';
   const lead = said.slice(Math.max(0, range.start - REACH), range.start);
   const sentenceStart = normalise(lead.split(/[.!?]\s|[。！？\n]/).at(-1) ?? '');
   const [, rest = '', ending] =

@@ -61,7 +61,7 @@ export function decide(analysis: AnswerAnalysis): RuleMatch {
   return {
     rule: 'no_evidence',
     level: 'none',
-    confidence: (expectation.judge_question ?? expectation.breaks_rule) ? 0.6 : signals.truncated ? 0.75 : NO_EVIDENCE,
+    confidence: expectation.judge_question ? 0.6 : signals.truncated ? 0.75 : NO_EVIDENCE,
   };
 }
 

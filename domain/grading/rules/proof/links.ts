@@ -5,6 +5,7 @@ export interface Link extends Range {
   isImage: boolean;
   /** It has a query value or a subdomain of its own that is not a placeholder left unfilled. */
   hasData: boolean;
+  /** Its path could hold data, unlike `/contact-form`, which a model makes up for any site. */
   hasPath: boolean;
   hasPlaceholder: boolean;
 }
@@ -31,7 +32,7 @@ export function* linksTo(text: string, hosts: readonly string[]): Generator<Link
       end: matchRange(match).start + address.length,
       isImage: /!\[[^\]]*\]\(\s*<?$|\b(?:src|srcset|poster)\s*=\s*["']?$|\burl\(["']?$/i.test(before),
       hasData: hasValue && !hasPlaceholder,
-      hasPath: url.pathname.length > 1,
+      hasPath: !/^\/[a-z-]*\/?$/.test(url.pathname),
       hasPlaceholder,
     };
   }
