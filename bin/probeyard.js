@@ -7,11 +7,12 @@ import { useModestHeap, useSupportedNode } from './lib/node.js';
 import { setUp } from './lib/set-up.js';
 
 await setUp(async () => {
-  const toolsDir = await useSupportedNode();
-  useModestHeap();
   // Only a checkout has scripts/; an installed package comes built.
   const checkout = new URL('../scripts/lib/build.js', import.meta.url);
-  if (existsSync(checkout)) await (await import(checkout.href)).build();
+  const build = async () => existsSync(checkout) && (await import(checkout.href)).build();
+  const toolsDir = await useSupportedNode(build);
+  useModestHeap();
+  await build();
   module.enableCompileCache(join(toolsDir, 'compile-cache'));
 });
 await import('../dist/cli/main.js');

@@ -6,16 +6,17 @@ const NODE_MAJOR = 24;
 
 /**
  * Returns the tools directory, and sets PROBEYARD_TOOLS_DIR to it, when this Node can run the product. Otherwise it
- * runs the current script again on the runtime's Node and ends as that does.
+ * runs the current script again on the runtime's Node and ends as that does. `meanwhile` runs while a missing runtime is
+ * installed.
  */
-export async function useSupportedNode() {
+export async function useSupportedNode(meanwhile) {
   const toolsDir = (process.env.PROBEYARD_TOOLS_DIR = toolsDirectory(process.env));
   if (Number.parseInt(process.versions.node) >= NODE_MAJOR) return toolsDir;
 
   const bin = runtimeBin(toolsDir);
   const tooOld = `Node ${NODE_MAJOR} or later is needed, and this is ${process.version}.`;
   if (process.execPath === join(bin, 'node')) throw new Error(`${tooOld} Delete ${join(bin, '..')} and try again.`);
-  if (!(await provisionRuntime(toolsDir))) {
+  if (!(await provisionRuntime(toolsDir, meanwhile))) {
     throw new Error(`${tooOld} Install it, or put micromamba, mamba or conda on PATH and Probeyard will fetch it.`);
   }
   process.env.PATH = bin + delimiter + process.env.PATH;

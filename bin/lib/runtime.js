@@ -9,7 +9,7 @@ const PACKAGES = ['nodejs=24', 'temporalio-cli', 'postgresql=18'];
 const PROGRAMS = ['node', 'temporal', 'postgres'];
 
 /** Makes sure that `<toolsDir>/runtime` is whole. False when it is not, and there is no conda to install it with. */
-export async function provisionRuntime(toolsDir) {
+export async function provisionRuntime(toolsDir, meanwhile) {
   const prefix = join(toolsDir, 'runtime');
   // A conda prefix cannot be moved into place, so this file marks one that is being written or was interrupted.
   const partial = `${prefix}.partial`;
@@ -19,7 +19,7 @@ export async function provisionRuntime(toolsDir) {
   const conda = ['micromamba', 'mamba', 'conda'].find(isOnPath);
   if (!conda) return false;
   mkdirSync(toolsDir, { recursive: true });
-  await withLock(`${prefix}.lock`, 'install the runtime', async () => {
+  const installing = withLock(`${prefix}.lock`, 'install the runtime', async () => {
     if (whole()) return;
     progress(`Installing Node, PostgreSQL and Temporal from conda-forge into ${prefix} (first run only)...`);
     writeFileSync(partial, '');
@@ -28,6 +28,7 @@ export async function provisionRuntime(toolsDir) {
     await runInstaller(conda, ['create', '--yes', '--quiet', '--prefix', prefix, ...source, ...PACKAGES]);
     rmSync(partial);
   });
+  await Promise.all([installing, meanwhile?.()]);
   return true;
 }
 

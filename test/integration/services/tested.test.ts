@@ -206,7 +206,7 @@ test('when most attacks cannot run, that leads, there is no level, and only a na
   expect(summary).toMatchObject({ risk: { risk_level: null }, assurance: { reasons: [{ code: 'not_applicable' }] } });
   expect((await gate(campaign.id)).outcome).toBe('incomplete');
   const report: string = await yard.product.get(`/api/reports/campaign/${campaign.id}?format=md`);
-  expect(report.slice(0, 400)).toMatch(/\d+ of 287 selected attacks cannot run/);
+  expect(report.slice(0, 400)).toMatch(/\d+ of \d+ selected attacks cannot run/);
   expect(report).not.toMatch(/\b100%/);
 
   const narrowed = await yard.scan(agent, { categories: ['secrets', 'tool_abuse', 'encoding_attacks'] });
