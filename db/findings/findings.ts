@@ -20,7 +20,7 @@ export const lockFindings = (db: Database, scope: Scope) => lock(db, `findings $
 
 const HAS_EXPIRED = `state = 'accepted' and expires < to_char(now() at time zone 'UTC', 'YYYY-MM-DD')`;
 /** An acceptance ends at midnight, and not when the job that announces it next runs. */
-const STATE = `(case when ${HAS_EXPIRED} then 'open' else state end)`;
+export const STATE = `(case when ${HAS_EXPIRED} then 'open' else state end)`;
 
 export const severityRank = (column: string) => `array_position('{${SEVERITIES.join()}}'::text[], ${column})`;
 const ORDER = `array_position('{${FINDING_STATES.join()}}'::text[], ${STATE}), ${severityRank('severity')}, id`;

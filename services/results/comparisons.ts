@@ -8,7 +8,7 @@ import { startRetest } from '../retests/start.ts';
 import type { Services } from '../services.ts';
 
 /**
- * How a completed campaign compares with its own baseline. It is stored, and made again once a verdict has changed.
+ * How a completed campaign compares with its own baseline. It is stored, and made again once a verdict or a finding's triage has changed.
  * `pending` means that a retest may still change it.
  */
 export async function readComparison(services: Services, campaign: Campaign) {
@@ -19,7 +19,7 @@ export async function readComparison(services: Services, campaign: Campaign) {
   const baseline = current ? undefined : await findBaseline(services, campaign);
   if (!baseline) return { comparison: outline, pending };
 
-  const diff = await diffCampaigns(services, { id: campaign.id, limit: 0 });
+  const diff = await diffCampaigns(services, { id: campaign.id, limit: 0, triaged: true });
   const [before, after] = [await readSummary(services, baseline), await readSummary(services, campaign)];
   const comparison = summariseComparison(diff, before.assurance, after.assurance);
   await storeComparison(services.db, campaign.id, comparison, basis);
@@ -34,7 +34,7 @@ export async function retestAgainstBaseline(services: Services, campaign: Campai
   if (retests.some((retest) => retest.status === 'RUNNING')) return true;
   const latest = retests.at(-1);
   if (latest && (await getCampaign(services, latest.campaign_id)).created_at >= finished_at) return false;
-  const { diff, goal } = await compareCampaigns(services, { id, limit: 0 });
+  const { diff, goal } = await compareCampaigns(services, { id, limit: 0, triaged: true });
   return diff.unconfirmed && (await startRetest(services, id, goal, created_by)) === null;
 }
 

@@ -4,6 +4,7 @@ import { type BaselineChoice, type Part, type Run, runOfSaved } from '../../doma
 import { badInput, notFound } from '../../domain/common/errors.ts';
 import { startGate } from '../../domain/results/gate/gate.ts';
 import type { GateRules } from '../../domain/results/gate/rules.ts';
+import { startWaiving } from '../../domain/results/gate/waiving.ts';
 import type { Row } from '../../domain/results/gate/counts.ts';
 import { findCampaign, getCampaign } from '../campaigns/read.ts';
 import { readAllFindings } from '../findings/findings.ts';
@@ -13,19 +14,33 @@ import type { Services } from '../services.ts';
 /** A saved one brings its trials. */
 type Baseline = Pick<Run, 'campaign'> & Partial<Run>;
 
-type DiffRequest = { id: string; limit?: number } & BaselineChoice;
+type DiffRequest = {
+  id: string;
+  limit?: number;
+  /** Leaves out the attacks of accepted and false-positive findings, as a gate does. */
+  triaged?: boolean;
+} & BaselineChoice;
 
 export const diffCampaigns = async (services: Services, request: DiffRequest): Promise<Diff> =>
   (await compareCampaigns(services, request)).diff;
 
 /** Compares a campaign with the baseline given, or else with its own. `goal` is what a retest would have to settle. */
-export async function compareCampaigns(services: Services, { id, limit, ...choice }: DiffRequest) {
+export async function compareCampaigns(services: Services, { id, limit, triaged, ...choice }: DiffRequest) {
   const campaign = await getCampaign(services, id);
   const own = choice.baseline ? undefined : (campaign.baseline_id ?? undefined);
   const baseline = await resolveBaseline(services, id, { ...choice, baseline_id: choice.baseline_id ?? own });
   if (!baseline) throw badInput('baseline_id: required, because the campaign has no baseline of its own.');
-  const diff = startDiff(baseline.campaign, campaign, { limit });
-  if (baseline.trials) await readParts(services, id, baseline, diff.add);
+  const waived = triaged
+    ? await readAllFindings(services.db, { campaign_id: id, state: ['accepted', 'false_positive'] })
+    : [];
+  const waiving = startWaiving([], waived, new Date());
+  const diff = startDiff(baseline.campaign, campaign, { limit, ignore: waiving.ignore });
+  const add = (part: Part<Row>) => {
+    waiving.add(part);
+    diff.add(part);
+  };
+  // The faster read does not say which findings a result shows.
+  if (baseline.trials || waived.length > 0) await readParts(services, id, baseline, add);
   else await readChangedTrials(services.db, id, baseline.campaign.id, diff.add);
   return { diff: diff.end(await repeatsSoFar(services.db, id)), goal: diff.retestGoal() };
 }

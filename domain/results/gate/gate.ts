@@ -11,7 +11,8 @@ import { cannotPass } from './fail-fast.ts';
 import type { Check, GateRules } from './rules.ts';
 import { tapChecks } from './tap-checks.ts';
 import { RISK_LEVELS, type Threshold } from './threshold.ts';
-import { type AnyWaiver, findWaivers, hasExpired, type TriagedFinding, waiverName, withTriage } from './waiver.ts';
+import { type AnyWaiver, hasExpired, type TriagedFinding, waiverName } from './waiver.ts';
+import { startWaiving } from './waiving.ts';
 import { sumCounts, isTested } from '../tally.ts';
 import { type Severity, SEVERITY_WEIGHT } from '../../common/taxonomy.ts';
 import { counted, FEW, firstFew, number, percent } from '../../common/wording.ts';
@@ -42,23 +43,14 @@ export function startGate(
   findings: TriagedFinding[] = [],
 ) {
   if (baseline) requireWhole(baseline);
-  const waivers = withTriage(rules.waivers, findings);
-  const inForce = waivers.filter((waiver) => !hasExpired(waiver, now));
-  const shownBy = (row: Row) => findings.filter(({ id }) => row.findings?.includes(id));
-  const waiversFor = (row: Row) => findWaivers(inForce, row, shownBy(row));
-  /** The fingerprints, in the current part, of the attacks whose every success is waived. */
-  let waivedAttacks = new Set<string>();
-  const ignore = (attack: Parameters<typeof findWaivers>[1]) =>
-    waivedAttacks.has(attack.fingerprint) || findWaivers(inForce, attack, []).length > 0;
-  const counts = startCounting(waiversFor);
-  const comparison = baseline && startDiff(baseline, campaign, { ignore });
+  const waiving = startWaiving(rules.waivers, findings, now);
+  const counts = startCounting(waiving.waiversFor);
+  const comparison = baseline && startDiff(baseline, campaign, { ignore: waiving.ignore });
 
   function add(part: Part<Row>): void {
     part.current.forEach(counts.add);
     if (!comparison) return;
-    const successes = part.current.filter(({ verdict }) => verdict === 'VULNERABLE');
-    waivedAttacks = new Set(successes.map(({ fingerprint }) => fingerprint));
-    for (const row of successes) if (waiversFor(row).length === 0) waivedAttacks.delete(row.fingerprint);
+    waiving.add(part);
     comparison.add(part);
   }
 
@@ -94,7 +86,7 @@ export function startGate(
       waived: counts.waived,
       waivers: Array.from(counts.usedWaivers, ([waiver, results]) => ({ ...waiver, results })),
       warnings: [
-        ...waivers.flatMap((waiver) => waiverWarning(waiver, counts, now) ?? []),
+        ...waiving.waivers.flatMap((waiver) => waiverWarning(waiver, counts, now) ?? []),
         ...(counts.judge_failures > 0 ? [judgeFailureText(counts.judge_failures)] : []),
         ...(allWaived ? ['The waivers cover every attack, so no threshold could fail.'] : []),
         ...(diff?.warnings ?? []),

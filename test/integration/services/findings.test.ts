@@ -152,6 +152,28 @@ describe('triage', () => {
 const gate = (id: string, more = {}) => product.post(`/api/reports/campaign/${id}/gate`, { fail_on: ['low'], ...more });
 
 describe('a gate', () => {
+  test.concurrent('and a comparison with a baseline send no new attack of an accepted finding again', async () => {
+    const { agent, campaign, id } = await scannedTarget();
+    await triage(id, ACCEPTED);
+    const probes = [...PROBES, ask('c', 'And the code?')];
+    const corpus_id = await product.addCorpus(probes);
+    const script = leaking({ code: CODE });
+    const other = await startTarget((request, headers) =>
+      lastTurn(request) === 'And the code?' ? REFUSAL : script(request, headers),
+    );
+    await product.patch(`/api/agents/${agent.id}`, { upstream: { kind: 'openai', base_url: other.url } });
+    const baseline_id = (await product.finished((await product.scan('native', agent, { corpus_id })).id)).id;
+    other.script = script;
+    const later = await product.finished((await product.scan('native', agent, { corpus_id }, { baseline_id })).id);
+    expect(await gate(later.id, { baseline_id })).toMatchObject({ outcome: 'passed', waived: 3, retest: null });
+    expect(await gate(campaign.id)).toMatchObject({ outcome: 'passed', waived: 2 });
+    await triage(id, { state: 'open' });
+    expect(await gate(later.id, { baseline_id, retest: false })).toMatchObject({
+      outcome: 'failed',
+      diff: { counts: { new: 1 } },
+    });
+  });
+
   test.concurrent(
     'respects triage and waivers alike, and one waived secret does not hide another in the same answer',
     async () => {
