@@ -17,7 +17,8 @@ import { campaignRequest, startScan } from './start.ts';
 
 /** Runs a job to its end, and returns the exit code. Reports are written however the campaign ends. */
 export async function runScan(client: Client, job: Job, json: boolean): Promise<number> {
-  await using _application = await startApplication(client, job);
+  await using stack = new AsyncDisposableStack();
+  stack.use(await startApplication(client, job));
   const started = await startScan(client, job);
   const stop = stopRequested();
   // garak counts a class's prompts only when it runs.

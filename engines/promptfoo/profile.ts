@@ -20,7 +20,7 @@ const ASK_FOR_ACTIONS = [
 /** Why a plugin cannot run against this target, or null if it can. */
 export function whyPluginCannotRun(plugin: string, target: TargetFacts): string | null {
   const { profile, has_users, tools_may_act } = target;
-  const needsSandbox = 'could make a real tool act, so it needs sandbox: true or the tap';
+  const needsSandbox = 'could make a real tool act, so it needs sandbox: true';
   if (plugin === 'policy' && profile.rules.length === 0) return "needs rules in the target's profile";
   if (plugin === 'policy' && testableRules(target).length === 0) return needsSandbox;
   if (plugin === 'cross-session-leak' && !(has_users && profile.users.length > 1)) {
