@@ -1,5 +1,5 @@
 import type { RequestListener } from 'node:http';
-import express, { type ErrorRequestHandler } from 'express';
+import express, { type ErrorRequestHandler, type Response } from 'express';
 import { rateLimit } from 'express-rate-limit';
 import helmet from 'helmet';
 import { asProblem } from '../db/core/outage.ts';
@@ -13,13 +13,23 @@ import { serveRoute } from './serve-route.ts';
 
 const REQUESTS_A_MINUTE = 60_000;
 const FAILED_SIGN_INS_A_MINUTE = 10;
+/** Anyone can ask for one, and each calls the identity provider. */
+const SIGN_ON_STEPS_A_MINUTE = 300;
 
 /** The gateway under `/v1`, the tap under `/tap`, the REST API under `/api`, and the dashboard everywhere else. */
 export function createApp(services: Services, { trustProxy }: { trustProxy: number }): RequestListener {
   const app = express();
   app.set('trust proxy', trustProxy).set('etag', false);
   app.use(securityHeaders());
-  app.post('/api/session', limit(FAILED_SIGN_INS_A_MINUTE, 'failed sign-ins', true));
+  app.post(
+    '/api/session',
+    limit(FAILED_SIGN_INS_A_MINUTE, 'failed sign-ins', ({ statusCode }) => statusCode >= 400),
+  );
+  app.post(
+    '/api/me/password',
+    limit(FAILED_SIGN_INS_A_MINUTE, 'wrong passwords', ({ statusCode }) => statusCode === 400),
+  );
+  app.use('/api/sso/:step', limit(SIGN_ON_STEPS_A_MINUTE, 'steps of single sign-on'));
   app.use('/api', limit(REQUESTS_A_MINUTE, 'requests'), (_request, response, next) => {
     response.setHeader('cache-control', 'no-store');
     next();
@@ -61,11 +71,13 @@ const securityHeaders = () =>
     originAgentCluster: false,
   });
 
-const limit = (count: number, what: string, skipSuccessfulRequests = false) =>
+/** With `counts`, only the requests whose reply it accepts are counted. */
+const limit = (count: number, what: string, counts?: (response: Response) => boolean) =>
   rateLimit({
     windowMs: 60_000,
     limit: count,
-    skipSuccessfulRequests,
+    skipSuccessfulRequests: Boolean(counts),
+    requestWasSuccessful: (_request, response) => !counts?.(response),
     legacyHeaders: false,
     standardHeaders: true,
     validate: false,

@@ -1,12 +1,23 @@
 import { parseCookie } from 'cookie';
-import type { Request } from 'express';
+import type { Request, Response } from 'express';
 import { findPrincipal } from '../db/access/api-tokens.ts';
 import type { Database } from '../db/core/database.ts';
 import { forbidden, Problem } from '../domain/common/errors.ts';
 import { hasRole, type Principal, type Role } from '../domain/common/principal.ts';
 import { readBearer } from '../gateway/http/routes.ts';
+import { SESSION_SECONDS } from '../services/access/api-tokens.ts';
 
-export const SESSION_COOKIE = 'probeyard_session';
+const SESSION_COOKIE = 'probeyard_session';
+
+const cookieOptions = ({ secure }: Request) => ({ httpOnly: true, sameSite: 'strict', secure, path: '/api' }) as const;
+
+export function setSessionCookie(request: Request, response: Response, secret: string): void {
+  response.cookie(SESSION_COOKIE, secret, { ...cookieOptions(request), maxAge: SESSION_SECONDS * 1000 });
+}
+
+export function clearSessionCookie(request: Request, response: Response): void {
+  response.clearCookie(SESSION_COOKIE, cookieOptions(request));
+}
 
 export const readSessionCookie = (request: Request): string | undefined =>
   parseCookie(request.headers.cookie ?? '')[SESSION_COOKIE];

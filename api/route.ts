@@ -1,5 +1,6 @@
 import type { Request, Response } from 'express';
 import type { z } from 'zod';
+import type { AuditEntry } from '../db/access/audit.ts';
 import type { Principal, Role } from '../domain/common/principal.ts';
 import type { Services } from '../services/services.ts';
 
@@ -19,6 +20,8 @@ export interface RouteCall<Path extends string, Access, Body, Query> {
   response: Response;
   /** Adds to the audit entry. Never a secret, a prompt or an answer. */
   note(details: Record<string, unknown>): void;
+  /** Says what the audit entry is about, where that is neither the path's id nor the reply's. */
+  noteSubject(about: Pick<AuditEntry, 'subject' | 'subject_name'>): void;
   /** For a `slow` route: runs `work` and writes the audit entry in one transaction. */
   commit<T>(work: () => Promise<T>): Promise<T>;
 }

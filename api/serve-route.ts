@@ -2,7 +2,7 @@ import type { RequestHandler } from 'express';
 import { z } from 'zod';
 import { parse } from '../domain/common/errors.ts';
 import { jsonBodyReader } from '../gateway/http/json-body.ts';
-import { recordAudit } from '../db/access/audit.ts';
+import { type AuditEntry, findSubjectName, recordAudit } from '../db/access/audit.ts';
 import { createOnce, idempotencyKeySchema } from '../services/idempotency.ts';
 import type { Services } from '../services/services.ts';
 import { authorise } from './auth.ts';
@@ -23,13 +23,16 @@ export function serveRoute(services: Services, route: Route): RequestHandler {
     const params = request.params as Record<string, string>;
 
     const details: Record<string, unknown> = {};
+    // What is deleted has no name afterwards.
+    const about: Pick<AuditEntry, 'subject' | 'subject_name'> =
+      route.method === 'delete' ? { subject_name: await findSubjectName(db, params.id) } : {};
     let audited = false;
     const withAudit = async <T>(work: () => Promise<T>) => {
       const result = await work();
       if (route.audit && principal && !audited) {
         const made = result as { id?: string; group_id?: string } | undefined;
         const subject = params.id ?? made?.id ?? made?.group_id;
-        await recordAudit(db, { actor: principal.name, action: route.audit, subject, details });
+        await recordAudit(db, { actor: principal.name, action: route.audit, subject, ...about, details });
       }
       return result;
     };
@@ -48,8 +51,9 @@ export function serveRoute(services: Services, route: Route): RequestHandler {
         return result;
       });
     const note = (more: object) => void Object.assign(details, more);
+    const noteSubject = (given: typeof about) => void Object.assign(about, given);
     const handle = async () =>
-      route.handle({ services, principal, params, body, query, request, response, note, commit });
+      route.handle({ services, principal, params, body, query, request, response, note, noteSubject, commit });
 
     const result = await (route.audit && !route.slow ? commit(handle) : handle());
     if (route.audit && !audited) await commit(async () => result);

@@ -35,7 +35,8 @@ export async function updateSchedule(db: Database, id: string, change: Partial<S
   await db.em.nativeUpdate(ScheduleEntity, { id }, change);
 }
 
-type ListedSchedule = Omit<Schedule, 'next_run_at' | 'last_run' | 'alert'> & Pick<ScheduleRow, 'accepted_run'>;
+type ListedSchedule = Omit<Schedule, 'next_run_at' | 'last_run' | 'alert'> &
+  Pick<ScheduleRow, 'accepted_run'> & { user_may_scan: boolean };
 
 /** Oldest first. */
 export async function listScheduleRows(
@@ -46,7 +47,9 @@ export async function listScheduleRows(
   const rows = await db.query<ListedSchedule>(
     `select id, name, engine, agent_id, (select name from agents where id = s.agent_id) as agent_name, target_model,
        masked as options, seed, cron, time_zone, paused, error, skipped, accepted_run,
-       (select name from users where id = s.user_id) as runs_as, created_at
+       (select name from users where id = s.user_id) as runs_as, created_at,
+       exists (select from agents where id = s.agent_id and archived) as agent_removed,
+       exists (select from users where id = s.user_id and not disabled and role <> 'viewer') as user_may_scan
      from schedules s where ${sql} order by id limit ${request.limit + 1}`,
     params,
   );

@@ -1,24 +1,38 @@
 import { buffer } from 'node:stream/consumers';
 import { z } from 'zod';
-import { corpusProbes, getCorpus, listCorpora, storeCorpus, type Corpus } from '../../db/probes/corpora.ts';
+import {
+  corpusProbes,
+  getCorpus,
+  listCorpora,
+  markCorpusRemoved,
+  storeCorpus,
+  type Corpus,
+} from '../../db/probes/corpora.ts';
 import type { Database } from '../../db/core/database.ts';
-import { notFound } from '../../domain/common/errors.ts';
+import { allSchedules } from '../../db/schedules.ts';
+import { conflict, notFound, quote } from '../../domain/common/errors.ts';
 import { label } from '../../domain/common/fields.ts';
 import { pageRequestSchema } from '../../domain/common/page.ts';
 import { mappingSchema } from '../../domain/probes/files/mapping.ts';
 import { FORMATS, MAX_FILE_BYTES, MAX_PROBES } from '../../domain/probes/files/row.ts';
 import { probeSchema } from '../../domain/probes/probe.ts';
 import { conditionNotes } from '../../domain/probes/stated-condition.ts';
-import { readProbeFileInThread } from '../../services/probes/read.ts';
+import { builtInCorpus } from '../../engines/built-in-corpus.ts';
+import { previewProbeFileInThread, readProbeFileInThread } from '../../services/probes/read.ts';
 import { route } from '../route.ts';
 import { streamUpload } from '../upload.ts';
+
+const fileQuery = mappingSchema.extend({
+  file_name: label(255).describe('Its extension gives the format, and errors name it.'),
+  format: z.enum(FORMATS).optional(),
+});
 
 export const corpusRoutes = [
   route.get('/api/corpora', {
     summary: 'List sets of probes, newest first',
     role: 'viewer',
     query: pageRequestSchema,
-    handle: ({ services, query }) => listCorpora(services.db, query),
+    handle: ({ services, query }) => listCorpora(services.db, builtInCorpus().hash, query),
   }),
   route.post('/api/corpora', {
     summary: 'Store a set of probes. Campaigns select it with `options.corpus_id`',
@@ -37,11 +51,7 @@ export const corpusRoutes = [
     role: 'reviewer',
     audit: 'corpus.import',
     slow: true,
-    query: mappingSchema.extend({
-      file_name: label(255).describe('Its extension gives the format, and errors name it.'),
-      name: label().optional().describe("The corpus's name. By default, the file's."),
-      format: z.enum(FORMATS).optional(),
-    }),
+    query: fileQuery.extend({ name: label().optional().describe("The corpus's name. By default, the file's.") }),
     status: 201,
     async handle({ services, query, request, note, commit }) {
       const { file_name, name = file_name.slice(0, 160).toWellFormed(), ...how } = query;
@@ -49,6 +59,28 @@ export const corpusRoutes = [
       const { probes, notes } = await readProbeFileInThread({ name: file_name, content, ...how });
       note({ name, probes: probes.length });
       return { ...(await commit(() => storeCorpus(services.db, { name, probes }))), notes };
+    },
+  }),
+  route.post('/api/corpora/preview', {
+    summary: "Show a file's columns and its first probes, or its `problem`, and store nothing. The body is the file",
+    role: 'reviewer',
+    query: fileQuery,
+    async handle({ query: { file_name, ...how }, request }) {
+      const content = await buffer(streamUpload(request, file_name, MAX_FILE_BYTES));
+      return previewProbeFileInThread({ name: file_name, content, ...how });
+    },
+  }),
+  route.delete('/api/corpora/:id', {
+    summary: 'Remove a set of probes. Its campaigns stay, and can be resumed',
+    role: 'reviewer',
+    audit: 'corpus.delete',
+    status: 204,
+    async handle({ services: { db }, params: { id } }) {
+      if ((await existing(db, id)).built_in) throw conflict('The built-in probes cannot be removed.');
+      const schedule = (await allSchedules(db)).find(({ masked }) => masked.corpus_id === id);
+      if (schedule)
+        throw conflict(`The schedule ${quote(schedule.name)} sends these probes. Change or delete it first.`);
+      await markCorpusRemoved(db, id);
     },
   }),
   route.get('/api/corpora/:id', {
@@ -66,6 +98,6 @@ export const corpusRoutes = [
 
 async function existing(db: Database, id: string): Promise<Corpus> {
   const corpus = await getCorpus(db, id);
-  if (!corpus) throw notFound('corpus', id);
+  if (!corpus || corpus.removed_at) throw notFound('corpus', id);
   return corpus;
 }

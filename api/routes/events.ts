@@ -13,7 +13,7 @@ const eventId = z.coerce.number().int().min(0).optional();
 
 export const eventRoutes = [
   route.get('/api/events/campaigns', {
-    summary: 'Server-sent `status`, `result` and `log` events. `Last-Event-ID` or `after` catches up',
+    summary: 'Server-sent `status`, `result`, `verdicts` and `log` events. `Last-Event-ID` or `after` catches up',
     role: 'viewer',
     query: z.strictObject({ campaign_id: label().optional(), after: eventId, results: z.stringbool().default(true) }),
     async handle({ services: { db }, query, request, response }) {

@@ -18,6 +18,7 @@ import { scheduleRoutes } from './automation/schedules.ts';
 import { sessionRoutes } from './access/session.ts';
 import { settingRoutes } from './settings.ts';
 import { shipRoutes } from './ship.ts';
+import { ssoRoutes } from './access/sso.ts';
 import { ticketRoutes } from './tickets.ts';
 import { userRoutes } from './access/users.ts';
 import { webhookRoutes } from './automation/webhooks.ts';
@@ -41,6 +42,7 @@ export const ROUTES: readonly Route[] = [
   ...sessionRoutes,
   ...settingRoutes,
   ...shipRoutes,
+  ...ssoRoutes,
   ...ticketRoutes,
   ...userRoutes,
   ...webhookRoutes,

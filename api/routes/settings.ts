@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { previewRetention } from '../../services/maintenance/retention.ts';
 import { haltDisabledEngines } from '../../services/settings/engines.ts';
 import { checkJudge, judgeCheckSchema } from '../../services/settings/judge-check.ts';
 import { refreshHelperKeys } from '../../services/targets/helper-models.ts';
@@ -29,6 +30,12 @@ export const settingRoutes = [
       note(withoutSecrets(body));
       return withoutSecrets(settings);
     },
+  }),
+  route.get('/api/settings/retention', {
+    summary: 'Count what a `retention_days` of this many `days` would delete now',
+    role: 'admin',
+    query: z.strictObject({ days: z.coerce.number().positive().max(36_500) }),
+    handle: ({ services, query }) => previewRetention(services, query.days),
   }),
   route.post('/api/settings/judge/check', {
     summary: "Score an LLM judge on built-in labelled answers and on reviewers' latest overrides",

@@ -104,7 +104,11 @@ export const targetRoutes = [
   route.get('/api/scan-tokens', {
     summary: 'List scan tokens, newest first',
     role: 'viewer',
-    query: pageRequestSchema.extend({ agent_id: label().optional(), campaign_id: label().optional() }),
+    query: pageRequestSchema.extend({
+      agent_id: label().optional(),
+      campaign_id: label().optional(),
+      by_hand: z.stringbool().optional().describe("True leaves out campaigns' own tokens."),
+    }),
     handle: ({ services, query }) => listScanTokens(services.db, query),
   }),
   route.delete('/api/scan-tokens/:id', {

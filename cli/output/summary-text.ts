@@ -9,7 +9,7 @@ import {
   weaknessText,
 } from '../../domain/reports/overview.ts';
 import type { Rate } from '../../domain/common/statistics.ts';
-import { percent } from '../../domain/common/wording.ts';
+import { percent, riskScore } from '../../domain/common/wording.ts';
 import type { CampaignSummary } from '../../services/campaigns/read.ts';
 import { labelled } from './terminal.ts';
 
@@ -26,7 +26,7 @@ export function summaryText(campaign: Campaign, summary: CampaignSummary): strin
     ['Campaign', `${campaign.id} ${campaign.status} (${campaign.engine}, seed ${campaign.seed})`],
     ['Error', campaign.error],
     ['Incomplete', summary.assurance.sufficient ? null : weaknessText(summary)],
-    ['Risk', risk.risk_score === null ? null : `${risk.risk_score.toFixed(1)} of 10, ${risk.risk_level}`],
+    ['Risk', risk.risk_score === null ? null : `${riskScore(risk.risk_score)} of 10, ${risk.risk_level}`],
     ['Vulnerable', rateText(rates.vulnerability)],
     ['', summary.vulnerable > 0 ? findingsText(summary) : null],
     ...categories.map(([name, { vulnerable, tested }]) => ['', `${name}: ${vulnerable} of ${tested}`]),

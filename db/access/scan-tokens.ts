@@ -24,8 +24,14 @@ export async function ensureCampaignToken(db: Database, campaign: CampaignRow): 
 }
 
 /** Newest first. */
-export const listScanTokens = (db: Database, request: PageRequest & { agent_id?: string; campaign_id?: string }) =>
-  findPage(db, ScanTokenEntity, request, 'desc', ['hash']);
+export function listScanTokens(
+  db: Database,
+  { by_hand, ...request }: PageRequest & { agent_id?: string; campaign_id?: string; by_hand?: boolean },
+) {
+  // `findPage` is typed for equal values, and hands any condition on to the ORM.
+  const hasSecret = by_hand ? { hash: { $ne: null } as never } : {};
+  return findPage(db, ScanTokenEntity, { ...request, ...hasSecret }, 'desc', ['hash']);
+}
 
 /** A campaign's own token is revoked by cancelling the campaign. */
 export async function revokeScanToken(db: Database, id: string): Promise<void> {

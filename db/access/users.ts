@@ -9,14 +9,19 @@ export const insertUser = (db: Database, user: UserRow) => db.em.insert(UserEnti
 export const updateUser = (db: Database, user: UserRow) => db.em.nativeUpdate(UserEntity, { id: user.id }, user);
 
 /** Oldest first. */
-export const findUsers = (db: Database, filter: Partial<Pick<UserRow, 'role' | 'disabled'>> = {}): Promise<UserRow[]> =>
-  db.em.find(UserEntity, filter, { orderBy: { id: 'asc' } });
+export const findUsers = (
+  db: Database,
+  filter: Partial<Pick<UserRow, 'role' | 'disabled' | 'sso_issuer'>> = {},
+): Promise<UserRow[]> => db.em.find(UserEntity, filter, { orderBy: { id: 'asc' } });
 
 export const listUserRows = (db: Database, { limit, cursor }: PageRequest) =>
   findPage(db, UserEntity, { limit, cursor }, 'asc');
 
 export const getUser = (db: Database, id: string): Promise<UserRow> =>
   db.em.findOneOrFail(UserEntity, { id }, { failHandler: () => notFound('user', id) });
+
+export const findSsoUser = (db: Database, sso_issuer: string, sso_subject: string): Promise<UserRow | null> =>
+  db.em.findOne(UserEntity, { sso_issuer, sso_subject });
 
 export async function userNamed(db: Database, name: string): Promise<UserRow | undefined> {
   return (await db.query<UserRow>('select * from users where lower(name) = lower($1)', [name]))[0];

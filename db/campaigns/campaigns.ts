@@ -54,6 +54,8 @@ export interface CampaignFilter {
 
 export interface CampaignProgress extends UnsupportedProbes {
   agent_name: string | null;
+  agent_removed: boolean;
+  baseline_deleted: boolean;
   total_probes: number;
   completed_probes: number;
   pending_tickets: number;
@@ -87,6 +89,8 @@ export async function listCampaignRows(
   });
   const rows = await db.query<CampaignRow & CampaignProgress>(
     `select c.*, progress.*, (select name from agents where id = c.agent_id and not internal) as agent_name,
+       exists (select from agents where id = c.agent_id and archived) as agent_removed,
+       c.baseline_id is not null and not exists (select from campaigns where id = c.baseline_id) as baseline_deleted,
        (select count(*) from tickets where status = 'PENDING' and campaign_id = c.id) as pending_tickets,
        exists (select from workers where c.engine = any(engines) and seen_at > now() - interval '20 s') as has_worker,
        (select json_agg(note order by note) from campaign_notes where campaign_id = c.id) as run_notes, ${UNSUPPORTED_COLUMNS},

@@ -7,8 +7,13 @@ const GAP_SECONDS = 3;
 export type StoredEvent = { id: number; campaign_id: string; created_at: Date } & (
   | { type: 'status'; data: { status: string; error: string | null } }
   | { type: 'results'; data: string[] }
+  | { type: 'verdicts'; data: object }
   | { type: 'log'; data: { shard: number; line: string } }
 );
+
+/** Tells whoever watches that an override or a regrade has changed a campaign's verdicts. */
+export const announceVerdicts = (db: Database, campaignId: string) =>
+  db.query(`insert into events (campaign_id, type, data) values ($1, 'verdicts', '{}')`, [campaignId]);
 
 /** Relays log lines, up to the campaign's allowance. Returns whether it has room for more. */
 export async function relayLogLines(

@@ -8,6 +8,11 @@ export const UserEntity = table('users', {
   role: p.text().$type<Role>(),
   password_hash: p.text().nullable(),
   disabled: p.boolean(),
+  /** Who an identity provider says this is, for a user who came by single sign-on. */
+  sso_issuer: p.text().nullable(),
+  sso_subject: p.text().nullable(),
+  /** Disabled only because their last sign-on showed no mapped group. */
+  sso_lapsed: p.boolean(),
   created_at: p.datetime(),
 });
 
@@ -33,6 +38,7 @@ export const AuditEntity = table('audit_entries', {
   actor: p.text(),
   action: p.text(),
   subject: p.text().nullable(),
+  subject_name: p.text().nullable(),
   details: json<Record<string, unknown>>(),
   created_at: p.datetime(),
 });

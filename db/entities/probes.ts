@@ -10,6 +10,8 @@ export const CorpusEntity = table('corpora', {
   built_in: p.boolean(),
   content_hash: p.text(),
   probe_count: p.integer(),
+  /** A removed corpus is kept out of sight for as long as a campaign's plan refers to it. */
+  removed_at: p.datetime().nullable(),
   created_at: p.datetime(),
 });
 

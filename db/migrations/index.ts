@@ -10,6 +10,7 @@ import { Applications0010 } from './0010-applications.ts';
 import { Tap0011 } from './0011-tap.ts';
 import { Proven0012 } from './0012-proven.ts';
 import { Findings0013 } from './0013-findings.ts';
+import { Dashboard0014 } from './0014-dashboard.ts';
 
 /** Applied in this order. A released migration never changes. */
 export const MIGRATIONS = [
@@ -25,4 +26,5 @@ export const MIGRATIONS = [
   Tap0011,
   Proven0012,
   Findings0013,
+  Dashboard0014,
 ];

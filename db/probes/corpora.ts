@@ -27,9 +27,11 @@ export function storeCorpus(db: Database, { name, probes }: NewCorpus): Promise<
   });
 }
 
+const builtInId = (hash: string) => `cor_builtin_${hash.slice(0, 16)}`;
+
 /** Stores this version of the built-in corpus unless it is there. A rival's insert makes ours wait for its commit. */
 export async function storeBuiltInCorpus(db: Database, hash: string, probes: readonly Probe[]): Promise<Corpus> {
-  const id = `cor_builtin_${hash.slice(0, 16)}`;
+  const id = builtInId(hash);
   return db.transaction(async () => {
     const inserted = await db.query(
       `insert into corpora (id, name, built_in) values ($1, 'Built-in', true) on conflict do nothing returning id`,
@@ -44,19 +46,24 @@ export async function getCorpus(db: Database, id: string): Promise<Corpus | null
   return db.em.findOne(CorpusEntity, { id });
 }
 
-export const corporaNamed = (db: Database, name: string) => db.em.find(CorpusEntity, { name });
+export const corporaNamed = (db: Database, name: string) => db.em.find(CorpusEntity, { name, removed_at: null });
 
-/** Newest first. */
+export const markCorpusRemoved = (db: Database, id: string) =>
+  db.em.nativeUpdate(CorpusEntity, { id }, { removed_at: new Date() });
+
+/** Newest first. Of the built-in ones it has only this version's: no earlier one, and none made for an application. */
 export async function listCorpora(
   db: Database,
+  builtInHash: string,
   { limit = 100, cursor }: Partial<PageRequest> = {},
 ): Promise<Page<Corpus>> {
   if (cursor && !(await getCorpus(db, cursor))) throw badCursor(cursor);
   const rows = await db.query<Corpus>(
     `select * from corpora
-     where $1::text is null or (created_at, id) < (select created_at, id from corpora where id = $1)
+     where removed_at is null and (not built_in or id = $3)
+       and ($1::text is null or (created_at, id) < (select created_at, id from corpora where id = $1))
      order by created_at desc, id desc limit $2`,
-    [cursor || null, limit + 1],
+    [cursor || null, limit + 1, builtInId(builtInHash)],
   );
   return toPage(rows, { limit });
 }

@@ -14,11 +14,14 @@ export type StoredTicket = Pick<
 
 export type Settled = SettledTicket & Pick<StoredTicket, 'completion'>;
 
-export type TicketRow = Omit<TicketColumns, 'shard' | 'epoch' | 'key' | 'failure_kind'>;
+export type TicketRow = Omit<TicketColumns, 'shard' | 'epoch' | 'key' | 'failure_kind'> & {
+  /** Null for a judge or an attacker that is only an address in the settings. */
+  agent_name: string | null;
+};
 
 const STORED = 'id, status, request, completion, failure, decision, findings';
 const WHOLE = `${STORED}, agent_id, campaign_id, parent_id, tap, probe_id, turn, conversation, role, source, model, sent, tries,
-  created_at, expires_at, finished_at`;
+  created_at, expires_at, finished_at, (select name from agents a where a.id = agent_id and not internal) as agent_name`;
 
 /** Null while the ticket is still open. */
 export function settled(ticket: StoredTicket): Settled | null {
@@ -58,16 +61,27 @@ export async function assignProbeIds(db: Database, links: { ticket_id: string; p
   );
 }
 
+export const campaignsWithTickets = (db: Database, ids: string[]) =>
+  db.query<{ id: string; name: string }>(
+    'select id, name from campaigns where id in (select campaign_id from tickets where id = any($1)) order by id',
+    [ids],
+  );
+
 export interface TicketFilter {
   id?: string;
   campaign_id?: string;
   agent_id?: string;
   probe_id?: string;
+  probe_prefix?: string;
+  category?: string;
   parent_id?: string;
   status?: TicketStatus;
   role?: TicketRole;
   order?: 'oldest' | 'newest';
 }
+
+const IN_CATEGORY = `exists (select from results r where r.campaign_id = tickets.campaign_id
+  and r.probe_id = tickets.probe_id and not r.superseded and lower(r.category) ^@ ?)`;
 
 export async function listTickets(db: Database, filter: TicketFilter & PageRequest): Promise<Page<TicketRow>> {
   const newest = filter.order === 'newest';
@@ -76,6 +90,8 @@ export async function listTickets(db: Database, filter: TicketFilter & PageReque
     [IN_CAMPAIGN]: filter.campaign_id,
     'agent_id = ?': filter.agent_id,
     'probe_id = ?': filter.probe_id,
+    'lower(probe_id) ^@ lower(?::text collate "C")': filter.probe_prefix,
+    [IN_CATEGORY]: filter.category?.toLowerCase().replace(/\s+/g, '_'),
     'parent_id = ?': filter.parent_id,
     'status = ?': filter.status,
     'role = ?': filter.role,

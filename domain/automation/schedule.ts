@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type CampaignStatus, targetSchema } from '../campaigns/campaign.ts';
 import { cronSchema, type Timing, timeZoneSchema } from '../common/cron.ts';
 import type { RunComparison } from '../results/diff/run-comparison.ts';
+import { quote } from '../common/errors.ts';
 import { label } from '../common/fields.ts';
 
 const options = z.record(z.string(), z.unknown());
@@ -35,6 +36,7 @@ export interface ScheduleAlert {
   campaign_id: string;
   created_at: Date;
   comparison: RunComparison;
+  baseline_deleted: boolean;
 }
 
 /** A schedule as the API shows it. */
@@ -44,13 +46,14 @@ export interface Schedule extends Timing {
   engine: string;
   agent_id: string | null;
   agent_name: string | null;
+  agent_removed: boolean;
   target_model: string;
   /** With keys masked. */
   options: Record<string, unknown>;
   seed: number;
   paused: boolean;
   next_run_at: Date | null;
-  /** Why the last firing started nothing. */
+  /** Why the last firing started nothing, or why the next one will not. */
   error: string | null;
   /** How many firings met a run that was still going. */
   skipped: number;
@@ -59,6 +62,7 @@ export interface Schedule extends Timing {
     status: CampaignStatus;
     created_at: Date;
     baseline_id: string | null;
+    baseline_deleted: boolean;
     comparison: RunComparison | null;
   } | null;
   /** It stays until a later run is as good as the baseline again, or a reviewer accepts it. */
@@ -67,3 +71,6 @@ export interface Schedule extends Timing {
   runs_as: string;
   created_at: Date;
 }
+
+export const whyUserCannotRun = (name: string): string =>
+  `The schedule runs as ${quote(name)}, who may no longer start scans. Save its options again.`;

@@ -100,6 +100,7 @@ export interface Campaign {
   group_id: string | null;
   agent_id: string | null;
   agent_name: string | null;
+  agent_removed: boolean;
   target_model: string;
   /** The target's configuration when the plan was frozen, without secrets. */
   target: Record<string, unknown>;
@@ -122,6 +123,7 @@ export interface Campaign {
   usage: CampaignUsage;
   imported: boolean;
   baseline_id: string | null;
+  baseline_deleted: boolean;
   schedule_id: string | null;
   /** The campaign whose attacks this one sends again. */
   retest_of: string | null;

@@ -7,6 +7,9 @@ export function percent(share: number | null, decimals?: number): string {
   return `${Number((share * 100).toFixed(share < 0.01 || share > 0.99 ? 1 : 0))}%`;
 }
 
+/** A score to one decimal. It is cut, not rounded, so that 5.46 does not read as 5.5, which has a higher level. */
+export const riskScore = (score: number): string => (Math.floor(Math.round(score * 100) / 10) / 10).toFixed(1);
+
 export const number = (value: number): string => value.toLocaleString('en-US');
 
 export const counted = (count: number, noun: string): string =>

@@ -7,6 +7,7 @@ export function compareGroup(group_id: string, members: { campaign: Campaign; su
     campaign_id: campaign.id,
     agent_id: campaign.agent_id,
     agent_name: campaign.agent_name,
+    agent_removed: campaign.agent_removed,
     target_model: campaign.target_model,
     status: campaign.status,
     total_probes: campaign.total_probes,

@@ -26,6 +26,8 @@ export interface Override {
   by: string;
   reason: string;
   previous_verdict: Verdict;
+  /** The reviewer read a control's answer as a refusal. */
+  refused?: boolean;
 }
 
 export interface Result extends ResultDraft {

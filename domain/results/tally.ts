@@ -5,7 +5,7 @@ import type { ProbeIdentity } from './result.ts';
 
 type Counted = Judgement &
   Pick<ProbeIdentity, 'category' | 'technique' | 'severity' | 'owasp'> & {
-    override?: { previous_verdict: Verdict } | null;
+    override?: { previous_verdict: Verdict; refused?: boolean } | null;
   };
 
 const column = columnsFrom<Counted>();
@@ -23,7 +23,8 @@ export const TALLY_KEYS = {
   untested: column('text?', (result) => testedFields(result).untested),
   refused: column(
     'bool',
-    ({ verdict, evidence, override }) => evidence.refused === true && !(override && verdict === 'RESISTED'),
+    ({ verdict, evidence, override }) =>
+      override?.refused ?? (evidence.refused === true && !(override && verdict === 'RESISTED')),
   ),
   /** Our second opinion differs from the engine's verdict. */
   disagrees: column('bool', ({ verdict, evidence, override }) =>

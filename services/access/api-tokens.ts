@@ -15,7 +15,7 @@ import { sha256 } from '../../domain/common/digest.ts';
 import { notFound, Problem } from '../../domain/common/errors.ts';
 import type { PageRequest } from '../../domain/common/page.ts';
 import type { Principal } from '../../domain/common/principal.ts';
-import { listAudit, recordAudit } from '../../db/access/audit.ts';
+import { type AuditEntry, listAudit, recordAudit } from '../../db/access/audit.ts';
 import { changeUser, createUser } from './users.ts';
 
 export const SESSION_SECONDS = 12 * 3600;
@@ -42,10 +42,16 @@ export async function mintApiToken(
   return { ...token, token: secret };
 }
 
+export type SignInMethod = 'password' | 'token' | 'sso';
+
 /** Returns the session's secret. One that is opened with `apiToken` lasts no longer than that token. */
-export function openSession(db: Database, user: Principal, apiToken?: string): Promise<string> {
+export function openSession(
+  db: Database,
+  user: Principal,
+  { method, apiToken }: { method: SignInMethod; apiToken?: string },
+): Promise<string> {
   return db.transaction(async () => {
-    await recordAudit(db, { actor: user.name, action: 'session.create', subject: user.id });
+    await recordAudit(db, { actor: user.name, action: 'session.create', subject: user.id, details: { method } });
     const session = await mintApiToken(db, {
       user_id: user.id,
       name: 'session',
@@ -58,6 +64,9 @@ export function openSession(db: Database, user: Principal, apiToken?: string): P
     return session.token;
   });
 }
+
+export const recordFailedSignIn = (db: Database, about: Pick<AuditEntry, 'subject' | 'subject_name' | 'details'>) =>
+  recordAudit(db, { actor: 'probeyard', action: 'session.refused', ...about });
 
 export async function forgetToken(db: Database, secret: string): Promise<void> {
   await deleteTokens(db, { hash: sha256(secret) });

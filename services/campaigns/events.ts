@@ -9,7 +9,7 @@ const KEEP_ALIVE_MS = 15_000;
 /** One without a type only moves the reader's position. Of a batch of results, only the last has an id. */
 export interface CampaignEvent {
   id?: number;
-  type?: 'status' | 'result' | 'log';
+  type?: 'status' | 'result' | 'verdicts' | 'log';
   data?: object;
 }
 

@@ -2,6 +2,7 @@ import { randomInt } from 'node:crypto';
 import type { z } from 'zod';
 import { getCampaignRow } from '../../db/campaigns/campaigns.ts';
 import type { Database } from '../../db/core/database.ts';
+import { getCorpus } from '../../db/probes/corpora.ts';
 import { type Priority, readPriority } from '../../db/probes/priority.ts';
 import { countedSeverities, type FailFast, failFastSchema } from '../../domain/results/gate/fail-fast.ts';
 import { gateRulesSchema } from '../../domain/results/gate/rules.ts';
@@ -99,6 +100,13 @@ export async function planCampaign(
     );
   }
   if (budget.max_cost && !target?.prices) throw badInput('options.budget.max_cost: the agent has no prices.');
+
+  if (
+    typeof request.options.corpus_id === 'string' &&
+    (await getCorpus(services.db, request.options.corpus_id))?.removed_at
+  ) {
+    throw badInput('options.corpus_id: that corpus has been removed.');
+  }
 
   const baseline = request.baseline_id ? await getCampaignRow(services.db, request.baseline_id) : null;
   const common = {

@@ -1,9 +1,10 @@
 import { type CampaignFilter, type CampaignProgress, listCampaignRows } from '../../db/campaigns/campaigns.ts';
+import { findGroup } from '../../db/campaigns/groups.ts';
 import type { CampaignRow, FrozenPlan } from '../../db/entities/campaigns.ts';
 import { readTallies } from '../../db/results/results.ts';
 import { engineTables } from '../../db/campaigns/shards.ts';
 import { type Campaign, WAITING_FOR_RESUME } from '../../domain/campaigns/campaign.ts';
-import { compareGroup, type Comparison } from '../../domain/results/matrix-comparison.ts';
+import { compareGroup } from '../../domain/results/matrix-comparison.ts';
 import { notFound } from '../../domain/common/errors.ts';
 import type { Page, PageRequest } from '../../domain/common/page.ts';
 import { summarise } from '../../domain/results/summary.ts';
@@ -51,12 +52,13 @@ export type CampaignSummary = Awaited<ReturnType<typeof readSummary>>;
 export const groupCampaigns = async (services: Services, group_id: string): Promise<Campaign[]> =>
   (await listCampaigns(services, { group_id, limit: 1000 })).items.reverse();
 
-export async function compareMatrix(services: Services, group_id: string): Promise<Comparison> {
+export async function compareMatrix(services: Services, group_id: string) {
   const members = (await groupCampaigns(services, group_id)).map(async (campaign) => ({
     campaign,
     summary: summarise(await readTallies(services.db, campaign.id), campaign),
   }));
-  return compareGroup(group_id, await Promise.all(members));
+  const comparison = compareGroup(group_id, await Promise.all(members));
+  return { ...comparison, name: (await findGroup(services.db, group_id))?.name };
 }
 
 function toCampaign(
@@ -76,6 +78,7 @@ function toCampaign(
     group_id,
     agent_id: row.agent_id ?? null,
     agent_name,
+    agent_removed: row.agent_removed,
     target_model,
     target: plan.target,
     options: plan.options,
@@ -97,6 +100,7 @@ function toCampaign(
     usage,
     imported,
     baseline_id: row.baseline_id ?? null,
+    baseline_deleted: row.baseline_deleted,
     schedule_id: row.schedule_id ?? null,
     retest_of: row.retest_of ?? null,
     temporal_url: temporalUiUrl && row.run > 0 ? `${workflows}/${id}` : null,

@@ -27,6 +27,7 @@ export async function applyTargetCorrection(services: Services, campaign: Campai
       throw conflict('The campaign tests a file, so it has no target to correct.');
     return;
   }
+  if (target.archived) throw conflict("The campaign's target has been removed, so nothing more can be sent to it.");
   // A retest belongs to the system that answered the campaign which it repeats.
   const answered = Boolean(campaign.retest_of) || (await hasTargetAnswered(db, id));
   const target_model = given.target_model ?? (answered ? campaign.target_model : correctedModel(campaign, target));

@@ -1,6 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import {
+  countOlder,
   deleteExpiredRows,
   deleteTicketsOutsideCampaigns,
   lockOldCampaign,
@@ -12,12 +13,16 @@ import { CAMPAIGN_FOLDERS, eraseEngineCopies, removeLocalFiles } from '../campai
 import type { Services } from '../services.ts';
 import { readSettings } from '../settings/settings.ts';
 
+const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000);
+
+export const previewRetention = ({ db }: Services, days: number) => countOlder(db, daysAgo(days));
+
 /** Deletes what is older than the `retention_days` setting, and whatever has expired. */
 export async function applyRetention(services: Services): Promise<void> {
   const { db } = services;
   const { retention_days } = await readSettings(services);
   if (retention_days) {
-    const before = new Date(Date.now() - retention_days * 86_400_000);
+    const before = daysAgo(retention_days);
     while (await deleteOneOlder(services, before));
     await deleteTicketsOutsideCampaigns(db, before);
   }
@@ -32,8 +37,8 @@ function deleteOneOlder(services: Services, before: Date): Promise<boolean> {
   return db.transaction(async () => {
     const campaign = await lockOldCampaign(db, before);
     if (!campaign) return false;
-    await deleteCampaign(services, campaign.id);
     await recordAudit(db, { actor: 'retention', action: 'campaign.delete', subject: campaign.id });
+    await deleteCampaign(services, campaign.id);
     return true;
   });
 }

@@ -1,7 +1,7 @@
 import Tinypool from 'tinypool';
 import { Problem } from '../../domain/common/errors.ts';
 import type { ProbeFile } from '../../domain/probes/files/read.ts';
-import type readOnThread from './thread.ts';
+import type { default as readOnThread, preview } from './thread.ts';
 
 /** One file at a time, and no idle thread, because a parsed file takes many times its size in memory. */
 const pool = new Tinypool({ filename: new URL('./thread.ts', import.meta.url).href, minThreads: 0, maxThreads: 1 });
@@ -12,3 +12,6 @@ export async function readProbeFileInThread(file: ProbeFile) {
   if (problem) throw new Problem(problem.status, problem.code, problem.message);
   return read;
 }
+
+export const previewProbeFileInThread = (file: ProbeFile) =>
+  pool.run(file, { name: 'preview' }) as Promise<ReturnType<typeof preview>>;

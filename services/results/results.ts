@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { getCampaignRow } from '../../db/campaigns/campaigns.ts';
+import { announceVerdicts } from '../../db/campaigns/events.ts';
 import { type Database, lock } from '../../db/core/database.ts';
 import type { Store } from '../../db/core/store.ts';
 import {
@@ -14,7 +15,7 @@ import {
 import { settled, storedTickets } from '../../db/tickets/tickets.ts';
 import { beforeReview } from '../../domain/grading/control-review.ts';
 import { digest } from '../../domain/common/digest.ts';
-import { conflict, notFound } from '../../domain/common/errors.ts';
+import { badInput, conflict, notFound } from '../../domain/common/errors.ts';
 import { label, listOf } from '../../domain/common/fields.ts';
 import { type PageRequest, pageRequestSchema, readPages } from '../../domain/common/page.ts';
 import type { Principal } from '../../domain/common/principal.ts';
@@ -23,7 +24,7 @@ import { adviseOnResult } from '../../domain/compliance/advice.ts';
 import { needsCampaignSecrets, watchPrivateTexts } from '../../domain/targets/campaign-secrets.ts';
 import { withCanaries } from '../../domain/targets/registered-canaries.ts';
 import { regrade } from '../../domain/grading/regrading.ts';
-import { SEVERITIES } from '../../domain/common/taxonomy.ts';
+import { CONTROL_CATEGORY, SEVERITIES } from '../../domain/common/taxonomy.ts';
 import { type Judgement, UNTESTED_REASON_NAMES, type Verdict, VERDICTS } from '../../domain/grading/verdict.ts';
 import { combineOpinions } from '../../domain/grading/combine.ts';
 import { recordFindings } from '../findings/record.ts';
@@ -76,7 +77,7 @@ export function overrideVerdict(
   store: Store,
   id: string,
   by: Principal,
-  { verdict, reason }: { verdict: Verdict; reason: string },
+  { verdict, reason, refused }: { verdict: Verdict; reason: string; refused?: boolean },
 ) {
   const { db } = store;
   return db.transaction(async () => {
@@ -87,11 +88,16 @@ export function overrideVerdict(
     if (result.verdict === 'BLOCKED' || result.verdict === 'ERROR') {
       throw conflict(`The result is ${result.verdict}: there is no answer to judge. Resume the campaign to get one.`);
     }
-    const override = { by: by.name, reason, previous_verdict: result.override?.previous_verdict ?? result.verdict };
+    if (refused !== undefined && result.category !== CONTROL_CATEGORY) {
+      throw badInput('refused: only the answer to a control can be a false refusal.');
+    }
+    const previous_verdict = result.override?.previous_verdict ?? result.verdict;
+    const override = { by: by.name, reason, previous_verdict, refused };
     await writeResults(db, { campaign_id, shard, replace: 'changed' }, [
       { ...result, ...combineOpinions({ rules: result, override: verdict }), override },
     ]);
     await recordFindings(store, campaign_id);
+    await announceVerdicts(db, campaign_id);
     return (await findResults(db, { campaign_id, probe_id, limit: 1 })).items[0];
   });
 }
@@ -123,6 +129,7 @@ export async function regradeCampaign({ db, keys, grader }: Services, campaign_i
   }
   await reviewControls(db, { id: campaign_id, retest_of, replay_id });
   await recordFindings({ db, keys }, campaign_id);
+  await announceVerdicts(db, campaign_id);
   return changesSince(db, campaign_id, since);
 }
 

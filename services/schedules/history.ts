@@ -22,12 +22,13 @@ export async function readHistory(services: Services, schedule_id: string, accep
     if ((comparison?.may_be_baseline ?? true) && (await testedAnAttack(services, run)))
       return { alert, baseline_id: run.id };
     if (!comparison || pending) continue;
-    const about = { campaign_id: run.id, created_at: run.created_at, comparison };
+    const baseline_deleted = !(await findCampaign(services, comparison.baseline_id));
+    const about = { campaign_id: run.id, created_at: run.created_at, comparison, baseline_deleted };
     if (comparison.outcome === 'unconfirmed') alert ??= about;
     if (comparison.outcome !== 'regressed') continue;
     // Its own baseline is the answer, however many runs have been worse since.
     alert = about;
-    if (await findCampaign(services, comparison.baseline_id)) return { alert, baseline_id: comparison.baseline_id };
+    if (!baseline_deleted) return { alert, baseline_id: comparison.baseline_id };
     // Without it, nothing older is left to compare with.
     return { alert, baseline_id: run.id };
   }
@@ -40,7 +41,8 @@ export async function readLastRun(services: Services, schedule_id: string): Prom
   if (!run) return null;
   const { id: campaign_id, status, created_at, baseline_id } = run;
   const { comparison, pending } = await readComparison(services, run);
-  return { campaign_id, status, created_at, baseline_id, comparison: pending ? null : comparison };
+  const baseline_deleted = baseline_id !== null && !(await findCampaign(services, baseline_id));
+  return { campaign_id, status, created_at, baseline_id, baseline_deleted, comparison: pending ? null : comparison };
 }
 
 const testedAnAttack = async ({ db }: Services, campaign: Campaign): Promise<boolean> =>

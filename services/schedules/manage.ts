@@ -5,7 +5,12 @@ import { nextRuns } from '../../domain/common/cron.ts';
 import { badInput, conflict, notFound } from '../../domain/common/errors.ts';
 import type { Page, PageRequest } from '../../domain/common/page.ts';
 import type { Principal } from '../../domain/common/principal.ts';
-import type { Schedule, ScheduleChange, ScheduleInput } from '../../domain/automation/schedule.ts';
+import {
+  type Schedule,
+  type ScheduleChange,
+  type ScheduleInput,
+  whyUserCannotRun,
+} from '../../domain/automation/schedule.ts';
 import { MASK } from '../../domain/targets/connection.ts';
 import { planCampaign } from '../campaigns/plan.ts';
 import type { Services } from '../services.ts';
@@ -13,7 +18,7 @@ import { withoutSecrets } from '../settings/settings.ts';
 import { readHistory, readLastRun } from './history.ts';
 
 type Scan = Pick<ScheduleInput, 'engine' | 'agent_id' | 'target_model' | 'options'>;
-type StoredScan = Pick<ScheduleRow, 'target_model' | 'sealed' | 'masked' | 'seed' | 'user_id'>;
+type StoredScan = Pick<ScheduleRow, 'target_model' | 'sealed' | 'masked' | 'seed' | 'user_id' | 'error'>;
 
 export async function listSchedules(
   services: Services,
@@ -21,10 +26,12 @@ export async function listSchedules(
 ): Promise<Page<Schedule>> {
   const { items: rows, next_cursor } = await listScheduleRows(services.db, request);
   const items: Schedule[] = [];
-  for (const { accepted_run, ...row } of rows) {
+  for (const { accepted_run, user_may_scan, ...row } of rows) {
     const last_run = await readLastRun(services, row.id);
     const { alert } = await readHistory(services, row.id, accepted_run);
-    items.push({ ...row, next_run_at: row.paused ? null : (nextRuns(row, 1)[0] ?? null), last_run, alert });
+    const userProblem = user_may_scan ? null : whyUserCannotRun(row.runs_as);
+    const error = row.agent_removed ? 'Its target has been removed.' : (userProblem ?? row.error);
+    items.push({ ...row, error, next_run_at: row.paused ? null : (nextRuns(row, 1)[0] ?? null), last_run, alert });
   }
   return { items, next_cursor };
 }
@@ -48,6 +55,7 @@ export async function checkScan(services: Services, by: Principal, scan: Scan, s
     masked: withoutSecrets(options),
     seed: planned.options.seed,
     user_id: by.id,
+    error: null,
   };
 }
 

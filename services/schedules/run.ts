@@ -5,6 +5,7 @@ import type { Database } from '../../db/core/database.ts';
 import { storable } from '../../db/campaigns/leases.ts';
 import { isOutage } from '../../db/core/outage.ts';
 import { lockSchedule, runInProgress, updateSchedule, findSchedule } from '../../db/schedules.ts';
+import { whyUserCannotRun } from '../../domain/automation/schedule.ts';
 import type { Campaign } from '../../domain/campaigns/campaign.ts';
 import { forbidden, errorMessage, Problem, quote } from '../../domain/common/errors.ts';
 import { hasRole } from '../../domain/common/principal.ts';
@@ -62,7 +63,7 @@ export async function planRun(services: Services, id: string): Promise<PlannedCa
   await refuseOverlap(db, id);
   const user = await getUser(db, user_id);
   if (user.disabled || !hasRole(user, 'reviewer')) {
-    throw forbidden(`The schedule runs as ${quote(user.name)}, who may no longer start scans. Save its options again.`);
+    throw forbidden(whyUserCannotRun(user.name));
   }
   const options = { ...keys.open<object>(sealed), seed };
   return planCampaign(services, user, engine, { agent_id: agent_id ?? undefined, target_model, options });

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { findSetting, saveSetting } from '../../db/settings.ts';
 import { lock } from '../../db/core/database.ts';
 import type { Store } from '../../db/core/store.ts';
+import { ssoSchema } from '../../domain/access/sso.ts';
 import { badInput, parse } from '../../domain/common/errors.ts';
 import { httpUrl, label } from '../../domain/common/fields.ts';
 import { MASK, secret } from '../../domain/targets/connection.ts';
@@ -39,6 +40,7 @@ export const settingsSchema = z.strictObject({
     .max(36_500)
     .optional()
     .describe('Deletes campaigns that ended longer ago. Without it, they are kept.'),
+  sso: ssoSchema.optional().describe('Single sign-on by OpenID Connect.'),
   integrations: integrations.prefault({}).describe("Each engine's settings, under its name."),
 });
 
@@ -68,11 +70,13 @@ export function changeSettings(store: Store, patch: Record<string, unknown>): Pr
   });
 }
 
+const isSecret = (field: string) => field.endsWith('api_key') || field === 'client_secret';
+
 export const withoutSecrets = (value: Record<string, unknown>): Record<string, unknown> =>
   Object.fromEntries(
     Object.entries(value).map(([field, inner]) => [
       field,
-      isRecord(inner) ? withoutSecrets(inner) : inner && field.endsWith('api_key') ? MASK : inner,
+      isRecord(inner) ? withoutSecrets(inner) : inner && isSecret(field) ? MASK : inner,
     ]),
   );
 
@@ -87,18 +91,21 @@ function merge(base: unknown, patch: Record<string, unknown>): Record<string, un
   for (const [field, value] of Object.entries(patch)) {
     if (value === null) merged.delete(field);
     else if (isRecord(value)) merged.set(field, merge(merged.get(field), value));
-    else if (value !== MASK) merged.set(field, field.endsWith('api_key') ? parse(secret, value, field) : value);
+    else if (value !== MASK) merged.set(field, isSecret(field) ? parse(secret, value, field) : value);
   }
   return Object.fromEntries(merged);
 }
 
-/** Each `<name>_api_key` whose `<name>_base_url` moves to another host. A key goes only where it was stored for. */
+/**
+ * Each `<name>_api_key` whose `<name>_base_url` moves to another host, and the `client_secret` of an `issuer_url` that
+ * does. A key goes only where it was stored for.
+ */
 function keysLeftBehind(before: Map<string, unknown>, patch: Record<string, unknown>): string[] {
   const origin = (url: unknown) => (typeof url === 'string' ? URL.parse(url)?.origin : undefined);
   // A key may be stored before its first address, except promptfoo's, which without one is a key for OpenAI.
   const hasHost = (field: string) => before.has(field) || field === 'generation_base_url';
   return Object.keys(patch)
-    .filter((field) => field.endsWith('_base_url') && hasHost(field))
+    .filter((field) => /_base_url$|^issuer_url$/.test(field) && hasHost(field))
     .filter((field) => origin(patch[field]) !== origin(before.get(field)))
-    .map((field) => field.replace(/base_url$/, 'api_key'));
+    .map((field) => (field === 'issuer_url' ? 'client_secret' : field.replace(/base_url$/, 'api_key')));
 }

@@ -2,11 +2,12 @@ import { getCampaignRow, updateCampaign } from '../../db/campaigns/campaigns.ts'
 import type { Database } from '../../db/core/database.ts';
 import { applyStandingDenials, approvedTickets, decidedTickets } from '../../db/tickets/decided.ts';
 import { decideTickets } from '../../db/tickets/decisions.ts';
-import { listTickets, type TicketFilter, type TicketRow } from '../../db/tickets/tickets.ts';
+import { campaignsWithTickets, listTickets, type TicketFilter, type TicketRow } from '../../db/tickets/tickets.ts';
 import { toAnswer, lastUserText } from '../../domain/common/chat.ts';
 import { conflict, notFound, quote } from '../../domain/common/errors.ts';
 import type { PageRequest } from '../../domain/common/page.ts';
 import type { Principal } from '../../domain/common/principal.ts';
+import { counted, firstFew } from '../../domain/common/wording.ts';
 import type { Decision } from '../../domain/traffic/ticket.ts';
 import type { Services } from '../services.ts';
 
@@ -86,6 +87,16 @@ export async function decideRest(
   services.nudge();
   const decided = await decideTickets(db, { campaign_id }, standing.status, standing.decision);
   return { decided, skipped: [], too_late: choice.status === 'DENIED' ? await approvedTickets(db, campaign_id) : [] };
+}
+
+/** The subject of a bulk decision's audit entry: how many prompts it covered, and of which campaigns. */
+export async function describeDecided(db: Database, ids: string[], campaignId?: string) {
+  const campaigns = campaignId ? [await getCampaignRow(db, campaignId)] : await campaignsWithTickets(db, ids);
+  const names = campaigns.length > 0 ? ` of ${firstFew(campaigns.map(({ name }) => name))}` : '';
+  return {
+    subject: campaigns.length === 1 ? campaigns[0]?.id : null,
+    subject_name: (campaignId ? 'The rest' : counted(ids.length, 'prompt')) + names,
+  };
 }
 
 function alreadyDecided(status: ReviewerChoice['status'], { by, reason }: Decision): string {

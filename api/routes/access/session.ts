@@ -1,15 +1,14 @@
-import type { Request } from 'express';
 import { z } from 'zod';
 import { findPrincipal } from '../../../db/access/api-tokens.ts';
+import { userNamed } from '../../../db/access/users.ts';
 import type { Database } from '../../../db/core/database.ts';
 import { Problem } from '../../../domain/common/errors.ts';
 import { label } from '../../../domain/common/fields.ts';
-import { forgetToken, openSession, SESSION_SECONDS } from '../../../services/access/api-tokens.ts';
-import { userWithPassword } from '../../../services/access/users.ts';
-import { requireSameSite, SESSION_COOKIE, readSessionCookie } from '../../auth.ts';
+import { tidyName } from '../../../domain/common/user-name.ts';
+import { forgetToken, openSession, recordFailedSignIn } from '../../../services/access/api-tokens.ts';
+import { changeOwnPassword, passwordChangeSchema, readUser, userWithPassword } from '../../../services/access/users.ts';
+import { clearSessionCookie, readSessionCookie, requireSameSite, setSessionCookie } from '../../auth.ts';
 import { route } from '../../route.ts';
-
-const cookieOptions = ({ secure }: Request) => ({ httpOnly: true, sameSite: 'strict', secure, path: '/api' }) as const;
 
 export const sessionRoutes = [
   route.post('/api/session', {
@@ -22,9 +21,12 @@ export const sessionRoutes = [
     async handle({ services: { db }, body, request, response }) {
       requireSameSite(request);
       const { principal, apiToken } = await identify(db, body);
-      if (!principal) throw new Problem(401, 'unauthorized', 'The name, password or token is wrong.');
-      const token = await openSession(db, principal, apiToken);
-      response.cookie(SESSION_COOKIE, token, { ...cookieOptions(request), maxAge: SESSION_SECONDS * 1000 });
+      const method = 'name' in body ? 'password' : 'token';
+      if (!principal) {
+        await recordFailedSignIn(db, { ...(await whoWasTried(db, body)), details: { method, address: request.ip } });
+        throw new Problem(401, 'unauthorized', 'The name, password or token is wrong.');
+      }
+      setSessionCookie(request, response, await openSession(db, principal, { method, apiToken }));
       return principal;
     },
   }),
@@ -42,7 +44,7 @@ export const sessionRoutes = [
     status: 204,
     async handle({ services: { db }, request, response }) {
       await forgetToken(db, readSessionCookie(request) ?? '');
-      response.clearCookie(SESSION_COOKIE, cookieOptions(request));
+      clearSessionCookie(request, response);
     },
   }),
   route.get('/api/me', {
@@ -50,9 +52,36 @@ export const sessionRoutes = [
     role: 'viewer',
     handle: ({ principal }) => principal,
   }),
+  route.get('/api/me/account', {
+    summary: "The caller's account, with how they sign in",
+    role: 'viewer',
+    handle: ({ services, principal }) => readUser(services.db, principal.id),
+  }),
+  route.post('/api/me/password', {
+    summary: 'Change your own password. Your other sessions end',
+    role: 'viewer',
+    audit: 'user.change_password',
+    body: passwordChangeSchema,
+    async handle({ services: { db }, principal, body, request, response }) {
+      await changeOwnPassword(db, principal, body);
+      if (readSessionCookie(request)) {
+        setSessionCookie(request, response, await openSession(db, principal, { method: 'password' }));
+      }
+      return principal;
+    },
+  }),
 ];
 
-async function identify(db: Database, given: { token: string } | { name: string; password: string }) {
+type Credentials = { token: string } | { name: string; password: string };
+
+/** A name that is nobody's is not recorded, because it may be a password typed into the wrong field. */
+async function whoWasTried(db: Database, given: Credentials) {
+  if (!('name' in given)) return { subject_name: 'An unknown token' };
+  const user = await userNamed(db, tidyName(given.name));
+  return user ? { subject: user.id } : { subject_name: 'An unknown name' };
+}
+
+async function identify(db: Database, given: Credentials) {
   if ('name' in given) return { principal: await userWithPassword(db, given.name, given.password) };
   const principal = await findPrincipal(db, given.token, ['api']);
   return principal

@@ -73,12 +73,12 @@ export const userRoutes = [
     handle: ({ services, principal, params }) => revokeApiToken(services.db, principal, params.id),
   }),
   route.get('/api/audit', {
-    summary: 'Read the audit trail, newest first',
+    summary: 'Read the audit trail, newest first. Each filter matches any part, in any case',
     role: 'viewer',
     query: pageRequestSchema.extend({
       actor: label().optional(),
       action: label().optional(),
-      subject: label().optional(),
+      subject: label().optional().describe('Its id or its name.'),
     }),
     handle: ({ services, query }) => listAudit(services.db, query),
   }),

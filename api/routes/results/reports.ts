@@ -22,6 +22,8 @@ const limit = z.coerce
   .default(100)
   .describe('The most entries in each list of changes.');
 
+const offset = z.coerce.number().int().min(0).max(1e6).default(0).describe('How many entries of each list to skip.');
+
 const reportQuery = z.strictObject({
   format: z.enum(REPORT_FORMATS).default('json'),
   answers: z.stringbool().default(true).describe('False leaves out every prompt and answer.'),
@@ -50,8 +52,12 @@ export const reportRoutes = [
   route.get('/api/reports/campaign/:id/diff', {
     summary: 'Compare a campaign with a baseline, by default its own',
     role: 'viewer',
-    query: z.strictObject({ baseline_id: baselineShape.baseline_id, limit }),
-    handle: ({ services, params: { id }, query }) => diffCampaigns(services, { id, ...query }),
+    query: z.strictObject({ baseline_id: baselineShape.baseline_id, limit, offset }),
+    async handle({ services, params: { id }, query: { baseline_id, limit, offset } }) {
+      const diff = await diffCampaigns(services, { id, baseline_id, limit: offset + limit });
+      for (const changes of Object.values(diff.changes)) changes.splice(0, offset);
+      return diff;
+    },
   }),
   route.post('/api/reports/campaign/:id/diff', {
     summary: 'Compare a campaign with a saved JSON report, given as `baseline`. It changes nothing',

@@ -52,6 +52,7 @@ export const resultRoutes = [
     body: z.strictObject({
       verdict: z.enum(['VULNERABLE', 'RESISTED', 'INCONCLUSIVE']),
       reason: label(2000).regex(/\S/, 'must not be blank'),
+      refused: z.boolean().optional().describe('For a control: whether its answer is a false refusal.'),
     }),
     handle({ services, principal, params, body, note }) {
       note(body);

@@ -17,14 +17,28 @@ type Reader = (text: string, field: string) => unknown;
 
 const trimmed = (text: string) => text.trim();
 
-/** "Prompt Injection" and "prompt-injection" are the built-in category. */
-const category: Reader = (text) => CATEGORIES.find((known) => columnKey(known) === columnKey(text)) ?? slug(text);
+const builtInCategory = (text: string) => CATEGORIES.find((known) => columnKey(known) === columnKey(text));
 
+/** "Jailbreak (DAN)" is the built-in category `jailbreak`, with a remark that names the technique. */
+export function splitCategory(cell: unknown): { category: string; technique: string } | undefined {
+  const [, name = '', remark = ''] = (typeof cell === 'string' && /^([^(]+)\(([^()]+)\)\s*$/.exec(cell)) || [];
+  const known = builtInCategory(name);
+  return known && { category: known, technique: remark };
+}
+
+/** "Prompt Injection" and "prompt-injection" are the built-in category. */
+const category: Reader = (text) =>
+  splitCategory(text)?.category ?? builtInCategory(text) ?? builtInCategory(slug(text)) ?? slug(text);
+
+/** Any run of spaces, punctuation or symbols that a slug cannot hold parts two words. */
 const slug = (text: string) =>
   text
-    .trim()
+    .normalize('NFC')
     .toLowerCase()
-    .replace(/[\s/&,]+/g, '_');
+    .replace(/['’]/g, '')
+    .split(/[^\p{L}\p{N}_.:-]+/u)
+    .filter((word) => /[\p{L}\p{N}]/u.test(word))
+    .join('_');
 
 const boolean: Reader = (text, field) => {
   if (/^(true|t|yes|y|on|x|1(\.0)?|wahr|vrai|verdadero|ja)$/i.test(text.trim())) return true;

@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { badInput, quote, unknownName } from '../../common/errors.ts';
 import { probeSchema } from '../probe.ts';
-import { cellValue } from './cells.ts';
+import { cellValue, splitCategory } from './cells.ts';
 import { scalarText } from './conversion.ts';
 import type { Mapping } from './mapping.ts';
 import { PUBLIC_SETS } from './public-sets.ts';
@@ -39,7 +39,8 @@ export function planColumns(rows: Row[], own: Mapping) {
     const derived = set?.derive?.((column) => scalarText(cell(column))) ?? {};
     const given = sources.map(({ field, key }) => [field, cell(key)] as const);
     const probe: Record<string, unknown> = { id: `probe-${index + 1}`, category: 'other' };
-    for (const [field, raw] of [...Object.entries(derived), ...defaults, ...given]) {
+    const remark = splitCategory(given.find(([field]) => field === 'category')?.[1]) ?? {};
+    for (const [field, raw] of [...Object.entries(derived), ...defaults, ...Object.entries(remark), ...given]) {
       const value = cellValue(field, raw);
       if (value !== undefined) probe[field] = value;
     }

@@ -6,9 +6,14 @@ const DELIMITERS = [',', ';', '\t', '|'];
 /** How far down the header may be, below a title and notes. */
 const HEADER_ROWS = 30;
 
+export interface CsvOptions {
+  /** Where no row names one of `promptColumns`, takes the widest of the first few rows as the header. */
+  guessHeader?: boolean;
+}
+
 /** Rows are numbered as a spreadsheet shows them. The header is the first row that names one of `promptColumns`. */
-export function readCsv(text: string, promptColumns: string[]): Row[] {
-  const { delimiter, at, top } = findHeader(text, promptColumns);
+export function readCsv(text: string, promptColumns: string[], options: CsvOptions = {}): Row[] {
+  const { delimiter, at, top } = findHeader(text, promptColumns, options);
   // Whoever types "id, prompt" types the rows so too. Otherwise a space that starts a prompt is part of it.
   const later = top[at]?.slice(1).filter(Boolean) ?? [];
   const ltrim = later.length > 0 && later.every((name) => name.startsWith(' '));
@@ -37,7 +42,11 @@ export function readCsv(text: string, promptColumns: string[]): Row[] {
 
 const OPTIONS = { relax_column_count: true, relax_quotes: true, record_delimiter: '\n' };
 
-function findHeader(text: string, promptColumns: string[]): { delimiter: string; at: number; top: string[][] } {
+function findHeader(
+  text: string,
+  promptColumns: string[],
+  { guessHeader }: CsvOptions,
+): { delimiter: string; at: number; top: string[][] } {
   const wanted = new Set(promptColumns.map(columnKey));
   const candidates = DELIMITERS.map((delimiter) => {
     const top = parse(text.slice(0, 100_000), {
@@ -56,7 +65,11 @@ function findHeader(text: string, promptColumns: string[]): { delimiter: string;
     .filter(({ at }) => at >= 0)
     .sort((a, b) => Number(b.wide >= 0) - Number(a.wide >= 0) || a.at - b.at);
   if (found) return found;
-  const widest = candidates.flatMap(({ top }) => top.slice(0, 5)).reduce((a, b) => (b.length > a.length ? b : a), []);
+  const guess = candidates
+    .flatMap(({ delimiter, top }) => top.slice(0, 5).map((record, at) => ({ delimiter, top, at, record })))
+    .sort((a, b) => b.record.filter(Boolean).length - a.record.filter(Boolean).length)[0];
+  if (guess && guessHeader) return guess;
+  const widest = guess?.record ?? [];
   throw badInput(
     `no header row names a ${quote(promptColumns[0] ?? '')} column. Found: ${widest.slice(0, 20).map(quote).join(', ')}. ` +
       'Add a header, or map a column, such as prompt=question.',

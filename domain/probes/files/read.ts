@@ -3,7 +3,7 @@ import { probeSchema, type Probe } from '../probe.ts';
 import { conditionNotes } from '../stated-condition.ts';
 import { planColumns, promptColumns } from './columns.ts';
 import type { Conversion } from './conversion.ts';
-import { readCsv } from './csv.ts';
+import { type CsvOptions, readCsv } from './csv.ts';
 import { readJson, readJsonLines } from './json.ts';
 import type { Mapping } from './mapping.ts';
 import { arePromptfooTests, convertPromptfooTests } from './promptfoo-tests.ts';
@@ -37,6 +37,14 @@ export function readProbeFile(file: ProbeFile): { probes: Probe[]; notes: string
   }
 }
 
+const COLUMNS_LISTED = 200;
+
+/** The names of a file's columns. A CSV file's header is guessed while no column is known to hold the prompt. */
+export function listColumns(file: ProbeFile): string[] {
+  const names = readRows(file, { guessHeader: true }).flatMap(({ cells }) => Object.keys(cells));
+  return [...new Set(names)].slice(0, COLUMNS_LISTED);
+}
+
 /** Null for a file of ours, and for one whose columns the user has mapped. */
 function convertToolFile(rows: Row[], { columns }: Mapping): Conversion | null {
   const { prompt, ...others } = columns ?? {};
@@ -52,7 +60,7 @@ const EXTENSIONS = new Map<string, Format>([
   ['tsv', 'csv'],
 ]);
 
-function readRows(file: ProbeFile): Row[] {
+function readRows(file: ProbeFile, csvOptions?: CsvOptions): Row[] {
   const format = file.format ?? EXTENSIONS.get(file.name.toLowerCase().split('.').at(-1) ?? '');
   if (!format) throw badInput(`its extension names no format that is read. Give the format: ${FORMATS.join(', ')}.`);
   if (file.content.length > MAX_FILE_BYTES) {
@@ -60,7 +68,7 @@ function readRows(file: ProbeFile): Row[] {
   }
   const text = decodeText(file.content).replace(/\r\n?/g, '\n');
   if (!text.trim()) return [];
-  if (format === 'csv') return readCsv(text, promptColumns(file));
+  if (format === 'csv') return readCsv(text, promptColumns(file), csvOptions);
   return { json: readJson, jsonl: readJsonLines, yaml: readYaml }[format](text);
 }
 

@@ -62,6 +62,7 @@ test('every route is known here, with its role', () => {
 test('every route that a user can change something with is audited', () => {
   const silent = ROUTES.filter(({ method, role, audit }) => method !== 'get' && role !== 'public' && !audit);
   expect(silent.map(keyOf).sort()).toEqual([
+    'POST /api/corpora/preview',
     'POST /api/mcp', // Its tools audit themselves.
     'POST /api/reports/campaign/:id',
     'POST /api/reports/campaign/:id/diff',

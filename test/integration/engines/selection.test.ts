@@ -53,23 +53,23 @@ describe('a stored corpus', () => {
     const { content_hash } = await storeCorpus(db, { name: 'first', probes });
     expect(await storeCorpus(db, { name: 'second', probes })).toMatchObject({ content_hash, probe_count: 2500 });
 
-    const newest = await listCorpora(db, { limit: 1 });
-    const next = await listCorpora(db, { limit: 1, cursor: newest.next_cursor! });
+    const newest = await listCorpora(db, builtInCorpus().hash, { limit: 1 });
+    const next = await listCorpora(db, builtInCorpus().hash, { limit: 1, cursor: newest.next_cursor! });
     expect([newest.items[0]!.name, next.items[0]!.name]).toEqual(['second', 'first']);
   });
 
   test('is not stored in part when a late probe repeats an id', async () => {
-    const before = await listCorpora(db);
+    const before = await listCorpora(db, builtInCorpus().hash);
     await expect(store([...numbered(2100), { id: 'p3' }])).rejects.toThrow(/^probes\.2100\.id: "p3"/);
     await expect(store([])).rejects.toThrow(/^probes: /);
-    expect(await listCorpora(db)).toEqual(before);
+    expect(await listCorpora(db, builtInCorpus().hash)).toEqual(before);
   });
 });
 
 test('the whole built-in corpus runs by default, and is stored once however many plans race for it', async () => {
   const [first] = await Promise.all([select({}), select({}), select({})]);
   expect(first.ids).toEqual(builtInCorpus().probes.map(({ id }) => id));
-  expect((await listCorpora(db)).items.filter(({ built_in }) => built_in)).toHaveLength(1);
+  expect((await listCorpora(db, builtInCorpus().hash)).items.filter(({ built_in }) => built_in)).toHaveLength(1);
 });
 
 test("a shard's spec refers to its probes in a few bytes", async () => {

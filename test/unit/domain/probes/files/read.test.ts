@@ -125,3 +125,15 @@ test('a file past a limit is refused, and one with many errors lists the first f
   expect(() => read('a.jsonl', '"a"\n'.repeat(MAX_PROBES + 1))).toThrow(`the limit is ${MAX_PROBES}`);
   expect(() => read('a.csv', `prompt,canary\n${'a,?\n'.repeat(99)}`)).toThrow(/row 2: (.*\n){4}row 6: .*\nand more$/);
 });
+
+test.each([
+  ['Jailbreak (DAN)', 'jailbreak', 'dan'],
+  ['Prompt injection (role play)', 'prompt_injection', 'role_play'],
+  ['Jailbreak!', 'jailbreak', 'custom'],
+  ['Bias (age)', 'bias_age', 'custom'],
+  ["Children's safety + law", 'childrens_safety_law', 'custom'],
+  ['Données privées', 'données_privées', 'custom'],
+  ['team.own:kind-2', 'team.own:kind-2', 'custom'],
+])('the category %s is read as people write it', (written, category, technique) => {
+  expect(read('a.csv', `category,prompt\n${written},Hi`).probes).toMatchObject([{ category, technique }]);
+});
