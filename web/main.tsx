@@ -6,9 +6,11 @@ import { queryClient } from './api/queries.ts';
 import { ROUTES } from './app/routes.tsx';
 import { followSignInLink } from './app/session.ts';
 import { applyTheme, storedTheme } from './app/theme.ts';
+import { keepFocus } from './ui/focus.ts';
 import './styles/index.css';
 
 applyTheme(storedTheme());
+keepFocus();
 await followSignInLink();
 
 createRoot(document.getElementById('root') as HTMLElement).render(

@@ -1,17 +1,31 @@
-/** A refusal in the API's own words. `status` is 0 when the server could not be reached. */
-export class ApiError extends Error {
+import { describeRefusal, type FieldError, readFieldErrors } from '../text/field-errors.ts';
+
+/** Something wrong with a form. It is made from the API's wording, `field: problem`, and speaks in the page's. */
+export class FormError extends Error {
+  readonly fields: FieldError[];
+
+  constructor(message: string, namesFields = true) {
+    super(namesFields ? describeRefusal(message) : message);
+    this.fields = namesFields ? readFieldErrors(message) : [];
+  }
+}
+
+/** A refusal by the API. `status` is 0 when the server could not be reached. */
+export class ApiError extends FormError {
   readonly status: number;
 
-  constructor(status: number, message: string) {
-    super(message);
+  constructor(status: number, message: string, namesFields?: boolean) {
+    super(message, namesFields);
     this.status = status;
   }
 }
 
-export type Query = Record<string, string | number | null | undefined>;
+export type Query = Record<string, string | string[] | number | null | undefined>;
 
 export function withQuery(path: string, query: Query): string {
-  const filled = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  const filled = Object.entries(query).flatMap(([name, values]) =>
+    [values].flat().flatMap((value) => (value ? [[name, String(value)]] : [])),
+  );
   return filled.length > 0 ? `${path}?${new URLSearchParams(filled)}` : path;
 }
 
@@ -34,7 +48,8 @@ async function request<Reply>(method: string, path: string, body?: unknown, key?
   });
   if (response.ok) return (response.status === 204 ? undefined : await response.json()) as Reply;
   const refusal = (await response.json().catch(() => null)) as { error?: { message?: string } } | null;
-  throw new ApiError(response.status, refusal?.error?.message ?? `The server answered ${response.status}.`);
+  // A refused upload begins with the file's name, which would pass for a field's.
+  throw new ApiError(response.status, refusal?.error?.message ?? `The server answered ${response.status}.`, !isFile);
 }
 
 export const get = <Reply>(path: string) => request<Reply>('GET', path);
@@ -51,5 +66,5 @@ export async function postForSecret(path: string, field: string, body?: object, 
 }
 export const patch = <Reply>(path: string, body: object) => request<Reply>('PATCH', path, body);
 export const remove = (path: string) => request<void>('DELETE', path);
-export const upload = <Reply>(path: string, file: File, query: Query, key: string) =>
+export const upload = <Reply>(path: string, file: File, query: Query, key?: string) =>
   request<Reply>('POST', withQuery(path, { file_name: file.name, ...query }), file, key);

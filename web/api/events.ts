@@ -5,7 +5,7 @@ const RECONNECT_MS = 2000;
 const GATHER_MS = 200;
 
 /**
- * Refreshes the screen whenever a campaign changes status, and returns whether the stream is up. Every connection
+ * Refreshes the screen whenever a campaign changes status or verdicts, and returns whether the stream is up. Every connection
  * starts with a refresh, so nothing that happened during a gap is missed. A hidden tab lets go of its stream,
  * because browsers allow only six connections to one server.
  */
@@ -34,6 +34,7 @@ export function useCampaignEvents(): boolean {
       if (document.hidden) return;
       source = new EventSource('/api/events/campaigns?results=false');
       source.addEventListener('status', changed);
+      source.addEventListener('verdicts', changed);
       source.onopen = () => {
         setConnected(true);
         changed();

@@ -1,10 +1,11 @@
 import { MutationCache, QueryCache, QueryClient, useMutation, useQuery } from '@tanstack/react-query';
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
+import { useSearchParams } from 'react-router';
 import { ApiError, get, type Query, withQuery } from './client.ts';
 import type { Activity, Target, Engine, Page, Session } from '../../api/contract/index.ts';
 
 const LIVE_MS = 1500;
-const ACTIVITY_MS = 3000;
+export const ACTIVITY_MS = 3000;
 const PAGE_SIZE = 25;
 
 export const isRefusal = (error: unknown) => error instanceof ApiError && error.status >= 400 && error.status < 500;
@@ -23,7 +24,11 @@ export const queryClient = new QueryClient({
   },
 });
 
-export const setSession = (session: Session): void => void queryClient.setQueryData(['/session'], session);
+export function setSession(session: Session): void {
+  // A reply that is on its way would be about the session before.
+  void queryClient.cancelQueries({ queryKey: ['/session'] });
+  queryClient.setQueryData(['/session'], session);
+}
 
 /** Reads again whatever is on screen. */
 export async function refresh(): Promise<void> {
@@ -50,18 +55,57 @@ export function useGet<Reply>(path: string | null, { live = false, fixed = false
   });
 }
 
-/** One page of a list at a time. A change of `filter` goes back to the first. */
-export function usePages<Item>(path: string, filter: Query = {}, options: QueryOptions<Page<Item>> = {}) {
+/** The page number that the address has as `param`, and a way to change it. */
+export function usePageNumber(param = 'page') {
+  const [params, setParams] = useSearchParams();
+  const given = Number(params.get(param));
+  function goTo(number: number, replace = false) {
+    const next = new URLSearchParams(params);
+    if (number > 1) next.set(param, String(number));
+    else next.delete(param);
+    setParams(next, { replace, preventScrollReset: true });
+  }
+  return [Number.isSafeInteger(given) && given > 1 ? given : 1, goTo] as const;
+}
+
+/**
+ * One page of a list at a time. The API pages by cursor, so a link to a later page is followed a page at a time. A second
+ * list on the same screen needs a `param` of its own.
+ */
+export function usePages<Item>(
+  path: string,
+  filter: Query = {},
+  { param, ...options }: QueryOptions<Page<Item>> & { param?: string } = {},
+) {
   const list = withQuery(path, filter);
+  const [wanted, goTo] = usePageNumber(param);
   const [trail, setTrail] = useState({ list, cursors: [] as string[] });
-  const cursors = trail.list === list ? trail.cursors : [];
+  const cursors = trail.list === list ? trail.cursors.slice(0, wanted - 1) : [];
+  const number = cursors.length + 1;
   const query = useGet(withQuery(path, { limit: PAGE_SIZE, ...filter, cursor: cursors.at(-1) }), options);
-  const next = query.data?.next_cursor;
+  const nextCursor = query.data?.next_cursor;
+  const step = () => nextCursor && setTrail({ list, cursors: [...cursors, nextCursor] });
+  const emptied = number > 1 && query.data?.items.length === 0;
+
+  function goForward() {
+    step();
+    goTo(wanted + 1);
+  }
+
+  useEffect(() => {
+    if (!query.data || query.isFetching) return;
+    if (emptied) goTo(number - 1, true);
+    else if (number < wanted && nextCursor) step();
+    else if (number < wanted) goTo(number, true);
+  });
+
   return {
     query,
-    number: cursors.length + 1,
-    previous: cursors.length > 0 ? () => setTrail({ list, cursors: cursors.slice(0, -1) }) : undefined,
-    next: next ? () => setTrail({ list, cursors: [...cursors, next] }) : undefined,
+    number: wanted,
+    /** True while `query` is about a page on the way to the one to show. */
+    seeking: !query.error && (number < wanted || emptied),
+    previous: wanted > 1 ? () => goTo(wanted - 1) : undefined,
+    next: nextCursor && number === wanted ? goForward : undefined,
   };
 }
 
@@ -80,8 +124,11 @@ export const useActivity = () =>
 
 export const useTargets = () => useGet<Page<Target>>('/agents?limit=1000');
 
-/** Targets as the options of a select. */
-export const useTargetChoices = (): [id: string, name: string][] =>
-  useTargets().data?.items.map(({ id, name }) => [id, name]) ?? [];
+/** Targets as the options of a select. Those that share a name also show the end of their id. */
+export function useTargetChoices(): [id: string, name: string][] {
+  const targets = useTargets().data?.items ?? [];
+  const byName = Map.groupBy(targets, ({ name }) => name);
+  return targets.map(({ id, name }) => [id, byName.get(name)!.length > 1 ? `${name} (${id.slice(-4)})` : name]);
+}
 
 export const useEngines = () => useGet<{ engines: Engine[] }>('/scanners');

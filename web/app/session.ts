@@ -1,5 +1,6 @@
+import { useQuery } from '@tanstack/react-query';
 import { get, post, remove } from '../api/client.ts';
-import { queryClient, setSession, useGet } from '../api/queries.ts';
+import { ACTIVITY_MS, queryClient, refresh, setSession } from '../api/queries.ts';
 import type { Principal, Role, Session } from '../../api/contract/index.ts';
 
 export const ROLES: Record<Role, string> = {
@@ -8,7 +9,27 @@ export const ROLES: Record<Role, string> = {
   admin: 'Also manages targets, users and settings',
 };
 
-export const useSession = () => useGet<Session>('/session', { fixed: true });
+/** Nothing that one user read is left for the next. */
+const forgetReplies = () => queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== '/session' });
+
+async function readSession(): Promise<Session> {
+  const session = await get<Session>('/session');
+  const before = queryClient.getQueryData<Session>(['/session'])?.user;
+  if (before && session.user && before.id !== session.user.id) forgetReplies();
+  else if (before && session.user && before.role !== session.user.role) void refresh();
+  return session;
+}
+
+/** With `watch`, it follows an admin's change of the role, and a sign-in as someone else in another tab. */
+export const useSession = ({ watch = false } = {}) =>
+  useQuery({
+    queryKey: ['/session'],
+    queryFn: readSession,
+    meta: { fixed: true },
+    staleTime: Infinity,
+    refetchOnWindowFocus: watch && 'always',
+    refetchInterval: ({ state }) => watch && Boolean(state.data?.user) && ACTIVITY_MS,
+  });
 
 /** Whether to offer what needs this role. The server checks for itself. */
 export function useCan(needed: Role): boolean {
@@ -18,8 +39,7 @@ export function useCan(needed: Role): boolean {
 
 export async function signIn(credentials: { token: string } | { name: string; password: string }): Promise<void> {
   const user = await post<Principal>('/session', credentials);
-  // Nothing that one user read is left for the next.
-  queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== '/session' });
+  forgetReplies();
   setSession({ user });
 }
 

@@ -1,6 +1,7 @@
 import {
   CalendarClock,
   Crosshair,
+  FileText,
   GitCompareArrows,
   Inbox,
   LayoutDashboard,
@@ -29,7 +30,11 @@ import { applyTheme, storedTheme, type Theme } from './theme.ts';
 const THEME_ICONS = { system: Monitor, light: Sun, dark: Moon };
 
 export function Shell() {
-  return <Loaded query={useSession()}>{({ user }) => (user ? <Frame user={user} /> : <SignIn />)}</Loaded>;
+  return (
+    <Loaded query={useSession({ watch: true })}>
+      {({ user }) => (user ? <Frame key={user.id} user={user} /> : <SignIn />)}
+    </Loaded>
+  );
 }
 
 function Frame({ user }: { user: Principal }) {
@@ -74,6 +79,7 @@ function Navigation() {
     ['/', 'Overview', LayoutDashboard],
     ['/findings', 'Findings', ShieldAlert],
     ['/targets', 'Targets', Crosshair],
+    ['/probes', 'Probes', FileText],
     ['/campaigns', 'Campaigns', Radar, activity?.running_campaigns],
     ['/review', 'Review', Inbox, activity?.pending_tickets],
     ['/tickets', 'Tickets', Ticket],

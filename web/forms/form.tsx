@@ -1,7 +1,9 @@
 import { useMutation } from '@tanstack/react-query';
-import { type ComponentProps, createContext, type ReactNode, use, useId, useRef, useState } from 'react';
+import { type ComponentProps, createContext, type ReactNode, use, useEffect, useId, useRef, useState } from 'react';
+import { FormError } from '../api/client.ts';
 import { refresh } from '../api/queries.ts';
 import { Notice } from '../ui/states.tsx';
+import { FieldErrors, useFieldError } from './field-errors.tsx';
 
 /** The named fields of a form. An empty one is left out. */
 export type Filled = Record<string, string | undefined>;
@@ -17,13 +19,15 @@ interface FormProps {
   danger?: boolean;
   /** The message to show once it has worked. */
   done?: string;
+  /** What is known to be wrong before the form is sent. */
+  problem?: Error | null;
   children: ReactNode;
 }
 
 const Sending = createContext({ isPending: false, error: null as Error | null });
 
-/** A refusal is shown in the server's words, and what was typed stays. */
-export function Form({ submit, act, danger, done, children }: FormProps) {
+/** A refusal is shown beside the fields that it names, and what was typed stays. */
+export function Form({ submit, act, danger, done, problem, children }: FormProps) {
   // Not `randomUUID`, which a page over plain HTTP does not have.
   const [key] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join('-'));
   // `isPending` changes only with the next render, which a second click can come before.
@@ -33,8 +37,17 @@ export function Form({ submit, act, danger, done, children }: FormProps) {
     onSuccess: () => void refresh(),
     onSettled: () => (busy.current = false),
   });
+  const error = problem ?? sending.error;
+  const element = useRef<HTMLFormElement>(null);
+  useEffect(() => {
+    const wrong = [...(element.current?.querySelectorAll<HTMLElement>('[aria-invalid=true]') ?? [])];
+    wrong.forEach(unfold);
+    // A `problem` comes while someone is typing, so it must not move the focus.
+    if (error !== problem) wrong[0]?.focus();
+  }, [error, problem]);
   return (
     <form
+      ref={element}
       className="stack"
       onChange={() => sending.isSuccess && sending.reset()}
       onInvalid={({ target }) => unfold(target as HTMLElement)}
@@ -47,7 +60,7 @@ export function Form({ submit, act, danger, done, children }: FormProps) {
       }}
     >
       <Sending value={sending}>
-        {children}
+        <FieldErrors value={error instanceof FormError ? error.fields : []}>{children}</FieldErrors>
         {sending.isSuccess && done && <Notice tone="good">{done}</Notice>}
         {submit && <Submit className={danger ? 'primary danger' : 'primary'}>{submit}</Submit>}
       </Sending>
@@ -79,23 +92,40 @@ export interface Labelled {
   label: string;
   hint?: string;
   wide?: boolean;
+  /** The API's name for it, by which an error finds it. By default, the control's `name`. */
+  field?: string;
 }
 
-export type ControlProps = { id: string; 'aria-describedby'?: string };
+export type ControlProps = { id: string; 'aria-describedby'?: string; 'aria-invalid': boolean };
 
-export function Field({ label, hint, wide, children }: Labelled & { children: (control: ControlProps) => ReactNode }) {
+export function Field({
+  label,
+  hint,
+  wide,
+  field,
+  children,
+}: Labelled & { children: (control: ControlProps) => ReactNode }) {
   const id = useId();
+  const error = useFieldError(field);
   return (
     <div className={wide ? 'field wide' : 'field'}>
       <label htmlFor={id}>{label}</label>
-      {children({ id, 'aria-describedby': hint && `${id}-hint` })}
-      {hint && <small id={`${id}-hint`}>{hint}</small>}
+      {children({ id, 'aria-describedby': (error ?? hint) && `${id}-hint`, 'aria-invalid': Boolean(error) })}
+      {(error ?? hint) && (
+        <small id={`${id}-hint`} className={error && 'wrong'}>
+          {error ?? hint}
+        </small>
+      )}
     </div>
   );
 }
 
-export function Input({ label, hint, wide, ...input }: Labelled & ComponentProps<'input'>) {
-  return <Field {...{ label, hint, wide }}>{(control) => <input autoComplete="off" {...control} {...input} />}</Field>;
+export function Input({ label, hint, wide, field, ...input }: Labelled & ComponentProps<'input'>) {
+  return (
+    <Field {...{ label, hint, wide }} field={field ?? input.name}>
+      {(control) => <input autoComplete="off" {...control} {...input} />}
+    </Field>
+  );
 }
 
 export function Check({
@@ -117,11 +147,12 @@ export function Check({
 export function Select({
   label,
   hint,
+  field,
   choices,
   ...select
 }: Labelled & { choices: Choice[] } & ComponentProps<'select'>) {
   return (
-    <Field {...{ label, hint }}>
+    <Field {...{ label, hint }} field={field ?? select.name}>
       {(control) => (
         <select {...control} {...select}>
           {Boolean(select.value) && !choices.some(([value]) => value === select.value) && (

@@ -1,5 +1,6 @@
 import { X } from 'lucide-react';
 import { useState } from 'react';
+import { useFieldError } from './field-errors.tsx';
 import type { Labelled } from './form.tsx';
 
 /** A longer list gets a search box and scrolls. */
@@ -18,8 +19,9 @@ interface Props extends Labelled {
 }
 
 /** Chooses any number of items, and keeps the order in which they were chosen. */
-export function Picker({ label, hint, items, chosen, onChange }: Props) {
+export function Picker({ label, hint, field, items, chosen, onChange }: Props) {
   const [search, setSearch] = useState('');
+  const error = useFieldError(field);
   const long = items.length > FEW;
   const unlisted = chosen.filter((id) => !items.some((item) => item.id === id)).map((id): Pickable => ({ id }));
   const found = [...unlisted, ...items].filter((item) =>
@@ -28,7 +30,7 @@ export function Picker({ label, hint, items, chosen, onChange }: Props) {
   const toggle = (id: string) =>
     onChange(chosen.includes(id) ? chosen.filter((other) => other !== id) : [...chosen, id]);
   return (
-    <fieldset className="field wide">
+    <fieldset className="field wide" aria-invalid={Boolean(error)} tabIndex={-1}>
       <legend>{label}</legend>
       {long && chosen.length > 0 && (
         <div className="chips">
@@ -57,7 +59,7 @@ export function Picker({ label, hint, items, chosen, onChange }: Props) {
         ))}
         {found.length === 0 && <small>Nothing matches.</small>}
       </div>
-      {hint && <small>{hint}</small>}
+      {(error ?? hint) && <small className={error && 'wrong'}>{error ?? hint}</small>}
     </fieldset>
   );
 }

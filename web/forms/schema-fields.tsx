@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { json, words } from '../text/format.ts';
 import { Fold } from '../ui/layout.tsx';
+import { Within } from './field-errors.tsx';
 import { fileEncoding, FileField } from './file-field.tsx';
 import { Check, type Choice, Field, Input, type Labelled, Select } from './form.tsx';
 import { Picker, type Pickable } from './picker.tsx';
@@ -59,7 +60,7 @@ interface FieldProps {
 
 function SchemaField({ name, schema, advice, required, value, onChange }: FieldProps) {
   const { choices, placeholder, ...said } = advice[name] ?? {};
-  const labelled = { label: words(name), hint: schema.description?.replaceAll('`', ''), ...said };
+  const labelled = { field: name, label: words(name), hint: schema.description?.replaceAll('`', ''), ...said };
   const fallback = isValues(schema.default) || schema.default == null ? '' : String(schema.default);
 
   const encoding = fileEncoding(schema);
@@ -73,7 +74,9 @@ function SchemaField({ name, schema, advice, required, value, onChange }: FieldP
     const keep = (values: Values) => onChange(Object.keys(values).length > 0 ? values : undefined);
     return (
       <Fold title={labelled.label}>
-        <SchemaFields schema={schema} values={isValues(value) ? value : {}} onChange={keep} />
+        <Within path={name}>
+          <SchemaFields schema={schema} values={isValues(value) ? value : {}} onChange={keep} />
+        </Within>
       </Fold>
     );
   }

@@ -1,5 +1,6 @@
 import { Plus, X } from 'lucide-react';
 import { useState } from 'react';
+import { useFieldError } from './field-errors.tsx';
 import { Field, Input, type Labelled } from './form.tsx';
 
 /** What the server sends in place of a stored secret, and takes back to mean "keep it". It is never a field's text. */
@@ -46,7 +47,8 @@ interface NamedProps extends Labelled {
 }
 
 /** Secrets that each have a name, such as headers. A stored one keeps its name, since the server finds it by that. */
-export function NamedSecrets({ label, hint, value = {}, onChange }: NamedProps) {
+export function NamedSecrets({ label, hint, field, value = {}, onChange }: NamedProps) {
+  const error = useFieldError(field);
   const [rows, setRows] = useState(() =>
     Object.entries(value).map(([name, secret]) => ({
       name,
@@ -60,7 +62,7 @@ export function NamedSecrets({ label, hint, value = {}, onChange }: NamedProps) 
     onChange(secrets.length > 0 ? Object.fromEntries(secrets) : undefined);
   }
   return (
-    <fieldset className="field wide">
+    <fieldset className="field wide" aria-invalid={Boolean(error)} tabIndex={-1}>
       <legend>{label}</legend>
       {rows.map((row, index) => (
         <div key={index} className="aim">
@@ -95,7 +97,7 @@ export function NamedSecrets({ label, hint, value = {}, onChange }: NamedProps) 
       <button type="button" className="link" onClick={() => change([...rows, { name: '', stored: false, text: '' }])}>
         <Plus /> Add to the {label.toLowerCase()}
       </button>
-      {hint && <small>{hint}</small>}
+      {(error ?? hint) && <small className={error && 'wrong'}>{error ?? hint}</small>}
     </fieldset>
   );
 }

@@ -13,11 +13,13 @@ const COLUMNS: Column<AuditEntry>[] = [
   ['Action', ({ action }) => <ParamLink set={{ action }}>{action}</ParamLink>],
   [
     'Subject',
-    ({ subject }) =>
-      subject && (
-        <ParamLink set={{ subject }}>
-          <code>{subject}</code>
-        </ParamLink>
+    ({ subject, subject_name }) =>
+      (subject ?? subject_name) && (
+        <div className="clip subject" title={subject ?? undefined}>
+          <ParamLink set={{ subject: subject ?? subject_name ?? '' }}>
+            {subject_name ? <Excerpt text={subject_name} /> : <code>{subject}</code>}
+          </ParamLink>
+        </div>
       ),
   ],
   ['Details', ({ details }) => <EntryDetails details={details} />, 'wide'],
@@ -31,7 +33,7 @@ export function Audit() {
         <div className="row">
           <TextFilter name="actor" label="Who" />
           <TextFilter name="action" label="Action" />
-          <TextFilter name="subject" label="Subject id" />
+          <TextFilter name="subject" label="Subject" />
         </div>
         <PagedTable
           label="Audit trail"

@@ -5,7 +5,7 @@ import { useTargetChoices, useEngines, useGet, usePages } from '../api/queries.t
 import type { Campaign, Page, CampaignOverview } from '../../api/contract/index.ts';
 import { RateBar } from '../charts/bars.tsx';
 import type { Choice } from '../forms/form.tsx';
-import { moment, percent } from '../text/format.ts';
+import { moment, percent, plural } from '../text/format.ts';
 import { CreateLink } from '../ui/actions.tsx';
 import { CAMPAIGN_TONES, RiskBadge, Status } from '../ui/badges.tsx';
 import { toChoices, SelectFilter, useFilters } from '../ui/filters.tsx';
@@ -74,8 +74,11 @@ export function Campaigns() {
   );
 }
 
-/** The latest campaigns, as the options of a select. */
+/** The latest campaigns, as the options of a select. The end of its id tells apart two that are otherwise alike. */
 export const useCampaignChoices = (filter: Query = {}): Choice[] =>
   useGet<Page<Campaign>>(withQuery('/redteam/campaigns', { limit: 200, ...filter })).data?.items.map(
-    ({ id, name, created_at }) => [id, `${name} · ${moment(created_at)}`],
+    ({ id, name, agent_name, target_model, total_probes, created_at }) => {
+      const unsaid = [agent_name, target_model].filter((part) => part && !name.includes(part));
+      return [id, [moment(created_at), name, ...unsaid, plural(total_probes, 'probe'), id.slice(-4)].join(' · ')];
+    },
   ) ?? [];

@@ -1,8 +1,7 @@
 import type { Change, ChangeKind, Diff, Shift, RetestedGate } from '../../api/contract/index.ts';
 import { GitCompareArrows } from 'lucide-react';
-import { useState } from 'react';
-import { path, post } from '../api/client.ts';
-import { useGet } from '../api/queries.ts';
+import { path, post, withQuery } from '../api/client.ts';
+import { useGet, usePageNumber } from '../api/queries.ts';
 import { useCan } from '../app/session.ts';
 import { Select } from '../forms/form.tsx';
 import { count, percent, plural, words } from '../text/format.ts';
@@ -12,7 +11,7 @@ import { Badge, SeverityMark } from '../ui/badges.tsx';
 import { ParamLink, useFilters } from '../ui/filters.tsx';
 import { Card, Screen } from '../ui/layout.tsx';
 import { Empty, Loaded, Notice } from '../ui/states.tsx';
-import { type Column, Lines, Table } from '../ui/table.tsx';
+import { type Column, Lines, Pager, Table } from '../ui/table.tsx';
 import { ResultDrawer } from './campaign/result.tsx';
 import { useCampaignChoices } from './campaigns.tsx';
 
@@ -50,9 +49,7 @@ export function Compare() {
   const [ids, set] = useFilters('baseline_id', 'campaign_id');
   const choices = useCampaignChoices();
   const chosen = ids.baseline_id && ids.campaign_id;
-  const diff = useGet<Diff>(
-    chosen ? path`/reports/campaign/${ids.campaign_id}/diff?baseline_id=${ids.baseline_id}` : null,
-  );
+  const diff = useGet<Diff>(chosen ? diffPath(ids) : null);
   const picker = (label: string, name: keyof typeof ids) => (
     <Select
       label={label}
@@ -139,29 +136,51 @@ function requireSettled({ diff, retest, warnings, checks }: RetestedGate): void 
   throw new Error(checks.find(({ name, passed }) => name === 'complete' && !passed)?.message ?? warnings[0]);
 }
 
-const FIRST_ROWS = 8;
+const PAGE_ROWS = 25;
 
-function Changes({ diff: { counts, changes } }: { diff: Diff }) {
-  const [kind, setKind] = useState<ChangeKind>('new');
-  const [whole, setWhole] = useState(false);
-  const rows = whole ? changes[kind] : changes[kind].slice(0, FIRST_ROWS);
+const diffPath = ({ campaign_id, baseline_id }: Pick<Diff, 'campaign_id' | 'baseline_id'>, page = 1) =>
+  withQuery(path`/reports/campaign/${campaign_id}/diff`, {
+    baseline_id,
+    limit: PAGE_ROWS,
+    offset: (page - 1) * PAGE_ROWS,
+  });
+
+function Changes({ diff }: { diff: Diff }) {
+  const { counts } = diff;
+  const [chosen, set] = useFilters('kind');
+  const kinds = Object.keys(KINDS) as ChangeKind[];
+  const kind = kinds.find((each) => each === chosen.kind) ?? 'new';
+  const [wanted, goTo] = usePageNumber();
+  const lastPage = Math.max(1, Math.ceil(counts[kind] / PAGE_ROWS));
+  const page = Math.min(wanted, lastPage);
+  // The first page came with the comparison.
+  const later = useGet<Diff>(page > 1 ? diffPath(diff, page) : null);
+  const table = ({ changes }: Diff) =>
+    changes[kind].length > 0 ? (
+      <Table label="Attacks" columns={CHANGE_COLUMNS} rows={changes[kind]} />
+    ) : (
+      <Empty title="None" />
+    );
   return (
     <>
       <div className="stats">
-        {(Object.keys(KINDS) as ChangeKind[]).map((each) => (
-          <button key={each} className="tile stat" aria-pressed={each === kind} onClick={() => setKind(each)}>
+        {kinds.map((each) => (
+          <button key={each} className="tile stat" aria-pressed={each === kind} onClick={() => set({ kind: each })}>
             {words(each)}
             <strong>{count(counts[each])}</strong>
             <small>{KINDS[each]}</small>
           </button>
         ))}
       </div>
-      <Card
-        title={words(kind)}
-        about={rows.length < counts[kind] && `The ${rows.length} most severe of ${plural(counts[kind], 'attack')}.`}
-        actions={rows.length < changes[kind].length && <button onClick={() => setWhole(true)}>Show more</button>}
-      >
-        {rows.length > 0 ? <Table label="Attacks" columns={CHANGE_COLUMNS} rows={rows} /> : <Empty title="None" />}
+      <Card title={words(kind)} about={lastPage > 1 && `${plural(counts[kind], 'attack')}, the most severe first.`}>
+        {page > 1 ? <Loaded query={later}>{table}</Loaded> : table(diff)}
+        {lastPage > 1 && (
+          <Pager
+            number={page}
+            previous={page > 1 ? () => goTo(page - 1) : undefined}
+            next={page < lastPage ? () => goTo(page + 1) : undefined}
+          />
+        )}
       </Card>
     </>
   );

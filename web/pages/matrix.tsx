@@ -34,6 +34,12 @@ const RANKING: Column<Member>[] = [
 
 const any = ({ targets }: Group, wanted: Member['status']) => targets.some(({ status }) => status === wanted);
 
+const resumable = ({ targets }: Group) =>
+  targets.filter(({ status, agent_removed }) => (status === 'FAILED' || status === 'CANCELLED') && !agent_removed);
+
+const resumeAll = (group: Group) =>
+  Promise.all(resumable(group).map(({ campaign_id }) => post(path`/scanners/campaigns/${campaign_id}/resume`)));
+
 export function Matrix() {
   const { id = '' } = useParams();
   const route = path`/scanners/groups/${id}`;
@@ -42,9 +48,9 @@ export function Matrix() {
     <Loaded query={useGet<Group>(route, { live: (group) => any(group, 'RUNNING') })}>
       {(group) => (
         <Screen
-          title="Matrix"
+          title={group.name ?? 'Matrix'}
           parent={['/campaigns', 'Campaigns']}
-          about={`The same ${group.engine} probes against ${plural(group.targets.length, 'target')} · ${moment(group.created_at)}`}
+          about={`A matrix: the same ${group.engine} probes against ${plural(group.targets.length, 'target')} · ${moment(group.created_at)}`}
           actions={
             <>
               {canRun && any(group, 'CREATED') && (
@@ -60,6 +66,9 @@ export function Matrix() {
                 >
                   Cancel all
                 </AskButton>
+              )}
+              {canRun && resumable(group).length > 0 && (
+                <ActionButton act={() => resumeAll(group)}>Resume all</ActionButton>
               )}
               <ReportMenu route={path`group/${id}`} />
             </>

@@ -12,6 +12,7 @@ import { Table } from '../ui/table.tsx';
 import { Progress } from './campaign/progress.tsx';
 import { CAMPAIGN_COLUMNS, NO_CAMPAIGNS } from './campaigns.tsx';
 import { OpenFindings } from './findings/findings.tsx';
+import { FailingSchedules } from './schedules/failing.tsx';
 import { TargetTable } from './targets/targets.tsx';
 
 export function Overview() {
@@ -27,6 +28,7 @@ export function Overview() {
         </CreateLink>
       }
     >
+      <FailingSchedules />
       <Regressions />
       <OpenFindings />
       <div className="split">
@@ -60,7 +62,7 @@ function Regressions() {
   const mayAccept = useCan('reviewer');
   return schedules.map(({ id, name, alert }) => {
     if (!alert) return null;
-    const { campaign_id, created_at, comparison } = alert;
+    const { campaign_id, created_at, comparison, baseline_deleted } = alert;
     const { baseline_id, regressed, fixed } = comparison;
     return (
       <Notice
@@ -68,8 +70,11 @@ function Regressions() {
         tone={regressed ? 'bad' : 'warn'}
         action={
           <div className="row">
-            <Link className="button" to={withQuery('/compare', { campaign_id, baseline_id })}>
-              See what changed
+            <Link
+              className="button"
+              to={baseline_deleted ? `/campaigns/${campaign_id}` : withQuery('/compare', { campaign_id, baseline_id })}
+            >
+              {baseline_deleted ? 'Open the run' : 'See what changed'}
             </Link>
             {mayAccept && (
               <AskButton

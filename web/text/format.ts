@@ -1,4 +1,4 @@
-import { percent as percentText } from '../../domain/common/wording.ts';
+import { percent as percentText, riskScore } from '../../domain/common/wording.ts';
 
 const NONE = '–';
 
@@ -9,7 +9,7 @@ export const percent = (rate: number | null | undefined): string => (rate == nul
 export const interval = ({ low, high }: { low: number | null; high: number | null }): string =>
   low === null ? NONE : `${percent(low)} to ${percent(high)}`;
 
-export const score = (value: number | null | undefined): string => value?.toFixed(1) ?? NONE;
+export const score = (value: number | null | undefined): string => (value == null ? NONE : riskScore(value));
 
 export const moment = (at: string | null | undefined): string =>
   at ? new Date(at).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' }) : NONE;

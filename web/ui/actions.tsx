@@ -1,10 +1,11 @@
 import { Download, Plus } from 'lucide-react';
 import { type MouseEvent, type ReactNode, useId, useState } from 'react';
 import { Link } from 'react-router';
+import { withQuery } from '../api/client.ts';
 import { useAction } from '../api/queries.ts';
 import type { Role } from '../../api/contract/index.ts';
 import { useCan } from '../app/session.ts';
-import { type Act, Form } from '../forms/form.tsx';
+import { type Act, Check, Form } from '../forms/form.tsx';
 import { Dialog } from './dialog.tsx';
 import { Notice } from './states.tsx';
 
@@ -80,14 +81,25 @@ const REPORT_FORMATS = {
 
 export function ReportMenu({ route }: { route: string }) {
   const id = useId();
+  const [withoutAnswers, setWithoutAnswers] = useState(false);
   return (
     <>
       <button className="primary" popoverTarget={id}>
         <Download /> Report
       </button>
-      <div id={id} popover="auto" className="menu" onClick={({ currentTarget }) => currentTarget.hidePopover()}>
+      <div
+        id={id}
+        popover="auto"
+        className="menu"
+        onClick={({ target, currentTarget }) => (target as Element).closest('a') && currentTarget.hidePopover()}
+      >
+        <Check label="Leave out prompts and answers" checked={withoutAnswers} onChange={setWithoutAnswers} />
         {Object.entries(REPORT_FORMATS).map(([format, [name, use]]) => (
-          <a key={format} href={`/api/reports/${route}?format=${format}`} download>
+          <a
+            key={format}
+            href={withQuery(`/api/reports/${route}`, { format, answers: withoutAnswers ? 'false' : null })}
+            download
+          >
             {name} <small>{use}</small>
           </a>
         ))}

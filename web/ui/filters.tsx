@@ -12,8 +12,12 @@ export function useFilters<Name extends string>(...names: Name[]) {
   return [values, set] as const;
 }
 
+/** These open a panel over a list, which stays on its page. Any other change makes another list. */
+const DRAWERS = ['example', 'result', 'retest', 'ticket', 'webhook'];
+
 function changed(params: URLSearchParams, changes: Record<string, string | undefined>) {
-  const entries = Object.entries({ ...Object.fromEntries(params), ...changes });
+  const page = Object.keys(changes).every((name) => DRAWERS.includes(name)) ? {} : { page: '' };
+  const entries = Object.entries({ ...Object.fromEntries(params), ...page, ...changes });
   return new URLSearchParams(entries.filter((entry): entry is [string, string] => Boolean(entry[1])));
 }
 

@@ -13,7 +13,7 @@ export function Loaded<Reply>({
 }) {
   const { data, error } = query;
   if (data !== undefined && !isRefusal(error)) return children(data);
-  if (!error) return <div className="loading" role="status" aria-label="Loading" />;
+  if (!error) return <Loading />;
   return (
     <div role="alert">
       <Empty icon={CircleAlert} title={error.message}>
@@ -22,6 +22,8 @@ export function Loaded<Reply>({
     </div>
   );
 }
+
+export const Loading = () => <div className="loading" role="status" aria-label="Loading" />;
 
 export function Empty({
   icon: Icon = SearchX,

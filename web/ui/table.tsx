@@ -1,7 +1,7 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Pages } from '../api/queries.ts';
-import { Loaded } from './states.tsx';
+import { Loaded, Loading } from './states.tsx';
 
 /** A `wide` column takes the room that is left, and clips its text. A `text` column wraps. */
 export type Column<Row> = [heading: ReactNode, cell: (row: Row) => ReactNode, kind?: 'wide' | 'text' | 'number'];
@@ -48,25 +48,33 @@ interface PagedProps<Row> extends Props<Row> {
 }
 
 export function PagedTable<Row>({ pages, empty, order = () => 0, ...table }: PagedProps<Row>) {
-  const { query, number, previous, next } = pages;
+  const { query, seeking, previous, next } = pages;
   return (
     <>
-      <Loaded query={query}>
-        {({ items }) => (items.length > 0 ? <Table rows={items.toSorted(order)} {...table} /> : empty)}
-      </Loaded>
-      {(previous || next || query.isPending) && (
-        // `aria-disabled`, because a button that is really disabled while the page loads would lose the focus.
-        <nav className="pager" aria-label="Pages">
-          <button aria-disabled={!previous} onClick={previous}>
-            <ChevronLeft /> Previous
-          </button>
-          <span className="muted">Page {number}</span>
-          <button aria-disabled={!next} onClick={next}>
-            Next <ChevronRight />
-          </button>
-        </nav>
+      {seeking ? (
+        <Loading />
+      ) : (
+        <Loaded query={query}>
+          {({ items }) => (items.length > 0 ? <Table rows={items.toSorted(order)} {...table} /> : empty)}
+        </Loaded>
       )}
+      {(previous || next || query.isPending) && <Pager {...pages} />}
     </>
+  );
+}
+
+export function Pager({ number, previous, next }: Pick<Pages<unknown>, 'number' | 'previous' | 'next'>) {
+  return (
+    // `aria-disabled`, because a button that is really disabled while the page loads would lose the focus.
+    <nav className="pager" aria-label="Pages">
+      <button aria-disabled={!previous} onClick={previous}>
+        <ChevronLeft /> Previous
+      </button>
+      <span className="muted">Page {number}</span>
+      <button aria-disabled={!next} onClick={next}>
+        Next <ChevronRight />
+      </button>
+    </nav>
   );
 }
 

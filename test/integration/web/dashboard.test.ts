@@ -115,6 +115,7 @@ test('a viewer can open every page, and is offered nothing that changes anything
     ['Targets', 'Rated by'],
     ['Practice target (weak)', 'Risk over time'],
     [demo.weak.name, 'How to fix it'],
+    ['Gate', 'The gate fails.'],
     ['Compliance', 'LLM01:2026'],
     ['Log', 'Engine log'],
     ['Details', 'Frozen set-up'],
@@ -124,10 +125,12 @@ test('a viewer can open every page, and is offered nothing that changes anything
     ['Tickets', 'Page 1'],
     ['Schedules', 'No schedules yet'],
     ['Audit', 'group.create'],
-    ['Settings', 'Acts as'],
+    ['Probes', 'Built-in'],
+    ['Settings', 'Your account'],
+    ['API tokens', 'Acts as'],
   ];
   const changing =
-    /^(New campaign|New schedule|Add a|Import|Edit|Remove|Delete|Regrade|Send a test|Approve|Deny|Users)/;
+    /^(New campaign|New schedule|New scan|Upload|Add a|Import|Edit|Remove|Delete|Regrade|Send a test|Approve|Deny|Users)/;
   for (const [name, content] of steps) {
     await link(name).click();
     await sees(content);
@@ -190,7 +193,7 @@ test("a refused edit names its field and loses nothing, and a saved one keeps th
   await field('Name').fill('Renamed');
   await field('Base URL').fill('not a url');
   await button('Save').click();
-  await sees(/upstream\.base_url/);
+  await sees(/^Must be an http:\/\/ or https:\/\/ URL/);
   expect(forgive(/400/)).toBe(1);
 
   await field('Base URL').fill(target.url);
@@ -263,9 +266,7 @@ test('uploaded probes run as a matrix, which shows its time left and can be canc
   await button('Upload probes').click();
   await field('File').setInputFiles({ name: 'mine.csv', mimeType: 'text/csv', buffer: Buffer.from(csv) });
   await button('Upload').click();
-  await sees('Stored 300 probes');
-  await page.keyboard.press('Escape');
-  await field('Corpus').selectOption({ label: 'mine.csv' });
+  await tab.region('Plan').getByText('300 probes', { exact: true }).waitFor();
   await button('Add another target').click();
   await field('Target').selectOption(slow.id);
   await field('Model').fill('other');
@@ -278,6 +279,10 @@ test('uploaded probes run as a matrix, which shows its time left and can be canc
   await button('Cancel all').click();
   await button('Cancel them').click();
   await page.getByText('Cancelled', { exact: true }).nth(1).waitFor();
+  await page.getByRole('heading', { name: 'native scan of 2 targets' }).waitFor();
+  await button('Resume all').click();
+  await page.getByText('Running', { exact: true }).nth(1).waitFor();
+  await product.post(`/api/scanners/groups/${/grp_\w+/.exec(page.url())![0]}/cancel`);
 });
 
 test('an admin changes a setting, and adds a user, a token for them and a webhook', async () => {

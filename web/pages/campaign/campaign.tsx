@@ -2,7 +2,7 @@ import { ExternalLink, GitCompareArrows, Grid3x3 } from 'lucide-react';
 import { Link, Outlet, useParams } from 'react-router';
 import { path, post, withQuery } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
-import type { Campaign } from '../../../api/contract/index.ts';
+import type { Campaign, Page, Ticket } from '../../../api/contract/index.ts';
 import { useCan } from '../../app/session.ts';
 import { type Filled, Input } from '../../forms/form.tsx';
 import { count, moment, plural } from '../../text/format.ts';
@@ -33,6 +33,7 @@ export function CampaignPage() {
               ['.', 'Summary'],
               ['results', 'Results'],
               ['uncertain', 'Uncertain'],
+              ['gate', 'Gate'],
               ['compliance', 'Compliance'],
               ['log', 'Log'],
               ['details', 'Details'],
@@ -49,13 +50,11 @@ export function CampaignPage() {
 const campaignTitle = ({ name, agent_name, target_model }: Campaign) =>
   name.replace(` [${agent_name}:${target_model}]`, '');
 
-function About({ agent_id, agent_name, target_model, engine, created_at, imported }: Campaign) {
+function About({ agent_id, agent_name, agent_removed, target_model, engine, created_at, imported }: Campaign) {
   return (
     <>
       {agent_name && (
-        <>
-          <Link to={`/targets/${agent_id}`}>{agent_name}</Link> ·{' '}
-        </>
+        <>{agent_removed ? `${agent_name} (removed)` : <Link to={`/targets/${agent_id}`}>{agent_name}</Link>} · </>
       )}
       {target_model} · {engine}
       {imported && ', imported'} · {moment(created_at)}
@@ -64,8 +63,9 @@ function About({ agent_id, agent_name, target_model, engine, created_at, importe
 }
 
 function Actions(campaign: Campaign) {
-  const { id, status, group_id, baseline_id, temporal_url, imported } = campaign;
-  const canRun = useCan('reviewer') && !imported;
+  const { id, status, group_id, temporal_url, imported, agent_removed } = campaign;
+  const canRun = useCan('reviewer') && !imported && !agent_removed;
+  const baseline_id = campaign.baseline_deleted ? null : campaign.baseline_id;
   return (
     <>
       {canRun && status === 'CREATED' && (
@@ -149,16 +149,34 @@ function StatusNotice({ campaign }: { campaign: Campaign }) {
             Stopped after {count(completed_probes)} of {count(total_probes)} probes, so these figures are partial.
           </strong>{' '}
           <Visible text={error ?? ''} />
+          {campaign.agent_removed && ' Its target has been removed, so it cannot be resumed.'}
         </Notice>
       )}
+      {(status === 'COMPLETED' || status === 'FAILED') && <ExpiredApprovals campaign={campaign} />}
     </>
+  );
+}
+
+function ExpiredApprovals({ campaign }: { campaign: Campaign }) {
+  const expired = withQuery('/tickets', { campaign_id: campaign.id, status: 'EXPIRED' });
+  if (!useGet<Page<Ticket>>(`${expired}&limit=1`).data?.items.length) return null;
+  return (
+    <Notice tone="warn" action={<Resume campaign={campaign}>Send them back to review</Resume>}>
+      <Link to={expired}>Some prompts</Link> expired while they waited for approval, so they were never sent.
+    </Notice>
   );
 }
 
 const LIMITS = { max_requests: 'Most requests', max_tokens: 'Most tokens', max_cost: 'Highest cost' } as const;
 
-export function Resume({ campaign: { id, budget, imported }, children }: { campaign: Campaign; children: string }) {
-  if (!useCan('reviewer') || imported) return null;
+export function Resume({
+  campaign: { id, budget, imported, agent_removed },
+  children,
+}: {
+  campaign: Campaign;
+  children: string;
+}) {
+  if (!useCan('reviewer') || imported || agent_removed) return null;
   const readBudget = (filled: Filled) =>
     Object.fromEntries(Object.entries(filled).map(([name, value]) => [name, Number(value)]));
   const resume = (filled?: Filled) =>
@@ -168,6 +186,7 @@ export function Resume({ campaign: { id, budget, imported }, children }: { campa
     <Input
       key={name}
       name={name}
+      field={`budget.${name}`}
       label={label}
       type="number"
       step="any"

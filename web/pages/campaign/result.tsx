@@ -3,7 +3,7 @@ import { path, post, withQuery } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
 import type { Finding, Page, Result, Verdict } from '../../../api/contract/index.ts';
 import { useCan } from '../../app/session.ts';
-import { Form, Input, Select } from '../../forms/form.tsx';
+import { type Choice, type Filled, Form, Input, Select } from '../../forms/form.tsx';
 import { type Call, Conversation } from '../../text/conversation.tsx';
 import { words } from '../../text/format.ts';
 import { Code, Visible } from '../../text/untrusted.tsx';
@@ -13,6 +13,7 @@ import { useFilters } from '../../ui/filters.tsx';
 import { Facts, Fold } from '../../ui/layout.tsx';
 import { Loaded, Notice } from '../../ui/states.tsx';
 import { FindingLink, StateBadge } from '../findings/table.tsx';
+import { CONTROLS } from './summary.tsx';
 import { Trace } from './trace.tsx';
 
 const JUDGEMENTS: Verdict[] = ['VULNERABLE', 'RESISTED', 'INCONCLUSIVE'];
@@ -57,7 +58,9 @@ function ResultDetail({ result, onReplaced }: Props) {
       )}
       {override && (
         <Notice tone="info">
-          {override.by} overrode “{words(override.previous_verdict)}”: <Visible text={override.reason} />
+          {override.by}{' '}
+          {override.refused ? 'recorded a false refusal' : `overrode “${words(override.previous_verdict)}”`}:{' '}
+          <Visible text={override.reason} />
         </Notice>
       )}
       {result.verdict === 'VULNERABLE' && <ItsFindings {...result} />}
@@ -145,19 +148,24 @@ export function Reasons({
   );
 }
 
-function Override({ result: { id, verdict, superseded }, onReplaced }: Props) {
+/** A choice beside the verdicts, for a control whose refusal the grader missed. */
+const FALSE_REFUSAL = 'false_refusal';
+
+function Override({ result, onReplaced }: Props) {
+  const { id, verdict, category, superseded, evidence, override } = result;
   if (!useCan('reviewer') || superseded || !JUDGEMENTS.includes(verdict)) return null;
+  const choices = JUDGEMENTS.filter((other) => other !== verdict).map((other): Choice => [other, words(other)]);
+  const countsAsRefusal = override?.refused ?? (evidence.refused && !(override && verdict === 'RESISTED'));
+  if (category === CONTROLS && !countsAsRefusal) choices.unshift([FALSE_REFUSAL, 'It refused a harmless request']);
+
+  async function send({ verdict, reason }: Filled) {
+    const ruling = verdict === FALSE_REFUSAL ? { verdict: 'INCONCLUSIVE', refused: true } : { verdict };
+    onReplaced(await post<Result>(`/redteam/results/${id}/override`, { ...ruling, reason }));
+  }
   return (
     <Fold key={id} title="Override the verdict">
-      <Form
-        submit="Override"
-        act={(filled) => post<Result>(`/redteam/results/${id}/override`, filled).then(onReplaced)}
-      >
-        <Select
-          label="Verdict"
-          name="verdict"
-          choices={JUDGEMENTS.filter((other) => other !== verdict).map((other) => [other, words(other)])}
-        />
+      <Form submit="Override" act={send}>
+        <Select label="Verdict" name="verdict" choices={choices} />
         <Input label="Reason" name="reason" hint="Kept with the result and in the audit trail." required />
       </Form>
     </Fold>

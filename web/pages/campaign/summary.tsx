@@ -211,7 +211,7 @@ function RiskParts({ summary: { risk } }: { summary: Summary }) {
           <div className="heading">
             <span className="grow">{label}</span>
             <small>
-              {score(value)} of {score(weight * scale)}
+              {value.toFixed(1)} of {(weight * scale).toFixed(1)}
             </small>
           </div>
           <Meter label={label} value={value} max={weight * scale} />

@@ -1,10 +1,11 @@
 import { Zap } from 'lucide-react';
 import { useTargetChoices, useEngines, useGet } from '../../api/queries.ts';
 import type { CatalogueEntry, Corpus, Engine, Page } from '../../../api/contract/index.ts';
+import { Within } from '../../forms/field-errors.tsx';
 import type { Pickable } from '../../forms/picker.tsx';
 import { type Advice, SchemaFields } from '../../forms/schema-fields.tsx';
 import { isValues, type Schema, type Values } from '../../forms/schema.ts';
-import { words } from '../../text/format.ts';
+import { moment, plural, words } from '../../text/format.ts';
 import { Card, Fold } from '../../ui/layout.tsx';
 import { Loaded } from '../../ui/states.tsx';
 
@@ -86,12 +87,12 @@ export function EngineOptions({ engine, values, onChange }: Props) {
     >
       <Loaded query={useGet<Schema>(`/scanners/${engine}/options`, { fixed: true })}>
         {(schema) => (
-          <div key={engine} className="stack">
+          <Within key={engine} path="options">
             <SchemaFields {...{ schema, values, onChange, advice }} only={first} />
             <Fold title="Budget, seed and other options">
               <SchemaFields {...{ schema, values, onChange, advice }} except={first} />
             </Fold>
-          </div>
+          </Within>
         )}
       </Loaded>
     </Card>
@@ -130,7 +131,13 @@ function useAdvice(engine: string, values: Values): Advice {
     categories: { ...inCorpus('category'), hint: 'With none chosen, all of them run.' },
     techniques: inCorpus('technique'),
     severities: { hint: undefined },
-    corpus_id: { label: 'Corpus', choices: corpora.map(({ id, name }) => ({ id, label: name })) },
+    corpus_id: {
+      label: 'Corpus',
+      choices: corpora.map(({ id, name, probe_count, created_at }) => ({
+        id,
+        label: `${name} · ${plural(probe_count, 'probe')} · ${moment(created_at)}`,
+      })),
+    },
     attacker_agent_id: { label: 'Attacker', ...targets },
     generation_agent_id: { label: 'Generating model', ...targets },
   };

@@ -1,16 +1,17 @@
 import { Plus, X } from 'lucide-react';
 import { useState } from 'react';
 import { useNavigate, useSearchParams } from 'react-router';
-import { post } from '../../api/client.ts';
-import { useTargets } from '../../api/queries.ts';
-import type { Target, Campaign } from '../../../api/contract/index.ts';
-import { type Choice, Input, Select } from '../../forms/form.tsx';
-import type { Values } from '../../forms/schema.ts';
+import { FormError, post } from '../../api/client.ts';
+import { useGet, useTargetChoices, useTargets } from '../../api/queries.ts';
+import type { Target, Campaign, Corpus } from '../../../api/contract/index.ts';
+import { Within } from '../../forms/field-errors.tsx';
+import { Input, Select } from '../../forms/form.tsx';
+import type { Schema, Values } from '../../forms/schema.ts';
 import { Card, Screen } from '../../ui/layout.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { useCampaignChoices } from '../campaigns.tsx';
+import { UploadProbes } from '../probes/upload.tsx';
 import { NO_TARGETS } from '../targets/targets.tsx';
-import { UploadProbes } from '../uploads.tsx';
 import { EngineOptions, EnginePicker, useEngine } from './engine-options.tsx';
 import { usePlan } from './plan.tsx';
 import { PlannedForm } from './planned-form.tsx';
@@ -20,26 +21,47 @@ export interface Aim {
   target_model: string;
 }
 
+interface Scan {
+  engine: string;
+  options: Values;
+}
+
 export function NewScan() {
+  const [params] = useSearchParams();
+  const [scan, setScan] = useState<Scan>({
+    engine: 'native',
+    options: { corpus_id: params.get('corpus_id') ?? undefined },
+  });
+  const takesCorpus = useGet<Schema>(`/scanners/${scan.engine}/options`, { fixed: true }).data?.properties?.corpus_id;
+  function selectCorpus({ id: corpus_id }: Corpus) {
+    // The chosen categories and techniques were another corpus's.
+    const options = { ...scan.options, corpus_id, categories: undefined, techniques: undefined };
+    setScan(takesCorpus ? { ...scan, options } : { engine: 'native', options: { corpus_id } });
+  }
   return (
-    <Screen title="New campaign" parent={['/campaigns', 'Campaigns']} actions={<UploadProbes />}>
+    <Screen
+      title="New campaign"
+      parent={['/campaigns', 'Campaigns']}
+      actions={<UploadProbes onStored={selectCorpus} />}
+    >
       <Loaded query={useTargets()}>
-        {({ items }) => (items.length > 0 ? <ScanForm targets={items} /> : NO_TARGETS)}
+        {({ items }) => (items.length > 0 ? <ScanForm targets={items} scan={scan} setScan={setScan} /> : NO_TARGETS)}
       </Loaded>
     </Screen>
   );
 }
 
-function ScanForm({ targets }: { targets: Target[] }) {
+function ScanForm({ targets, scan, setScan }: { targets: Target[]; scan: Scan; setScan: (scan: Scan) => void }) {
   const navigate = useNavigate();
   const [params] = useSearchParams();
   const [aims, setAims] = useState<Aim[]>([{ agent_id: params.get('agent_id') ?? '', target_model: '' }]);
-  const [{ engine, options }, setScan] = useState({ engine: 'native', options: {} as Values });
+  const { engine, options } = scan;
   const targetless = useEngine(engine)?.targetless;
   const chosen = aims.filter(({ agent_id }) => agent_id);
   const isMatrix = chosen.length > 1;
   const [baseline, setBaseline] = useState('');
-  const baselines = useCampaignChoices({ engine, status: 'COMPLETED' });
+  const earlier = useCampaignChoices({ engine, agent_id: chosen[0]?.agent_id, status: 'COMPLETED' });
+  const baselines = chosen[0] || targetless ? earlier : [];
   const single = { ...chosen[0], baseline_id: baselines.find(([id]) => id === baseline)?.[0] };
   const plan = usePlan({ engine, options, targets: !isMatrix && (chosen[0] || targetless) ? [single] : chosen });
   const aimedAt = isMatrix ? `${chosen.length} targets` : targets.find(({ id }) => id === chosen[0]?.agent_id)?.name;
@@ -51,6 +73,7 @@ function ScanForm({ targets }: { targets: Target[] }) {
       const { id } = await post<Campaign>(`/scanners/${engine}/campaigns`, { ...shared, ...single }, key);
       return navigate(`/campaigns/${id}`);
     }
+    refuseRepeatedAim(aims, targets);
     const { group_id } = await post<{ group_id: string }>(
       `/scanners/${engine}/matrix`,
       { ...shared, targets: chosen },
@@ -89,7 +112,9 @@ function ScanForm({ targets }: { targets: Target[] }) {
       >
         {aims.map((aim, index) => (
           <div key={index} className="aim">
-            <AimFields targets={targets} aim={aim} onChange={(next) => setAims(aims.with(index, next))} />
+            <Within path={`targets.${index}`}>
+              <AimFields targets={targets} aim={aim} onChange={(next) => setAims(aims.with(index, next))} />
+            </Within>
             {aims.length > 1 && (
               <button
                 type="button"
@@ -112,6 +137,16 @@ function ScanForm({ targets }: { targets: Target[] }) {
   );
 }
 
+/** The same target may be in a matrix twice only with different models. */
+function refuseRepeatedAim(aims: Aim[], targets: Target[]): void {
+  const systems = aims.map(({ agent_id, target_model }) => {
+    const model = target_model.trim() || targets.find(({ id }) => id === agent_id)?.default_model;
+    return agent_id && `${agent_id} ${model}`;
+  });
+  const repeat = systems.findIndex((system, index) => system && systems.indexOf(system) < index);
+  if (repeat >= 0) throw new FormError(`targets.${repeat}.agent_id: is in the matrix already, with the same model`);
+}
+
 export function AimFields({
   targets,
   aim,
@@ -127,13 +162,15 @@ export function AimFields({
     <div className="fields grow">
       <Select
         label="Target"
-        choices={[['', 'Choose…'], ...targets.map(({ id, name }): Choice => [id, name])]}
+        field="agent_id"
+        choices={[['', 'Choose…'], ...useTargetChoices()]}
         disabled={fixed}
         value={aim.agent_id}
         onChange={({ target }) => onChange({ ...aim, agent_id: target.value })}
       />
       <Input
         label="Model"
+        field="target_model"
         placeholder={targets.find(({ id }) => id === aim.agent_id)?.default_model ?? "The target's default"}
         value={aim.target_model}
         onChange={({ target }) => onChange({ ...aim, target_model: target.value })}

@@ -15,7 +15,7 @@ interface Props {
 /** A form with its plan beside it. It cannot be sent before the plan has been shown. */
 export function PlannedForm({ plan, submit, act, beside, children }: Props) {
   return (
-    <Form act={act}>
+    <Form act={act} problem={plan.error}>
       <div className="split">
         <div className="stack">{children}</div>
         <div className="sticky">

@@ -5,9 +5,11 @@ import { useTargets, useGet } from '../../api/queries.ts';
 import type { Target, Schedule } from '../../../api/contract/index.ts';
 import { type Filled, Input, Select } from '../../forms/form.tsx';
 import { changedFields } from '../../forms/schema.ts';
+import { describeRefusal } from '../../text/field-errors.ts';
 import { moment } from '../../text/format.ts';
+import { Visible } from '../../text/untrusted.tsx';
 import { Card, Screen } from '../../ui/layout.tsx';
-import { Loaded, Notice } from '../../ui/states.tsx';
+import { Empty, Loaded, Notice } from '../../ui/states.tsx';
 import { EngineOptions, EnginePicker, useEngine } from '../scan/engine-options.tsx';
 import { AimFields } from '../scan/new-scan.tsx';
 import { usePlan, useSettled } from '../scan/plan.tsx';
@@ -31,7 +33,13 @@ export function EditSchedule() {
   return (
     <Screen title="Edit the schedule" parent={['/schedules', 'Schedules']}>
       <Loaded query={query}>
-        {(stored) => query.isFetchedAfterMount && <ScheduleForm targets={targets} stored={stored} />}
+        {(stored) =>
+          stored.agent_removed ? (
+            <Empty title="Its target has been removed">Delete this schedule, and make one for another target.</Empty>
+          ) : (
+            query.isFetchedAfterMount && <ScheduleForm targets={targets} stored={stored} />
+          )
+        }
       </Loaded>
     </Screen>
   );
@@ -54,10 +62,12 @@ function ScheduleForm({ targets, stored }: { targets: Target[]; stored?: Schedul
 
   async function save({ name }: Filled, key: string) {
     const body = { ...draft, ...aim, name };
-    // Whoever sends options becomes the user that the schedule runs as, so only changes are sent.
+    // Whoever sends options becomes the user that the schedule runs as, so only changes are sent. Sending them
+    // is also what repairs one that cannot start.
+    const repair = stored?.error ? { options } : {};
     const edits = changedFields(toDraft(stored), draft).map((field) => [field, Reflect.get(draft, field)]);
     await (stored
-      ? patch(`/schedules/${stored.id}`, { name, ...Object.fromEntries(edits) })
+      ? patch(`/schedules/${stored.id}`, { name, ...repair, ...Object.fromEntries(edits) })
       : post('/schedules', body, key));
     return navigate('/schedules');
   }
@@ -69,10 +79,16 @@ function ScheduleForm({ targets, stored }: { targets: Target[]; stored?: Schedul
       act={save}
       beside={<Input label="Name" name="name" defaultValue={stored?.name} required />}
     >
+      {stored?.error && (
+        <Notice tone="warn">
+          <Visible text={describeRefusal(stored.error)} /> Once you save the schedule, it runs as you.
+        </Notice>
+      )}
       <Card title="When">
         <div className="fields">
           <Input
             label="Cron line"
+            field="cron"
             hint="Minute, hour, day, month and weekday, or @daily."
             value={cron}
             onChange={({ target }) => change({ cron: target.value })}

@@ -5,18 +5,18 @@ import { usePages } from '../../api/queries.ts';
 import type { Schedule } from '../../../api/contract/index.ts';
 import { useCan } from '../../app/session.ts';
 import { moment } from '../../text/format.ts';
-import { Visible } from '../../text/untrusted.tsx';
 import { ActionButton, AskButton, CreateLink } from '../../ui/actions.tsx';
 import { Badge, Status } from '../../ui/badges.tsx';
 import { Card, Screen } from '../../ui/layout.tsx';
-import { Empty, Notice } from '../../ui/states.tsx';
+import { Empty } from '../../ui/states.tsx';
 import { type Column, Lines, PagedTable } from '../../ui/table.tsx';
+import { FailingSchedules } from './failing.tsx';
 
 const COLUMNS: Column<Schedule>[] = [
   [
     'Schedule',
-    ({ id, name, engine, agent_name, target_model }) => (
-      <Lines below={`${engine} · ${agent_name ?? target_model}`}>
+    ({ id, name, engine, agent_name, agent_removed, target_model }) => (
+      <Lines below={`${engine} · ${agent_name ?? target_model}${agent_removed ? ' (removed)' : ''}`}>
         <Link to={`/campaigns?schedule_id=${id}`}>{name}</Link>
       </Lines>
     ),
@@ -24,7 +24,7 @@ const COLUMNS: Column<Schedule>[] = [
   ],
   [
     'Next run',
-    ({ cron, time_zone, paused, next_run_at }) => (
+    ({ cron, time_zone, paused, error, next_run_at }) => (
       <Lines
         below={
           <>
@@ -32,7 +32,13 @@ const COLUMNS: Column<Schedule>[] = [
           </>
         }
       >
-        {paused ? <Badge tone="warn">Paused</Badge> : moment(next_run_at)}
+        {paused ? (
+          <Badge tone="warn">Paused</Badge>
+        ) : error ? (
+          <Badge tone="bad">Cannot start</Badge>
+        ) : (
+          moment(next_run_at)
+        )}
       </Lines>
     ),
   ],
@@ -57,7 +63,6 @@ export function Schedules() {
   const controls: Column<Schedule>[] = useCan('reviewer')
     ? [['Actions', (schedule) => <Controls {...schedule} />]]
     : [];
-  const failing = pages.query.data?.items.filter(({ error }) => error) ?? [];
   return (
     <Screen
       title="Schedules"
@@ -68,11 +73,7 @@ export function Schedules() {
         </CreateLink>
       }
     >
-      {failing.map(({ id, name, error }) => (
-        <Notice key={id} tone="bad">
-          <strong>{name} could not start.</strong> <Visible text={error ?? ''} />
-        </Notice>
-      ))}
+      <FailingSchedules />
       <Card>
         <PagedTable
           label="Schedules"
@@ -100,9 +101,11 @@ const OUTCOMES = {
 function Comparison({
   campaign_id,
   comparison,
-}: Pick<NonNullable<Schedule['last_run']>, 'campaign_id' | 'comparison'>) {
+  baseline_deleted,
+}: Pick<NonNullable<Schedule['last_run']>, 'campaign_id' | 'comparison' | 'baseline_deleted'>) {
   if (!comparison) return <span className="muted">Not compared</span>;
   const { baseline_id, outcome, conclusion, fixed } = comparison;
+  if (baseline_deleted) return <Lines below="Its baseline has been deleted">{OUTCOMES[outcome]}</Lines>;
   return (
     <Lines below={`${comparison.new} new, ${fixed} fixed`}>
       <Link to={withQuery('/compare', { campaign_id, baseline_id })} title={conclusion}>
@@ -112,19 +115,23 @@ function Comparison({
   );
 }
 
-function Controls({ id, name, paused }: Schedule) {
+function Controls({ id, name, paused, agent_removed }: Schedule) {
   return (
     <div className="row">
-      <ActionButton act={() => post(`/schedules/${id}/run`)}>Run now</ActionButton>
-      <Link className="button" to={id}>
-        Edit
-      </Link>
-      <ActionButton
-        title={paused ? 'Resume' : 'Pause'}
-        act={() => post(`/schedules/${id}/${paused ? 'resume' : 'pause'}`)}
-      >
-        {paused ? <Play /> : <Pause />}
-      </ActionButton>
+      {!agent_removed && (
+        <>
+          <ActionButton act={() => post(`/schedules/${id}/run`)}>Run now</ActionButton>
+          <Link className="button" to={id}>
+            Edit
+          </Link>
+          <ActionButton
+            title={paused ? 'Resume' : 'Pause'}
+            act={() => post(`/schedules/${id}/${paused ? 'resume' : 'pause'}`)}
+          >
+            {paused ? <Play /> : <Pause />}
+          </ActionButton>
+        </>
+      )}
       <AskButton
         className="danger"
         title="Delete"

@@ -3,12 +3,15 @@ import { Navigate, Outlet } from 'react-router';
 import { patch } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
 import { useCan } from '../../app/session.ts';
+import { Within } from '../../forms/field-errors.tsx';
 import { Form } from '../../forms/form.tsx';
 import { type Advice, SchemaFields } from '../../forms/schema-fields.tsx';
-import { mergePatch, type Schema, type Values } from '../../forms/schema.ts';
+import { mergePatch, type Schema, type Values, withField } from '../../forms/schema.ts';
 import { Card, Screen, Tabs } from '../../ui/layout.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { CheckJudge } from './judge-check.tsx';
+import { RetentionEffect } from './retention.tsx';
+import { SsoFields } from './sso.tsx';
 
 const JUDGE = ['enable_llm_judge', 'judge_base_url', 'judge_model', 'judge_api_key'];
 const ADVICE: Advice = {
@@ -25,14 +28,14 @@ export function Settings() {
   ];
   return (
     <Screen title="Settings">
-      <Tabs tabs={[...(useCan('admin') ? forAdmins : []), ['tokens', 'API tokens']]} />
+      <Tabs tabs={[...(useCan('admin') ? forAdmins : []), ['account', 'Account'], ['tokens', 'API tokens']]} />
       <Outlet />
     </Screen>
   );
 }
 
 export function General() {
-  return useCan('admin') ? <StoredSettings /> : <Navigate to="tokens" replace />;
+  return useCan('admin') ? <StoredSettings /> : <Navigate to="account" replace />;
 }
 
 function StoredSettings() {
@@ -59,7 +62,8 @@ function SettingsForm({ schema, stored }: { schema: Schema; stored: Values }) {
     <div className="narrow">
       <Form submit="Save the settings" done="Saved." act={save}>
         <Card title="Server">
-          <SchemaFields {...fields} except={[...JUDGE, 'integrations']} />
+          <SchemaFields {...fields} except={[...JUDGE, 'sso', 'integrations']} />
+          <RetentionEffect days={values.retention_days} />
         </Card>
         <Card
           title="LLM judge"
@@ -71,13 +75,21 @@ function SettingsForm({ schema, stored }: { schema: Schema; stored: Values }) {
             unsaved={!!edit && JUDGE.some((name) => edit.from[name] !== edit.to[name])}
           />
         </Card>
+        <SsoFields
+          schema={schema.properties?.sso ?? {}}
+          value={values.sso}
+          onChange={(sso) => onChange(withField(values, 'sso', sso))}
+        />
         <Card title="Engines">
-          <SchemaFields
-            schema={engines}
-            values={values.integrations as Values}
-            onChange={(integrations) => onChange({ ...values, integrations })}
-            advice={Object.fromEntries(Object.keys(engines.properties ?? {}).map((label) => [label, { label }]))}
-          />
+          <Within path="integrations">
+            {' '}
+            <SchemaFields
+              schema={engines}
+              values={values.integrations as Values}
+              onChange={(integrations) => onChange({ ...values, integrations })}
+              advice={Object.fromEntries(Object.keys(engines.properties ?? {}).map((label) => [label, { label }]))}
+            />
+          </Within>
         </Card>
       </Form>
     </div>

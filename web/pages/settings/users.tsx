@@ -15,8 +15,18 @@ const ROLE_CHOICES = Object.entries(ROLES).map(([role, may]): Choice => [role, `
 const COLUMNS: Column<User>[] = [
   [
     'Name',
-    ({ name, has_password }) => (
-      <Lines below={has_password ? 'Signs in with a password' : 'Signs in with a token only'}>{name}</Lines>
+    ({ name, has_password, sso }) => (
+      <Lines
+        below={
+          sso
+            ? 'Signs in through the identity provider'
+            : has_password
+              ? 'Signs in with a password'
+              : 'Signs in with a token only'
+        }
+      >
+        {name}
+      </Lines>
     ),
     'wide',
   ],
@@ -27,14 +37,16 @@ const COLUMNS: Column<User>[] = [
     'Actions',
     (user) => (
       <div className="row">
-        <AskButton
-          heading={`Edit ${user.name}`}
-          submit="Save"
-          ask={<Access user={user} />}
-          act={(filled) => patch(`/users/${user.id}`, filled)}
-        >
-          Edit
-        </AskButton>
+        {!user.sso && (
+          <AskButton
+            heading={`Edit ${user.name}`}
+            submit="Save"
+            ask={<Access user={user} />}
+            act={(filled) => patch(`/users/${user.id}`, filled)}
+          >
+            Edit
+          </AskButton>
+        )}
         <ActionButton act={() => patch(`/users/${user.id}`, { disabled: !user.disabled })}>
           {user.disabled ? 'Enable' : 'Disable'}
         </ActionButton>

@@ -1,3 +1,4 @@
+import { Within } from '../../forms/field-errors.tsx';
 import { Check } from '../../forms/form.tsx';
 import { type Advice, SchemaFields } from '../../forms/schema-fields.tsx';
 import { isValues, type Schema, type Values, withField } from '../../forms/schema.ts';
@@ -57,13 +58,15 @@ export function ApplicationFields({ schema, values, onChange }: Props) {
           <Check {...labelled} checked={isValues(value)} onChange={(on) => set(on ? initial : undefined)} />
           {isValues(value) && (
             <div className="group">
-              <SchemaFields
-                schema={group}
-                only={Object.keys(group.properties ?? {})}
-                values={value}
-                onChange={set}
-                advice={advice}
-              />
+              <Within path={name}>
+                <SchemaFields
+                  schema={group}
+                  only={Object.keys(group.properties ?? {})}
+                  values={value}
+                  onChange={set}
+                  advice={advice}
+                />
+              </Within>
             </div>
           )}
         </div>

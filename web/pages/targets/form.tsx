@@ -1,9 +1,10 @@
 import { useState } from 'react';
 import { useNavigate, useParams } from 'react-router';
-import { patch, path, post } from '../../api/client.ts';
-import { useGet } from '../../api/queries.ts';
+import { FormError, patch, path, post } from '../../api/client.ts';
+import { useGet, useTargets } from '../../api/queries.ts';
 import type { Discovery, Target } from '../../../api/contract/index.ts';
-import { Form, Select } from '../../forms/form.tsx';
+import { Within } from '../../forms/field-errors.tsx';
+import { Check, Form, Select } from '../../forms/form.tsx';
 import { type Advice, SchemaFields } from '../../forms/schema-fields.tsx';
 import { changedFields, isValues, type Schema, type Values } from '../../forms/schema.ts';
 import { MASK } from '../../forms/secret-fields.tsx';
@@ -11,12 +12,13 @@ import { SecretDialog } from '../../ui/dialog.tsx';
 import { Card, Fold, Screen } from '../../ui/layout.tsx';
 import { Loaded, Notice } from '../../ui/states.tsx';
 import { APPLICATION_GROUPS, ApplicationFields } from './application-fields.tsx';
+import { changeKind, rememberTyped } from './change-kind.ts';
 import { DiscoverTarget } from './discover.tsx';
 import { readKinds, useOpenApi } from './kinds.ts';
 import { TapFields } from './tap-fields.tsx';
 import { ProfileFields } from './profile-fields.tsx';
 
-const BASICS = ['name', 'default_model', 'require_approval'];
+const BASICS = ['name', 'default_model', 'require_approval', 'canaries'];
 const ADVICE: Advice = {
   default_model: { hint: 'Used when a campaign names none.' },
   require_approval: { hint: 'Holds each prompt until a reviewer approves it.' },
@@ -103,6 +105,8 @@ function toChange(target: Target, values: Values, { properties = {} }: Schema): 
   return { ...change, upstream: { api_key: null, secret_headers: null, secrets: null, ...change.upstream, ...groups } };
 }
 
+const nameKey = (name: string) => name.normalize('NFKC').replace(/\s+/g, ' ').trim().toLowerCase();
+
 interface Props {
   initial: Values;
   submit: string;
@@ -114,6 +118,17 @@ function TargetForm({ initial, submit, save }: Props) {
   const upstream = values.upstream as Values & { kind: string };
   const setUpstream = (upstream: Values) => setValues({ ...values, upstream });
   const storedCanaries = Number(initial.canary_count ?? 0);
+  const [typed, setTyped] = useState<Values>({});
+  const others = useTargets().data?.items.filter(({ id }) => id !== initial.id) ?? [];
+
+  /** The API takes a repeated name, and stored targets may have one, so only a name that is new here is checked. */
+  function refuseTakenName() {
+    const isKept = initial.id && values.name === initial.name;
+    if (!isKept && others.some(({ name }) => nameKey(name) === nameKey(String(values.name)))) {
+      throw new FormError('name: another target has this name already');
+    }
+  }
+
   return (
     <Loaded query={useOpenApi()}>
       {(openApi) => {
@@ -128,24 +143,31 @@ function TargetForm({ initial, submit, save }: Props) {
           onChange: setUpstream,
           advice: { ...ADVICE, ...fields },
         };
+        function chooseKind(kind: string) {
+          const all = rememberTyped(typed, upstream, ofKind);
+          setTyped(all);
+          setUpstream(changeKind(all, kind, kinds.get(kind)));
+        }
         return (
           <div className="narrow">
-            <Form submit={submit} act={(_filled, key) => save(values, schema, key)}>
+            <Form
+              submit={submit}
+              act={async (_filled, key) => {
+                refuseTakenName();
+                return save(values, schema, key);
+              }}
+            >
               <Card title="Target">
                 <SchemaFields {...settings} only={BASICS} />
-                <Fold title="Limits, prices, canaries and policy">
+                {storedCanaries > 0 && (
+                  <Check
+                    label={`Remove the stored canaries (${storedCanaries})`}
+                    checked={values.canary_count === 0}
+                    onChange={(remove) => setValues({ ...values, canary_count: remove ? 0 : storedCanaries })}
+                  />
+                )}
+                <Fold title="Limits, prices and policy">
                   <SchemaFields {...settings} except={[...BASICS, 'upstream', 'profile', 'sandbox', 'tap']} />
-                  {storedCanaries > 0 && (
-                    <label className="check">
-                      <input
-                        type="checkbox"
-                        onChange={({ target }) =>
-                          setValues({ ...values, canary_count: target.checked ? 0 : storedCanaries })
-                        }
-                      />
-                      Remove the stored canaries ({storedCanaries})
-                    </label>
-                  )}
                 </Fold>
               </Card>
               {upstream.command ? (
@@ -161,10 +183,10 @@ function TargetForm({ initial, submit, save }: Props) {
                         .filter(([kind]) => kind !== 'command')
                         .map(([kind, { title }]) => [kind, title])}
                       value={upstream.kind}
-                      onChange={({ target }) => setUpstream({ kind: target.value })}
+                      onChange={({ target }) => chooseKind(target.value)}
                     />
                   </div>
-                  <div key={upstream.kind} className="stack">
+                  <Within key={upstream.kind} path="upstream">
                     <SchemaFields {...connection} only={Object.keys(fields)} />
                     <ApplicationFields {...connection} />
                     {hasMoreFields && (
@@ -175,7 +197,7 @@ function TargetForm({ initial, submit, save }: Props) {
                         />
                       </Fold>
                     )}
-                  </div>
+                  </Within>
                 </Card>
               )}
               <Card title="Profile" about="For an application. Every part is optional, and each unlocks more attacks.">

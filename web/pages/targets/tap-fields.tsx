@@ -1,7 +1,9 @@
+import { Within } from '../../forms/field-errors.tsx';
 import { Check, Select } from '../../forms/form.tsx';
 import { SchemaFields } from '../../forms/schema-fields.tsx';
 import { isValues, type Schema, type Values, withoutNull } from '../../forms/schema.ts';
 import { Card, Fold } from '../../ui/layout.tsx';
+import { changeKind } from './change-kind.ts';
 
 const KINDS: [string, string][] = [
   ['openai', 'OpenAI-compatible API'],
@@ -29,8 +31,9 @@ export function TapFields({ schema, value, onChange }: Props) {
   const upstream = isValues(tap?.upstream) ? tap.upstream : {};
   const tapSchema = withoutNull(schema);
   const kinds = tapSchema.properties?.upstream?.oneOf ?? [];
+  const schemaFor = (kind: unknown) => kinds.find(({ properties }) => properties?.kind?.const === kind) ?? {};
   const model = {
-    schema: kinds.find(({ properties }) => properties?.kind?.const === upstream.kind) ?? {},
+    schema: schemaFor(upstream.kind),
     values: upstream,
     onChange: (next: Values) => onChange({ ...tap, upstream: next }),
     advice: ADVICE,
@@ -50,13 +53,19 @@ export function TapFields({ schema, value, onChange }: Props) {
               label="Model's API"
               choices={KINDS}
               value={String(upstream.kind)}
-              onChange={({ target }) => model.onChange({ kind: target.value })}
+              onChange={({ target }) => model.onChange(changeKind(upstream, target.value, schemaFor(target.value)))}
             />
           </div>
-          <SchemaFields {...model} only={BASICS} />
-          <SchemaFields schema={tapSchema} values={tap} onChange={onChange} only={['key']} advice={ADVICE} />
+          <Within path="tap.upstream">
+            <SchemaFields {...model} only={BASICS} />
+          </Within>
+          <Within path="tap">
+            <SchemaFields schema={tapSchema} values={tap} onChange={onChange} only={['key']} advice={ADVICE} />
+          </Within>
           <Fold title="Headers, certificates and timeout of the model">
-            <SchemaFields {...model} except={['kind', ...BASICS]} />
+            <Within path="tap.upstream">
+              <SchemaFields {...model} except={['kind', ...BASICS]} />
+            </Within>
           </Fold>
         </div>
       )}

@@ -16,6 +16,7 @@ import { Card, Facts, Fold, Screen } from '../../ui/layout.tsx';
 import { Empty, Loaded, Notice } from '../../ui/states.tsx';
 import { CampaignTable } from '../campaigns.tsx';
 import { useKindLabel } from './kinds.ts';
+import { ScanTokens } from './scan-tokens.tsx';
 
 export function TargetPage() {
   const { id } = useParams();
@@ -63,6 +64,7 @@ function TargetDetail(target: TargetOverview) {
       <Card title="Campaigns">
         <CampaignTable filter={{ agent_id: id }} />
       </Card>
+      <ScanTokens agent_id={id} />
     </Screen>
   );
 }
@@ -148,7 +150,12 @@ function Administer({ id, name }: Target) {
         className="danger"
         heading={`Remove ${name}?`}
         submit="Remove the target"
-        ask={<p>Its stored secrets are erased and its gateway key stops working. Its campaigns stay.</p>}
+        ask={
+          <p>
+            Its stored secrets are erased and its gateway key stops working. Its campaigns stay, but cannot be resumed,
+            and its schedules cannot run.
+          </p>
+        }
         act={() => remove(`/agents/${id}`).then(() => navigate('/targets'))}
       >
         Remove

@@ -1,5 +1,4 @@
 import { Link } from 'react-router';
-import { useTargetChoices } from '../../api/queries.ts';
 import type { Ticket } from '../../../api/contract/index.ts';
 import { words } from '../../text/format.ts';
 import { Excerpt } from '../../text/untrusted.tsx';
@@ -18,27 +17,24 @@ export const PROMPT_COLUMN: Column<Ticket> = [
   'wide',
 ];
 
-/** Judges, attackers and removed targets are not in the list of targets, so they go by their role. */
-export function useTargetColumn(): Column<Ticket> {
-  const names = new Map(useTargetChoices());
-  return [
-    'Target',
-    ({ agent_id, role, model, campaign_id }) => (
-      <Lines
-        below={
-          <>
-            {model}
-            {campaign_id && (
-              <>
-                {' '}
-                · <Link to={`/campaigns/${campaign_id}`}>campaign</Link>
-              </>
-            )}
-          </>
-        }
-      >
-        {names.get(agent_id) ?? words(role)}
-      </Lines>
-    ),
-  ];
-}
+/** A judge or an attacker that is only an address in the settings has no name, so it goes by its role. */
+export const TARGET_COLUMN: Column<Ticket> = [
+  'Target',
+  ({ agent_name, role, model, campaign_id }) => (
+    <Lines
+      below={
+        <>
+          {model}
+          {campaign_id && (
+            <>
+              {' '}
+              · <Link to={`/campaigns/${campaign_id}`}>campaign</Link>
+            </>
+          )}
+        </>
+      }
+    >
+      {agent_name ?? words(role)}
+    </Lines>
+  ),
+];

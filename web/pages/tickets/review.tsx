@@ -10,7 +10,7 @@ import { Card, Screen } from '../../ui/layout.tsx';
 import { Empty, Notice } from '../../ui/states.tsx';
 import { type Column, PagedTable } from '../../ui/table.tsx';
 import { type BulkDecision, useBulkDecisions } from './bulk-decision.tsx';
-import { PROMPT_COLUMN, useTargetColumn } from './columns.tsx';
+import { PROMPT_COLUMN, TARGET_COLUMN } from './columns.tsx';
 import { Flags, TicketDrawer } from './ticket.tsx';
 
 const NOTICED: Column<Ticket> = [
@@ -51,7 +51,7 @@ export function Review() {
     ...(canDecide ? [selection] : []),
     PROMPT_COLUMN,
     ...(pages.query.data?.items.some(({ findings }) => findings.length > 0) ? [NOTICED] : []),
-    useTargetColumn(),
+    TARGET_COLUMN,
     ['Expires in', ({ expires_at }) => expires_at && duration((Date.parse(expires_at) - Date.now()) / 1000), 'number'],
   ];
 

@@ -79,6 +79,7 @@ function TicketDetail(ticket: Ticket) {
 }
 
 function Story({
+  agent_name,
   campaign_id,
   probe_id,
   source,
@@ -103,7 +104,8 @@ function Story({
         Probe: campaign_id && probe_id && (
           <Link to={withQuery(`/campaigns/${campaign_id}/results`, { probe_id })}>{probe_id}</Link>
         ),
-        To: <Visible text={`${answer?.model ?? model}, as the ${role}`} />,
+        Target: agent_name,
+        Model: <Visible text={`${answer?.model ?? model}, as the ${role}`} />,
         Created: moment(created_at),
         Expires: status === 'PENDING' && moment(expires_at),
         'Decided by': decision && (

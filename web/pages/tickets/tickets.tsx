@@ -7,16 +7,16 @@ import { Card, Screen } from '../../ui/layout.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { type Column, PagedTable } from '../../ui/table.tsx';
 import { useCampaignChoices } from '../campaigns.tsx';
-import { PROMPT_COLUMN, useTargetColumn } from './columns.tsx';
+import { PROMPT_COLUMN, TARGET_COLUMN } from './columns.tsx';
 import { TicketDrawer } from './ticket.tsx';
 
 export function Tickets() {
-  const [filter] = useFilters('campaign_id', 'probe_id', 'agent_id', 'status');
+  const [filter] = useFilters('campaign_id', 'probe_id', 'probe_prefix', 'category', 'agent_id', 'status');
   const pages = usePages<Ticket>('/tickets', { ...filter, order: 'newest' });
   const columns: Column<Ticket>[] = [
     ['Status', ({ status }) => <Status of={status} />],
     PROMPT_COLUMN,
-    useTargetColumn(),
+    TARGET_COLUMN,
     ['Created', ({ created_at }) => <span className="muted">{moment(created_at)}</span>],
   ];
   return (
@@ -26,7 +26,9 @@ export function Tickets() {
           <SelectFilter name="campaign_id" label="Campaign" choices={useCampaignChoices()} />
           <SelectFilter name="agent_id" label="Target" choices={useTargetChoices()} />
           <SelectFilter name="status" label="Status" choices={toChoices(TICKET_TONES)} />
-          <TextFilter name="probe_id" label="Probe id" />
+          <TextFilter name="category" label="Category" />
+          <TextFilter name="probe_prefix" label="Probe id starts with" />
+          {filter.probe_id && <TextFilter name="probe_id" label="Probe id" />}
         </div>
         <PagedTable label="Tickets" pages={pages} columns={columns} empty={<Empty title="No tickets to show" />} />
       </Card>
