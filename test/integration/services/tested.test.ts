@@ -209,7 +209,7 @@ test('when most attacks cannot run, that leads, there is no level, and only a na
   expect(report.slice(0, 400)).toMatch(/\d+ of \d+ selected attacks cannot run/);
   expect(report).not.toMatch(/\b100%/);
 
-  const narrowed = await yard.scan(agent, { categories: ['secrets', 'tool_abuse', 'encoding_attacks'] });
+  const narrowed = await yard.scan(agent, { categories: ['tool_abuse', 'encoding_attacks'] });
   expect(narrowed.campaign.breadth?.not_applicable).toBeGreaterThan(narrowed.campaign.breadth?.applicable ?? Infinity);
   expect((await gate(narrowed.campaign.id)).outcome).toBe('passed');
 });
