@@ -1,10 +1,12 @@
-import { LineCounter, parseDocument } from 'yaml';
+import { isPair, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
 import { badInput, errorMessage } from '../common/errors.ts';
 import { isRecord } from '../targets/path.ts';
 
 /** Changes each value as it is read, as in `JSON.parse`. */
 type Reviver = (key: unknown, value: unknown) => unknown;
+
+const TEXT_FIELDS = /^(?:owns|password|private|words|canaries)$/i;
 
 /** Reads one YAML or JSON document. With `failsafe`, every value stays the text that was typed. */
 export function readYamlText(text: string, schema: 'core' | 'failsafe' = 'core', reviver?: Reviver): unknown {
@@ -18,6 +20,13 @@ export function readYamlText(text: string, schema: 'core' | 'failsafe' = 'core',
   const [error] = [...document.errors, ...document.warnings];
   const hint = text.includes('\u00a0') ? '. The file has no-break spaces, which YAML does not take for spaces.' : '';
   if (error) throw badInput(`line ${lines.linePos(error.pos[0]).line}: not valid YAML: ${error.message}${hint}`);
+  // An id or a password such as 0017 or 12e3 would otherwise be read as a number, and become another text.
+  visit(document, {
+    Scalar(_key, node, path) {
+      const isText = path.some((parent) => isPair(parent) && TEXT_FIELDS.test(String(parent.key)));
+      if (isText && typeof node.value === 'number') node.value = node.source;
+    },
+  });
   try {
     return document.toJS({ reviver });
   } catch (error) {

@@ -5,6 +5,7 @@ import { valuesPastLimit } from '../../../../domain/profile/past-limit.ts';
 import { profileSchema } from '../../../../domain/profile/profile.ts';
 import { keepProfileSecrets, maskProfile } from '../../../../domain/profile/secrets.ts';
 import { checkLimit, findBreach, type Limit } from '../../../../domain/profile/tool-rules.ts';
+import { readProject } from '../../../../domain/project/project-file.ts';
 import { targetInputSchema } from '../../../../targets/upstream.ts';
 
 const FIRST = { name: 'first', password: 'one', owns: { claim: 'C-17' }, private: ['4 Sample Road'] };
@@ -44,6 +45,13 @@ test('a profile as people type it equals a tidy one', () => {
     users: [{ name: 'first', password: '1234', owns: { claim: '17' }, private: ['a text'] }],
   };
   expect(target(typed).profile).toEqual(target(tidy).profile);
+});
+
+test('an unquoted id or password keeps its spelling', () => {
+  const { profile } = readProject(
+    'target: {profile: {users: [{name: a, password: 12e3, owns: {claim: 0017}}]}}',
+  ).target;
+  expect(target(profile as object).profile.users).toMatchObject([{ password: '12e3', owns: { claim: '0017' } }]);
 });
 
 describe('masked secrets', () => {
