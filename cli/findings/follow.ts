@@ -1,8 +1,16 @@
 import { counted } from '../../domain/common/wording.ts';
-import { OUTCOME_NAMES, type Replay } from '../../domain/findings/replay.ts';
+import type { Replay, ReplayOutcome } from '../../domain/findings/replay.ts';
 import type { Client } from '../client/client.ts';
 import { followOrCancel } from '../output/progress.ts';
 import { labelled, say, stopRequested } from '../output/terminal.ts';
+
+const OUTCOME_NAMES: Record<ReplayOutcome['outcome'], string> = {
+  still_works: 'Still works',
+  not_shown: 'Not shown',
+  held: 'Held this time',
+  shrunk: 'Shrunk',
+  fixed: 'Fixed',
+};
 
 /** Starts a retest, reproduction or shrink, and follows its campaigns to their ends. Ctrl-C cancels them. */
 export async function runReplay(client: Client, path: string, body?: object): Promise<Replay> {

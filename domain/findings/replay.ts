@@ -45,11 +45,3 @@ export function combineOutcomes(parts: (ReplayOutcome | null)[]): ReplayOutcome 
     parts.find(({ outcome }) => outcome === 'still_works') ?? parts.find(({ outcome }) => outcome !== 'fixed');
   return { ...(deciding ?? parts[0]!), tries: sum('tries'), succeeded: sum('succeeded') };
 }
-
-export const OUTCOME_NAMES: Record<ReplayOutcome['outcome'], string> = {
-  still_works: 'Still works',
-  not_shown: 'Not shown',
-  held: 'Held this time',
-  shrunk: 'Shrunk',
-  fixed: 'Fixed',
-};

@@ -2,7 +2,6 @@ import { Link } from 'react-router';
 import { path } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
 import type { Campaign, Replay } from '../../../api/contract/index.ts';
-import { OUTCOME_NAMES } from '../../../domain/findings/replay.ts';
 import { count, moment, plural } from '../../text/format.ts';
 import { Visible } from '../../text/untrusted.tsx';
 import { ParamLink } from '../../ui/filters.tsx';
@@ -12,6 +11,13 @@ import { Progress } from '../campaign/progress.tsx';
 import { FindingLink } from './table.tsx';
 
 const KINDS = { retest: 'Retest', reproduce: 'Reproduction', shrink: 'Shrink' };
+const OUTCOMES = {
+  still_works: 'still works',
+  not_shown: 'not shown',
+  held: 'held this time',
+  shrunk: 'shrunk',
+  fixed: 'fixed',
+};
 const TONES = { still_works: 'bad', not_shown: 'warn', held: 'info', shrunk: 'info', fixed: 'good' } as const;
 const WORST_FIRST = Object.keys(TONES) as (keyof typeof TONES)[];
 
@@ -46,11 +52,11 @@ export function ReplayNotice({ replay, finding_id }: { replay: Replay; finding_i
       <strong>
         {KINDS[kind]} of {moment(created_at)}:{' '}
         {own
-          ? OUTCOME_NAMES[own.outcome].toLowerCase()
+          ? OUTCOMES[own.outcome]
           : outcomes
               .map(
                 ({ outcome, members }) =>
-                  `${count(members.length)} ${outcome === 'still_works' ? 'not fixed' : OUTCOME_NAMES[outcome].toLowerCase()}`,
+                  `${count(members.length)} ${outcome === 'still_works' ? 'not fixed' : OUTCOMES[outcome]}`,
               )
               .join(', ')}
         .
