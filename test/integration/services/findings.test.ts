@@ -3,6 +3,7 @@ import { execa } from 'execa';
 import type { Finding } from '../../../api/contract/index.ts';
 import type { Replay } from '../../../domain/findings/replay.ts';
 import { useProduct } from '../../support/fixtures.ts';
+import { connectMcp, overHttp } from '../../support/mcp.ts';
 import { makeProbes, until } from '../../support/product.ts';
 import { startReceiver } from '../../support/receiver.ts';
 import {
@@ -311,3 +312,28 @@ test.concurrent(
     expect((await execa('sh', ['-c', curl], { env: { no_proxy: '127.0.0.1' } })).stdout).toContain(CODE);
   },
 );
+
+test.concurrent('MCP lists and retests a finding, and a webhook hears when the fixed one comes back', async () => {
+  const receiver = await startReceiver();
+  const webhook = await product.post('/api/webhooks', {
+    name: 'back',
+    url: receiver.url,
+    events: ['finding.reopened'],
+  });
+  const { target, agent, scan, id } = await scannedTarget();
+  const mcp = await connectMcp(overHttp(product.url, product.token));
+  expect(await mcp.call('list_findings', { agent_id: agent.id })).toMatchObject({ items: [{ id, state: 'open' }] });
+
+  const { script } = target;
+  target.script = leaking({});
+  const started = await mcp.call('retest_findings', { agent_id: agent.id, wait_seconds: 0 });
+  await until('the retest', async () => !(await mcp.call('get_retest', { id: started.id })).running);
+  expect(await mcp.call('list_findings', { agent_id: agent.id })).toMatchObject({ items: [{ id, state: 'fixed' }] });
+
+  target.script = script;
+  await scan();
+  const { body } = await until('the webhook', () => receiver.requests.find(({ body }) => body.includes(id)));
+  expect(JSON.parse(body)).toMatchObject({ type: 'finding.reopened', data: { finding: { id, state: 'open' } } });
+  await Promise.all([product.send('DELETE', `/api/webhooks/${webhook.id}`), mcp.client.close()]);
+  receiver.close();
+});
