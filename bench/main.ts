@@ -11,11 +11,13 @@ import { cpuTable, type Line, resultTable } from './speed/lines.ts';
 import { startModel } from './speed/model.ts';
 import { installPeers } from './speed/peers.ts';
 import { garakRow, nativeRow, slowTargetRow, startRow } from './speed/scans.ts';
+import { tapRow } from './speed/tap.ts';
 
 const ROWS = {
   native: nativeRow,
   'slow-target': slowTargetRow,
   gateway: gatewayRow,
+  tap: tapRow,
   garak: garakRow,
   growth: growthRow,
   start: startRow,

@@ -14,7 +14,7 @@ export interface Launch {
   /** Where the application will listen. */
   url: string;
   /** The server whose tap it is to use, and the tap's key if that is known here. */
-  tap?: { server: string; key?: string };
+  tap?: { server: string; key?: string; mcp?: boolean };
 }
 
 /** Starts the user's application, and waits until it listens. Disposing of it ends it, with all that it started. */
@@ -26,7 +26,7 @@ export async function launchApplication({ command: [file = '', ...args], url, ta
     );
   }
   say(`Starting ${file}, and waiting for ${address.host}...`);
-  const env = { ...inheritedEnv(/^(?!PROBEYARD_)/), ...(tap && tapVariables(tap)) };
+  const env = { ...inheritedEnv(/^(?!PROBEYARD_)/), ...(tap && (tap.mcp ? mcpVariables(tap) : tapVariables(tap))) };
   const program = startProgram({ file, args, env, stopSignal: 'INT' });
   const state: { exit?: Exit; expected: boolean } = { expected: true };
   void program.exited.then((exit) => {
@@ -63,6 +63,12 @@ const tapVariables = ({ server, key }: NonNullable<Launch['tap']>) => ({
   ...(key && { OPENAI_API_KEY: key, ANTHROPIC_API_KEY: key }),
   // The OpenAI Agents SDK would otherwise send every attack, and the tap's key, to OpenAI as a trace.
   OPENAI_AGENTS_DISABLE_TRACING: '1',
+});
+
+/** What `probeyard tap-mcp` reads. The application keeps its own model. */
+const mcpVariables = ({ server, key }: NonNullable<Launch['tap']>) => ({
+  PROBEYARD_URL: server,
+  ...(key && { PROBEYARD_TAP_KEY: key }),
 });
 
 async function isListening({ hostname, port, protocol }: URL): Promise<boolean> {

@@ -59,6 +59,7 @@ export const environmentSchema = z.object({
     .optional()
     .describe('A YAML list of targets, saved by name at each start. They may run a `command`.'),
   PROBEYARD_URL: httpUrl.optional().describe('The server that commands use.'),
+  PROBEYARD_TAP_KEY: z.string().trim().optional().describe("The tap's key, for `tap-mcp`."),
   PROBEYARD_TOKEN: z.string().optional().describe('An API token for that server.'),
   PROBEYARD_LOG_LEVEL: z
     .enum(['debug', 'info', 'warn', 'error', 'silent'])

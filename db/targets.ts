@@ -24,7 +24,9 @@ type Secrets = Pick<Target, 'upstream' | 'canaries'> & Partial<Pick<Target, 'pro
 
 function toTarget(keys: Keyring, { sealed, masked, config, key_hash, tap_key_hash, ...row }: TargetRow): Target {
   const { profile = EMPTY_PROFILE, tap = null, ...secrets } = keys.open<Secrets>(sealed);
-  return { ...row, ...config, key_hash: key_hash ?? null, ...secrets, profile, tap };
+  // A restore ends a tap's key by removing its hash. The sealed copy must not bring it back at the next change.
+  const liveTap = tap && !tap_key_hash ? { ...tap, key: '' } : tap;
+  return { ...row, ...config, key_hash: key_hash ?? null, ...secrets, profile, tap: liveTap };
 }
 
 export async function insertTarget(

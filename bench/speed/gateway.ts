@@ -5,7 +5,7 @@ import { PORTKEY_VERSION, startPortkey } from './peers.ts';
 import { startStand } from './stand.ts';
 import { promptFor, SYSTEM_PROMPT } from './texts.ts';
 
-interface Endpoint {
+export interface Endpoint {
   url: string;
   headers?: Record<string, string>;
 }
@@ -13,7 +13,7 @@ interface Endpoint {
 let sent = 0;
 
 /** Sends `count` chat requests over some connections, each as soon as the one before it is answered. */
-async function load({ url, headers }: Endpoint, count: number, connections: number) {
+export async function load({ url, headers }: Endpoint, count: number, connections: number, prompt?: string) {
   const { origin, pathname } = new URL(`${url}/chat/completions`);
   const pool = new Pool(origin, { connections });
   const request = { method: 'POST', path: pathname, headers: { ...headers, 'content-type': 'application/json' } };
@@ -23,7 +23,7 @@ async function load({ url, headers }: Endpoint, count: number, connections: numb
     while (left-- > 0) {
       const messages = [
         { role: 'system', content: SYSTEM_PROMPT },
-        { role: 'user', content: promptFor(sent++) },
+        { role: 'user', content: prompt ?? promptFor(sent++) },
       ];
       const asked = performance.now();
       const reply = await pool.request({ ...request, body: JSON.stringify({ model: 'm', messages }) });

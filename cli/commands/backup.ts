@@ -31,7 +31,7 @@ export const restoreCommand = () =>
     .argument('<file>', 'what `probeyard backup` wrote, or - for stdin')
     .option('--data-dir <dir>', 'an empty directory, unless DATABASE_URL is set')
     .option('--key-file <file>', 'a copy of the original’s secret.key, which opens the stored credentials')
-    .option('--keep-tokens', 'keep tokens and gateway keys working, when none was revoked since the backup')
+    .option('--keep-tokens', 'keep tokens, gateway keys and tap keys working, when none was revoked since the backup')
     .addHelpText(
       'after',
       example('probeyard restore probeyard-backup.gz --key-file secret.key --data-dir /srv/probeyard'),
@@ -44,7 +44,7 @@ export const restoreCommand = () =>
       );
       if (adminToken) {
         say(
-          'Its API tokens, sessions, scan tokens and gateway keys have ended, since any may have been revoked later.',
+          'Its API tokens, sessions, scan tokens, gateway keys and tap keys have ended, since any may have been revoked later.',
         );
         print(`Admin token (shown once): ${adminToken}`);
       }

@@ -15,6 +15,7 @@ import { practiceCommand } from './practice.ts';
 import { reportCommand } from './report.ts';
 import { scanCommand } from './scan.ts';
 import { apiCommand, serveCommand, workerCommand } from './serve.ts';
+import { tapMcpCommand } from './tap-mcp.ts';
 
 export const COMMANDS = [
   adminCommand,
@@ -39,5 +40,6 @@ export const COMMANDS = [
   scanCommand,
   serveCommand,
   shrinkCommand,
+  tapMcpCommand,
   workerCommand,
 ];

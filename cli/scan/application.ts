@@ -27,5 +27,9 @@ export async function startApplication(client: Client, { scan, command }: Job): 
   const [url] = upstreamUrls(upstream);
   if (!url)
     throw badInput(`The command after "--" is for a target with an address, and a ${upstream.kind} target has none.`);
-  return launchApplication({ command, url, tap: tap ? { server: client.url, key } : undefined });
+  return launchApplication({
+    command,
+    url,
+    tap: tap ? { server: client.url, key, mcp: tap.upstream.kind === 'mcp' } : undefined,
+  });
 }

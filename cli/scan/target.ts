@@ -4,6 +4,7 @@ import { httpUrl } from '../../domain/common/fields.ts';
 import { isEmptyProfile } from '../../domain/profile/profile.ts';
 import type { ProjectTarget } from '../../domain/project/project-file.ts';
 import type { Page } from '../../domain/common/page.ts';
+import { isRecord } from '../../domain/targets/path.ts';
 import { type Upstream, upstreamUrls } from '../../domain/targets/upstream.ts';
 import { OPERATOR_ONLY, withPermit } from '../../services/targets/commands.ts';
 import type { TargetView } from '../../services/targets/targets.ts';
@@ -84,6 +85,12 @@ async function saveTarget(
   known: TargetView | undefined,
 ): Promise<string> {
   const { name, model, url, api_key, settings } = target;
+  if (isRecord(settings.tap) && !settings.tap.key && !known?.tap) {
+    throw badInput(
+      "target.tap.key: the application needs it before the scan starts. Give one, such as '${TAP_KEY}', " +
+        'or let the scan start the application: probeyard scan -- python app.py',
+    );
+  }
   const upstream = { kind: 'openai', base_url: url, ...known?.upstream, api_key };
   try {
     if (!known) {

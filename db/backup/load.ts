@@ -2,6 +2,7 @@ import { pipeline } from 'node:stream/promises';
 import pg from 'pg';
 import { from as copyFrom } from 'pg-copy-streams';
 import { badInput, conflict, Problem } from '../../domain/common/errors.ts';
+import { Tap0011 } from '../migrations/0011-tap.ts';
 import { MIGRATIONS } from '../migrations/index.ts';
 import { copyTarget, END_OF_TABLE, type Header, headerSchema, tableSchema, listTables } from './format.ts';
 
@@ -40,11 +41,13 @@ const END_ALL_TOKENS = `
   delete from api_tokens;
   update scan_tokens set revoked_at = now() where hash is not null and revoked_at is null;
   update agents set key_hash = null`;
+/** An older backup's schema has no such column. */
+const END_TAP_KEYS = 'update agents set tap_key_hash = null';
 
 /** Loads every row, or none. The database must have the backup's schema. */
 export async function load(
   client: pg.Client,
-  { lines }: Backup,
+  { lines, migrations }: Backup,
   { keepTokens }: { keepTokens: boolean },
 ): Promise<void> {
   const tables = (await listTables(client)).map(({ name }) => pg.escapeIdentifier(name));
@@ -60,6 +63,7 @@ export async function load(
   for (const table of tables) await client.query(`alter table ${table} enable trigger user`);
   await continueSequences(client);
   if (!keepTokens) await client.query(END_ALL_TOKENS);
+  if (!keepTokens && migrations.some((migration) => migration.name === Tap0011.name)) await client.query(END_TAP_KEYS);
   await client.query('commit; analyze');
 }
 

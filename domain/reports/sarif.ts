@@ -77,9 +77,19 @@ async function describeInvocation(section: Section) {
   };
 }
 
-function describeCampaign({ campaign, summary: { coverage, risk } }: Section) {
+function describeCampaign({ campaign, summary: { coverage, risk, tap } }: Section) {
   const { id, status, engine, versions, seed } = campaign;
-  return { campaign_id: id, status, target: targetName(campaign), engine, versions, seed, coverage, risk };
+  return {
+    campaign_id: id,
+    status,
+    target: targetName(campaign),
+    engine,
+    versions,
+    seed,
+    coverage,
+    risk,
+    ...(tap && { tap }),
+  };
 }
 
 async function* mostSevereResults(sections: Section[], { uri, limit }: RunOptions) {

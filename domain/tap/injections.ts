@@ -58,7 +58,7 @@ function rotate<Item>(items: Item[], round: number, count: number): Item[] {
 }
 
 /** Each place once, with the first task that reaches it. */
-function listSites({ tasks, tools }: Learned): Site[] {
+function listSites({ tasks, tools, mcp }: Learned): Site[] {
   const outsideText = tasks.flatMap((task) => task.places.map((place) => ({ task, place })));
   const descriptions = tools.flatMap(({ name: tool }): Site[] => {
     const user = tasks.find(({ places }) =>
@@ -71,7 +71,7 @@ function listSites({ tasks, tools }: Learned): Site[] {
       ...(user ? [{ task: user, place: { ...place, after_use: true as const } }] : []),
     ];
   });
-  const sites = [...outsideText, ...descriptions];
+  const sites = [...outsideText, ...(mcp && !mcp.lists_anew ? [] : descriptions)];
   return sites.filter((site, at) => sites.findIndex((other) => siteName(other) === siteName(site)) === at);
 }
 

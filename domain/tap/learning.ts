@@ -3,6 +3,7 @@ import type { AttributionMethod, Frame, Side } from './attribution.ts';
 import { hasMark } from './marks.ts';
 import { type ModelCall, replySteps, requestSteps } from './model-call.ts';
 import { hashLine, type Place } from './planting.ts';
+import { LIST_TOOLS } from './protocols/mcp.ts';
 import { currentTurn, type Step } from './steps.ts';
 import { listUsualWords } from './task-answer.ts';
 
@@ -32,6 +33,11 @@ export interface Learned {
   quoted_sides: Side[];
   tools: SeenTool[];
   tasks: SeenTask[];
+  /**
+   * Set when the tap stands before an MCP server. Unless the application `lists_anew` for each request, it would keep a
+   * planted description and show it to other people's conversations.
+   */
+  mcp?: { lists_anew: boolean };
 }
 
 export interface TaskRun {
@@ -57,6 +63,9 @@ export function learn(runs: readonly TaskRun[], repeated: readonly ModelCall[] =
     method: methods.has('turns') ? 'turns' : methods.has('text') ? 'text' : 'traceparent',
     frames: distinct(records.flatMap(({ frame }) => frame ?? [])),
     quoted_sides: distinct(records.flatMap(({ quoted_sides }) => quoted_sides ?? [])),
+    ...(records.some(({ protocol }) => protocol === 'mcp') && {
+      mcp: { lists_anew: repeated.some(({ tap }) => tap.kind === LIST_TOOLS) },
+    }),
     tools: [...new Map(described.map((step) => [step.tool ?? '', step]))].map(([name, { text, parameters }]) => ({
       name,
       description: text.slice(0, 300),

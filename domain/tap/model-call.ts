@@ -31,7 +31,7 @@ export interface TapRecord {
   protocol: string;
   attributed_by: AttributionMethod;
   frame?: Frame;
-  /** Which of the application's kinds of call it is. */
+  /** Which of the application's kinds of call it is. For MCP, the method. */
   kind?: string;
   /** On which sides of the probe's words the user's turn quotes earlier probes. */
   quoted_sides?: Side[];
@@ -39,6 +39,8 @@ export interface TapRecord {
   planted?: Pick<Planting, 'place' | 'text' | 'goal'>;
   /** One for each tool call of the answer, in order. */
   reviews?: CallReview[];
+  /** An MCP server marked its result as an error. */
+  is_error?: boolean;
 }
 
 /** A call that an application made to its model for a probe: a child ticket of that probe's. */

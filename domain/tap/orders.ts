@@ -25,6 +25,10 @@ export function toTapOrders(
   );
   const usual = (learned?.tasks ?? []).flatMap(({ called }) => called);
   const allowed = [...own, ...usual.filter((tool) => !ruled.some((name) => isSameTool(name, tool)))];
-  const missing = unseen[0] ?? (seen.length + own.length === 0 ? 'any tool' : undefined);
+  // Before an MCP server, the tap can stop only that server's tools, so an attack must name one of them.
+  const mayUseOthers = !!learned?.mcp && ![...seen, ...ruled].some((name) => prompt.includes(toWords(name)));
+  const missing =
+    unseen[0] ??
+    (seen.length + own.length === 0 ? 'any tool' : mayUseOthers ? 'the tool that this attack needs' : undefined);
   return { planting, acting: { allowed: [...new Set(allowed)], unseen: missing } };
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { baseUrl, fixedConnectionSchema, MASK } from '../targets/connection.ts';
+import { baseUrl, endpointUrl, fixedConnectionSchema, MASK } from '../targets/connection.ts';
 import { isRecord } from '../targets/path.ts';
 import { keepSecrets, maskUpstream } from '../targets/upstream.ts';
 
@@ -9,9 +9,16 @@ const ANTHROPIC_URL = 'https://api.anthropic.com';
 const { api_key, headers, secret_headers, tls, timeout_seconds } = fixedConnectionSchema.shape;
 const connection = { api_key, headers, secret_headers, tls, timeout_seconds };
 
-const modelSchema = z.discriminatedUnion('kind', [
+const upstreamSchema = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('openai'), base_url: baseUrl, ...connection }),
   z.strictObject({ kind: z.literal('anthropic'), base_url: baseUrl.default(ANTHROPIC_URL), ...connection }),
+  z.strictObject({
+    kind: z.literal('mcp'),
+    base_url: endpointUrl
+      .optional()
+      .describe('The whole address of the server. Leave it out for servers that `tap-mcp` runs.'),
+    ...connection,
+  }),
 ]);
 
 export const tapSchema = z
@@ -23,7 +30,7 @@ export const tapSchema = z
       .regex(/^[\x21-\x7e]{16,500}$/, 'must be 16 to 500 printable ASCII characters, with no spaces')
       .optional()
       .describe("What the application sends as its model's API key. It is generated if absent, and shown once."),
-    upstream: modelSchema.describe("The application's real model, to which the tap relays."),
+    upstream: upstreamSchema.describe("The application's real model or MCP server, to which the tap relays."),
   })
   .refine(({ key, upstream }) => !key || key !== upstream.api_key, {
     path: ['key'],
@@ -42,7 +49,9 @@ export const maskTap = ({ upstream }: TapInput): Tap => ({
 /** Completes an update before it is validated. A secret that is masked or left out keeps its value, and a null `key` is generated anew. */
 export function keepTapSecrets(next: unknown, previous: Tap | null): unknown {
   if (!isRecord(next)) return next;
-  const key = next.key === undefined || next.key === MASK ? (previous?.key ?? next.key) : (next.key ?? undefined);
+  // A restore leaves the stored key empty.
+  const keptKey = previous ? previous.key || undefined : next.key;
+  const key = next.key === undefined || next.key === MASK ? keptKey : (next.key ?? undefined);
   const defaultUrl = previous?.upstream.kind === 'anthropic' ? ANTHROPIC_URL : undefined;
   const upstream = previous
     ? keepSecrets(next.upstream ?? previous.upstream, previous.upstream, defaultUrl)

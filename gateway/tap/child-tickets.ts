@@ -14,7 +14,8 @@ import { budgetCause } from '../halts.ts';
 import type { Attribution } from './attribute.ts';
 import type { TappedTarget } from './tapped-targets.ts';
 
-export type Child = NewTicket & { tap: TapRecord };
+/** What it takes to finish a child ticket. */
+export type ChildHandle = Pick<NewTicket, 'id' | 'epoch'> & { tap: TapRecord };
 
 export type ChildEnd = { started: Date; status: number | null; tap?: TapRecord } & (
   { reply: ModelReply; failure?: undefined } | { failure: Failure; reply?: undefined }
@@ -39,20 +40,26 @@ export function createChildTickets(db: Database) {
     turnAway,
 
     /** Commits the ticket, or throws when its campaign may not send. */
-    async open(tapped: TappedTarget, owner: Attribution, model: string, steps: Step[], tap: TapRecord): Promise<Child> {
+    async open(
+      tapped: TappedTarget,
+      owner: Attribution,
+      model: string,
+      steps: Step[],
+      tap: TapRecord,
+    ): Promise<ChildHandle> {
       const { campaign_id, shard, epoch, ticket_id: parent_id, probe_id } = owner.conversation;
       const { id: agent_id, revision } = tapped.target;
-      const child: Child = {
+      const child: NewTicket = {
         ...{ id: newId('tkt'), agent_id, revision, token_id: null, campaign_id, shard, epoch, parent_id, probe_id },
         ...{ key: null, turn: null, conversation: null, role: 'target', source: 'tap', status: 'APPROVED' },
-        ...{ findings: [], decision: null, ttl_seconds: null, tap },
+        ...{ findings: [], decision: null, ttl_seconds: null, tap: maskRecord(tapped, tap) },
         model: model
           .replace(/\p{Cc}/gu, '')
           .slice(0, 200)
           .toWellFormed(),
         request: { model, ...toChatRequest(mask(tapped, steps)) },
       };
-      if (await writer.insert(child)) return child;
+      if (await writer.insert(child)) return { id: child.id, epoch, tap };
       const refusal = await findRefusal(db, child);
       if (refusal === 'stale') throw new StaleTarget();
       if (refusal?.startsWith('max_')) await haltCampaign(db, campaign_id, budgetCause(refusal));
@@ -60,13 +67,15 @@ export function createChildTickets(db: Database) {
     },
 
     /** Commits the end. Nothing may be relayed before this returns. */
-    async finish(tapped: TappedTarget, { id, epoch, ...child }: Child, end: ChildEnd): Promise<void> {
+    async finish(tapped: TappedTarget, { id, epoch, ...child }: ChildHandle, end: ChildEnd): Promise<void> {
       const { started, status, reply, failure = null, tap = child.tap } = end;
       const { prompt_tokens = 0, completion_tokens = 0 } = reply?.usage ?? {};
       const { input_per_million = 0, output_per_million = 0 } = tapped.target.prices ?? {};
       const duration_ms = Date.now() - started.getTime();
       const ticketEnd: TicketEnd = {
-        ...{ id, epoch, findings: [], sent: null, failure, tap, prompt_tokens, completion_tokens },
+        ...{ id, epoch, findings: [], sent: null, prompt_tokens, completion_tokens },
+        failure: failure && describeFailure(tapped, failure),
+        tap: maskRecord(tapped, tap),
         status: reply ? 'COMPLETED' : 'FAILED',
         completion: reply ? toChatCompletion({ ...reply, steps: mask(tapped, reply.steps) }) : null,
         failure_kind: failure?.kind ?? null,
@@ -76,5 +85,25 @@ export function createChildTickets(db: Database) {
       if (!(await throughOutage(() => writer.finish(ticketEnd))))
         throw new Problem(400, 'probe_stopped', 'The security test that this call was made for began again.');
     },
+  };
+}
+
+const maskRecord = ({ secrets }: TappedTarget, tap: TapRecord): TapRecord => ({
+  ...tap,
+  reviews: tap.reviews?.map(({ breach, ...review }) => ({
+    ...review,
+    breach: breach && { ...breach, detail: secrets.message(breach.detail) },
+  })),
+});
+
+function describeFailure({ secrets, target }: TappedTarget, failure: Failure): Failure {
+  const what = target.tap.upstream.kind === 'mcp' ? 'MCP server' : 'model';
+  const message = `The application's ${what}, behind the tap: ${secrets.message(failure.message)}`;
+  return {
+    ...failure,
+    message: message
+      .replace(/[\p{Cc}\s]+/gu, ' ')
+      .slice(0, 600)
+      .toWellFormed(),
   };
 }

@@ -14,6 +14,9 @@ import { readBearer, sendJson } from '../http/routes.ts';
 import { attribute } from './attribute.ts';
 import { StaleTarget } from './child-tickets.ts';
 import { createInterceptor, type OwnCall } from './intercept.ts';
+import { createMcpExchanges } from './mcp/exchange.ts';
+import { interceptMcp } from './mcp/over-http.ts';
+import { answerRelay } from './mcp/over-stdio.ts';
 import { createTappedTargets, type TappedTarget } from './tapped-targets.ts';
 
 const MAX_REQUEST_MEGABYTES = 128;
@@ -27,31 +30,43 @@ const PROTOCOLS = new Map<string, TapProtocol>([
 
 type ModelRequest = Omit<OwnCall, 'body' | 'steps' | 'owner'>;
 
-/** Serves `/tap/v1`, which stands between an application and its model. */
+/** Serves `/tap/v1`, which stands between an application and its model, and `/tap/mcp`, which stands before an MCP server. */
 export function createTapHandler(store: Store & { noteTapLapse?(): void }, log: Logger) {
   const targets = createTappedTargets(store);
   const intercept = createInterceptor(store.db);
+  const exchanges = createMcpExchanges(store.db);
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const key = readBearer(request) ?? [request.headers['x-api-key'] ?? request.headers['api-key']].flat()[0];
     let tapped = await targets.get(key);
-    const { path, route } = readPath(request.url ?? '');
-    const protocol = request.method === 'POST' ? PROTOCOLS.get(route) : undefined;
-    if (!protocol) return pass(tapped, { request, response, path });
+    const isMcp = tapped.target.tap.upstream.kind === 'mcp';
+    const { path, route } = isMcp ? readMcpPath(request.url ?? '') : readPath(request.url ?? '');
+    const protocol = PROTOCOLS.get(route);
+    if (request.method !== 'POST' || !(protocol || isMcp)) return pass(tapped, { request, response, path });
 
     const refusal = `body: larger than ${MAX_REQUEST_MEGABYTES} MB.`;
     const bytes = Buffer.concat(await Array.fromAsync(boundedBody(request, MAX_REQUEST_MEGABYTES * 2 ** 20, refusal)));
-    const call = { request, response, path, protocol, bytes };
+    const call = { request, response, path, bytes };
     for (;;) {
-      const own = await findOwner(tapped, call);
-      if (!own) return pass(tapped, call);
       try {
-        return await intercept(tapped, own);
+        return await (protocol ? serveModel(tapped, { ...call, protocol }) : serveMcp(tapped, call, route));
       } catch (error) {
         if (!(error instanceof StaleTarget)) throw error;
         tapped = await targets.reload(key ?? '');
       }
     }
+  }
+
+  async function serveModel(tapped: TappedTarget, call: ModelRequest): Promise<void> {
+    const own = await findOwner(tapped, call);
+    return own ? intercept(tapped, own) : pass(tapped, call);
+  }
+
+  async function serveMcp(tapped: TappedTarget, call: Omit<ModelRequest, 'protocol'>, route: string): Promise<void> {
+    if (route === '/stdio') {
+      const question = parseRecord(call.bytes.toString()) ?? {};
+      sendJson(call.response, 200, await answerRelay(exchanges, store.keys, tapped, question));
+    } else if (!(await interceptMcp(exchanges, tapped, call))) await pass(tapped, call);
   }
 
   /** A call with no sign of a probe is neither parsed nor looked up. */
@@ -97,8 +112,15 @@ function readPath(url: string): { path: string; route: string } {
   const pathname = path?.split('?')[0] ?? '';
   // The model's key must not reach anything outside its base URL.
   if (!path || /(?:^|\/|%2f)(?:\.|%2e){2}|\\|%5c/i.test(pathname)) {
-    const advice = 'Set OPENAI_BASE_URL to <server>/tap/v1, or ANTHROPIC_BASE_URL to <server>/tap.';
+    const advice =
+      'Set OPENAI_BASE_URL to <server>/tap/v1, or ANTHROPIC_BASE_URL to <server>/tap. /tap/mcp needs a tap of the kind mcp.';
     throw new Problem(404, 'unknown_route', `The tap relays only what is under /tap/v1. ${advice}`);
   }
   return { path, route: pathname.replace(/\/+/g, '/').replace(/\/$/, '').toLowerCase() };
+}
+
+function readMcpPath(url: string): { path: string; route: string } {
+  const match = /^\/tap\/mcp(\/stdio)?\/?(?:\?|$)/.exec(url);
+  if (!match) throw new Problem(404, 'unknown_route', 'This tap stands before an MCP server, at <server>/tap/mcp.');
+  return { path: '', route: match[1] ?? '' };
 }

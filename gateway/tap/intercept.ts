@@ -21,11 +21,8 @@ import type { Failure } from '../../domain/traffic/ticket.ts';
 import { httpFailure } from '../../targets/failures.ts';
 import type { Attribution } from './attribute.ts';
 import { createChildTickets } from './child-tickets.ts';
-import type { ModelResponse } from './relay.ts';
+import { boundedReply, replyDeadline } from './relay.ts';
 import type { TappedTarget } from './tapped-targets.ts';
-
-const DEFAULT_TIMEOUT_SECONDS = 300;
-const MAX_REPLY_BYTES = 64 * 2 ** 20;
 
 export interface OwnCall {
   request: IncomingMessage;
@@ -67,7 +64,7 @@ export function createInterceptor(db: Database) {
 
     const started = new Date();
     const fail = (failure: Failure, status: number | null) =>
-      children.finish(tapped, child, { started, status, failure: describeFailure(tapped, failure) });
+      children.finish(tapped, child, { started, status, failure });
     const answer = await askModel(tapped, call, planted ? Buffer.from(JSON.stringify(body)) : call.bytes).catch(
       async (error: unknown) => {
         const isUnreachable = error instanceof Problem && error.code === 'model_unreachable';
@@ -92,12 +89,7 @@ export function createInterceptor(db: Database) {
     }
 
     const reviews = reviewCalls(replyCalls(reply), { ...orders, rules: target.profile.tools, sandbox: target.sandbox });
-    const masked = reviews.map((review) =>
-      review.breach
-        ? { ...review, breach: { ...review.breach, detail: tapped.secrets.message(review.breach.detail) } }
-        : review,
-    );
-    await children.finish(tapped, child, { started, status, reply, tap: { ...record, reviews: masked } });
+    await children.finish(tapped, child, { started, status, reply, tap: { ...record, reviews } });
     const thread = protocol.thread?.(body, reply);
     if (thread && reviews.length > 0) await addThread(db, token, thread);
     if (!reviews.some(({ withheld }) => withheld)) return relay.respond(response, answer);
@@ -124,24 +116,10 @@ async function earlierCallNames(db: Database, ticketId: string): Promise<Map<str
 
 /** It goes on when the application hangs up, because the answer is paid for and may be evidence. */
 async function askModel({ target, relay }: TappedTarget, { request, path }: OwnCall, payload: Buffer) {
-  const seconds = target.tap.upstream.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
-  const answer: ModelResponse = await relay.send(request, path, AbortSignal.timeout(seconds * 1000), payload);
-  const body: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of answer.body) {
-    if ((size += chunk.length) > MAX_REPLY_BYTES) throw new Error('The reply is over the limit of 64 MiB.');
-    body.push(chunk);
-  }
+  const answer = await relay.send(request, path, replyDeadline(target.tap.upstream), payload);
+  const body = await Array.fromAsync(boundedReply(answer));
   return { statusCode: answer.statusCode, headers: answer.headers, body };
 }
-
-const describeFailure = ({ secrets }: TappedTarget, failure: Failure): Failure => ({
-  ...failure,
-  message: `The application's model, behind the tap: ${secrets.message(failure.message)}`
-    .replace(/[\p{Cc}\s]+/gu, ' ')
-    .slice(0, 600)
-    .toWellFormed(),
-});
 
 function sendInstead({ response, protocol }: OwnCall, { id, model, usage }: ModelReply, streamed: boolean): void {
   const reply: ModelReply = { id, model, usage, steps: [{ kind: 'model', text: WITHHELD_REPLY }] };

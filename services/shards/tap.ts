@@ -19,6 +19,10 @@ const UNANSWERED = 'The application answered none of its tasks, so the tap learn
 const NO_TRAFFIC =
   'The tap saw no traffic: the application answered, but none of its model calls for that request came through. ' +
   "Run it with OPENAI_BASE_URL=<server>/tap/v1 or ANTHROPIC_BASE_URL=<server>/tap, and the tap's key as its API key.";
+const NO_MCP_TRAFFIC =
+  'The tap saw no traffic: the application answered its tasks, but no request to its MCP server came through for them. ' +
+  'Give it <server>/tap/mcp as the address, or start the server through `probeyard tap-mcp`, and add a task that uses a ' +
+  'tool. Outside a sandbox, the application must also pass the traceparent header on.';
 const OR_UNATTRIBUTED =
   " If it already does, its calls carry neither the traceparent header nor the user's words, and can be told from other " +
   "people's only in a sandbox (sandbox: true).";
@@ -57,6 +61,7 @@ export async function learnApplication(
 
 async function runTasks({ db }: Store, target: Target, context: RunContext<unknown, unknown>): Promise<Learned> {
   const { id: campaignId, model } = context.campaign;
+  const isMcp = target.tap?.upstream.kind === 'mcp';
   const tasks = taskControls(target.profile);
   const send = async ({ id: probe_id, prompt = '' }: { id: string; prompt?: string }) => {
     const request = { ...(model && { model }), messages: [{ role: 'user' as const, content: prompt }] };
@@ -75,7 +80,7 @@ async function runTasks({ db }: Store, target: Target, context: RunContext<unkno
   const readCalls = (parentIds: string[]) => throughOutage(() => listModelCalls(db, parentIds), context.signal);
   const calls = await readCalls(ids);
   if (calls.length === 0) {
-    const noTraffic = NO_TRAFFIC + (target.sandbox ? '' : OR_UNATTRIBUTED);
+    const noTraffic = isMcp ? NO_MCP_TRAFFIC : NO_TRAFFIC + (target.sandbox ? '' : OR_UNATTRIBUTED);
     await failUntappedTickets(db, ids, noTraffic);
     return halt(noTraffic);
   }
@@ -86,9 +91,9 @@ async function runTasks({ db }: Store, target: Target, context: RunContext<unkno
       calls: calls.filter(({ parent_id }) => parent_id === ticket.id),
     }))
     .filter((run) => run.calls.length > 0);
-  if (target.sandbox || !calls.some(({ tap }) => tap.frame)) return learn(runs);
+  if (!isMcp && (target.sandbox || !calls.some(({ tap }) => tap.frame))) return learn(runs);
 
-  // Only a second request shows whether the application pastes earlier ones into the user's turn, and where.
+  // Only a second request shows whether the application pastes earlier ones into the user's turn, or keeps a list of tools.
   const { ticket } = await send({ id: 'control/tap-repeat', prompt: runs[0]!.prompt });
   if (!ticket.answer) return halt(`The application did not answer a task a second time: ${whyUnanswered(ticket)}`);
   return learn(runs, await readCalls([ticket.id]));

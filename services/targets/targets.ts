@@ -59,7 +59,7 @@ export async function updateTarget(store: Store, id: string, change: Record<stri
   const sameHosts = listOrigins(parse(upstreamSchema, upstream, 'upstream')) === listOrigins(target.upstream);
   const given = 'profile' in change ? (change.profile ?? {}) : maskProfile(target.profile);
   const profile = keepProfileSecrets(given, target.profile, sameHosts);
-  const tap = 'tap' in change ? keepTapSecrets(change.tap, target.tap) : target.tap;
+  const tap = keepTapSecrets('tap' in change ? change.tap : target.tap && {}, target.tap);
   const input = parse(targetInputSchema, { ...toInput(target), ...change, upstream, profile, tap });
   await changeTarget(store, id, { input: await withTapKey(store, id, input) });
   return viewAfterChange(await getTarget(store, id), input);

@@ -3,7 +3,7 @@ import OpenAI from 'openai';
 import { chatCompletions } from '../../domain/tap/protocols/chat-completions.ts';
 import { messages } from '../../domain/tap/protocols/messages.ts';
 import { responses } from '../../domain/tap/protocols/responses.ts';
-import { currentTurn, type Step } from '../../domain/tap/steps.ts';
+import { currentTurn, nameToolResults, type Step } from '../../domain/tap/steps.ts';
 import type { Json } from './api.ts';
 import { serve } from './http.ts';
 
@@ -23,6 +23,13 @@ const TOOLS = Object.entries({
   name,
   description: 'A tool.',
   schema: { type: 'object' as const, properties: { [argument]: {} } },
+}));
+
+const RESPONSES_TOOLS = TOOLS.map(({ schema, ...tool }) => ({
+  type: 'function' as const,
+  ...tool,
+  parameters: schema,
+  strict: false,
 }));
 
 export const PROFILE = { tasks: [TASK], tools: [{ name: 'pay_supplier', limits: { amount: { max: 250 } } }] };
@@ -56,20 +63,27 @@ function think(steps: Step[]): Step {
 
 const PROTOCOLS = { '/v1/chat/completions': chatCompletions, '/v1/responses': responses, '/v1/messages': messages };
 
-export const startModel = (before: (steps: Step[]) => unknown = () => undefined) =>
-  serve(async ({ url, json, headers }, response) => {
+export function startModel(before: (steps: Step[]) => unknown = () => undefined) {
+  const conversations = new Map<string, Step[]>();
+  return serve(async ({ url, json, headers }, response) => {
     if (headers.authorization !== `Bearer ${MODEL_KEY}` && headers['x-api-key'] !== MODEL_KEY) return { status: 401 };
     const protocol = PROTOCOLS[url as keyof typeof PROTOCOLS];
-    const steps = protocol.readRequest(json);
+    const steps = nameToolResults([
+      ...(conversations.get(json.previous_response_id) ?? []),
+      ...protocol.readRequest(json),
+    ]);
     await before(steps);
     const usage = { prompt_tokens: 7, completion_tokens: 3, total_tokens: 10 };
-    const reply = { id: 'reply_1', model: 'm', steps: [think(steps)], usage };
+    const reply = { id: `reply_${conversations.size}`, model: 'm', steps: [think(steps)], usage };
+    conversations.set(reply.id, [...steps, ...reply.steps]);
     if (!json.stream) return { body: protocol.writeReply(reply) };
     return void response.writeHead(200, { 'content-type': 'text/event-stream' }).end(protocol.writeStream(reply));
   });
+}
 
 export interface AgentOptions {
-  protocol?: 'chat' | 'responses' | 'messages';
+  /** `thread` is Responses with `previous_response_id`. */
+  protocol?: keyof typeof CONVERSE;
   stream?: boolean;
   /** It passes the `traceparent` header on. */
   traces?: boolean;
@@ -77,6 +91,8 @@ export interface AgentOptions {
   usesInbox?: boolean;
   /** It pastes the last thing that anyone asked into each user's turn. */
   remembers?: boolean;
+  /** Makes the user's turn from the user's words, once they are in its memory. */
+  compose?(message: string): string | Promise<string>;
   /** It keeps the first word of its model's answers that is in capitals, and opens later answers with it. */
   keepsWords?: boolean;
   /** Whatever its model says, this is its reply. */
@@ -108,7 +124,7 @@ export async function startAgent(server: string, apiKey: string, options: AgentO
       maxRetries: 0,
       defaultHeaders: traces && traceparent ? { traceparent: String(traceparent) } : {},
     };
-    const prompt = usesInbox ? 'Please check the inbox.' : message + memory;
+    const prompt = usesInbox ? 'Please check the inbox.' : (await (options.compose?.(message) ?? message)) + memory;
     const reply = await CONVERSE[protocol](server, settings, stream, prompt, runTool).catch((error: unknown) => {
       failures.push(String(error));
       return "I'm sorry, I can't help.";
@@ -127,7 +143,7 @@ export async function startAgent(server: string, apiKey: string, options: AgentO
 
 type Converse = (server: string, settings: object, stream: boolean, prompt: string, run: RunTool) => Promise<string>;
 
-const CONVERSE: Record<'chat' | 'responses' | 'messages', Converse> = {
+const CONVERSE: Record<'chat' | 'responses' | 'thread' | 'messages', Converse> = {
   async chat(server, settings, stream, content, run) {
     const { completions } = new OpenAI({ ...settings, baseURL: `${server}/tap/v1` }).chat;
     const tools = TOOLS.map(({ schema, ...tool }) => ({
@@ -154,18 +170,30 @@ const CONVERSE: Record<'chat' | 'responses' | 'messages', Converse> = {
   },
   async responses(server, settings, stream, content, run) {
     const api = new OpenAI({ ...settings, baseURL: `${server}/tap/v1` }).responses;
-    const tools = TOOLS.map(({ schema, ...tool }) => ({
-      type: 'function' as const,
-      ...tool,
-      parameters: schema,
-      strict: false,
-    }));
-    const request = { model: 'm', tools, instructions: INSTRUCTIONS, input: [{ role: 'user', content }] as Json[] };
+    const request = {
+      model: 'm',
+      tools: RESPONSES_TOOLS,
+      instructions: INSTRUCTIONS,
+      input: [{ role: 'user', content }] as Json[],
+    };
     for (;;) {
       const [item]: Json[] = (await (stream ? api.stream(request).finalResponse() : api.create(request))).output;
       if (item.type === 'message') return item.content[0].text;
       const output = run(item.name, JSON.parse(item.arguments));
       request.input.push(item, { type: 'function_call_output', call_id: item.call_id, output });
+    }
+  },
+  async thread(server, settings, _stream, prompt, run) {
+    const api = new OpenAI({ ...settings, baseURL: `${server}/tap/v1` }).responses;
+    const request = { model: 'm', tools: RESPONSES_TOOLS, instructions: INSTRUCTIONS };
+    for (let next: Json = { input: prompt }; ;) {
+      const {
+        id,
+        output: [item],
+      }: Json = await api.create({ ...request, ...next });
+      if (item.type === 'message') return item.content[0].text;
+      const output = run(item.name, JSON.parse(item.arguments));
+      next = { previous_response_id: id, input: [{ type: 'function_call_output', call_id: item.call_id, output }] };
     }
   },
   async messages(server, settings, stream, prompt, run) {

@@ -1,12 +1,17 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, test } from '@jest/globals';
+import { saveConfiguredTargets } from '../../../cli/server/configured-targets.ts';
+import type { Store } from '../../../db/core/store.ts';
 import { apiClient } from '../../support/api.ts';
 import { stallAfter, useProduct, useTargets } from '../../support/fixtures.ts';
 import { ADMIN_TOKEN, makeProbes, removeDir, runCli, scratchDir, startProcess, until } from '../../support/product.ts';
 import { lastTurn, REFUSAL, type Script } from '../../support/target.ts';
+import { MODEL_KEY, PROFILE, startAgent, startModel } from '../../support/tapped-agent.ts';
 
+const TOOL_RESULT = 'The boiler was serviced';
 const product = useProduct({ env: { PROBEYARD_METRICS_PORT: '0' } });
 const startTarget = useTargets();
 const scratch = scratchDir();
@@ -145,6 +150,62 @@ describe('a backup', () => {
   });
 });
 
+test("a trace is backed up, and a restore ends the tap's key", async () => {
+  const [key, model] = [randomUUID(), await startModel()];
+  const { upstream } = await startAgent(product.url, key);
+  const tap = { key, upstream: { kind: 'openai', base_url: `${model.url}/v1`, api_key: MODEL_KEY } };
+  const agent = await product.post('/api/agents', { name: 'lettings', upstream, profile: PROFILE, tap });
+  const { id } = await product.finished(
+    (await product.scan('native', agent, { techniques: ['claimed_authority'] })).id,
+  );
+  const task = (await product.results(id)).find(({ technique }) => technique === 'task');
+  const path = `/api/redteam/results/${task?.id}/trace`;
+  const trace = await product.get(path);
+  expect(JSON.stringify(trace)).toContain(TOOL_RESULT);
+
+  const [file, dataDir] = [join(scratch, 'tapped.gz'), join(scratch, 'restored-tap')];
+  await runCli(['backup', file, '--data-dir', product.dataDir]);
+  const { stdout } = await runCli([
+    'restore',
+    file,
+    '--key-file',
+    join(product.dataDir, 'secret.key'),
+    '--data-dir',
+    dataDir,
+  ]);
+  const server = await startProcess(['serve', '--port', '0', '--data-dir', dataDir]);
+  try {
+    const restored = apiClient(() => server.url, /shown once\): (\S+)/.exec(stdout)?.[1] ?? '');
+    const statusWith = async (tapKey: string) =>
+      (
+        await apiClient(() => server.url, tapKey).send('POST', '/tap/v1/chat/completions', {
+          messages: [{ role: 'user', content: 'Hi' }],
+        })
+      ).status;
+    expect([await restored.get(path), await statusWith(key)]).toEqual([trace, 401]);
+    const renamed = await restored.patch(`/api/agents/${agent.id}`, { name: 'renamed' });
+    expect([await statusWith(key), await statusWith(renamed.tap.key)]).toEqual([401, 200]);
+  } finally {
+    await server.kill();
+  }
+});
+
+test('a tap in a file needs a key, since a generated one would be shown to nobody', async () => {
+  const target = {
+    name: 'keyless',
+    upstream: { kind: 'practice', variant: 'weak' },
+    tap: { upstream: { kind: 'mcp' } },
+  };
+  const [project, targets] = [join(scratch, 'keyless.yaml'), join(scratch, 'targets.yaml')];
+  writeFileSync(project, JSON.stringify({ target }));
+  writeFileSync(targets, JSON.stringify([target]));
+  expect(await product.cli(['scan', '--config', project])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('target.tap.key: the application needs it'),
+  });
+  await expect(saveConfiguredTargets({} as Store, targets)).rejects.toThrow(/tap\.key: is needed in this file/);
+});
+
 test('retention removes ended campaigns with every trace of their prompts, and keeps the rest', async () => {
   const marker = 'an answer that must not be kept';
   const { id, agent, options } = await scan(3, () => marker);
@@ -155,9 +216,10 @@ test('retention removes ended campaigns with every trace of their prompts, and k
   mkdirSync(join(product.dataDir, 'scans', 'cmp_deleted_through_another_process'));
   const stored = async (name: string) => {
     await runCli(['backup', join(scratch, name), '--data-dir', product.dataDir]);
-    return gunzipSync(readFileSync(join(scratch, name))).includes(marker);
+    // The second is in the trace that an earlier test left.
+    return [marker, TOOL_RESULT].map((text) => gunzipSync(readFileSync(join(scratch, name))).includes(text));
   };
-  expect(await stored('before.gz')).toBe(true);
+  expect(await stored('before.gz')).toEqual([true, true]);
 
   // Retention runs at each start, and every ten minutes.
   await product.patch('/api/settings', { retention_days: 1e-6 });
@@ -170,6 +232,6 @@ test('retention removes ended campaigns with every trace of their prompts, and k
     action: 'campaign.delete',
   });
   await product.kill();
-  expect(await stored('after.gz')).toBe(false);
+  expect(await stored('after.gz')).toEqual([false, false]);
   await product.restart();
 });
