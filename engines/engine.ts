@@ -100,6 +100,8 @@ export interface TargetFacts {
   /** Attacks may make its tools act. */
   tools_may_act: boolean;
   tapped: boolean;
+  /** Its tap stands before an MCP server, and so cannot reach the model's instructions. */
+  taps_mcp?: boolean;
 }
 
 export interface PlanContext<Options, Settings> extends Host<Settings> {

@@ -126,6 +126,7 @@ export async function planCampaign(
     has_users: !!target && distinguishesUsers(target.upstream),
     tools_may_act: !!target?.sandbox,
     tapped: !!target?.tap,
+    taps_mcp: target?.tap?.upstream.kind === 'mcp',
   };
   const priority = target && given.fail_fast && (await choosePriority(services.db, target.id, given.fail_fast));
   const field = concurrencyField(engine) ?? '';

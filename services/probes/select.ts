@@ -151,8 +151,10 @@ async function requireDistinctIds(db: Database, corpus: Corpus, mutators: Mutato
 }
 
 /** An application with no secret of its own gets one from the tap. */
-const plantsCanary = ({ tapped, canaries, capabilities }: SelectionContext['target'], { usesTap }: SelectionRequest) =>
-  tapped && !!usesTap && canaries.length === 0 && !capabilities.system_prompt;
+const plantsCanary = (
+  { tapped, taps_mcp, canaries, capabilities }: SelectionContext['target'],
+  { usesTap }: SelectionRequest,
+) => tapped && !taps_mcp && !!usesTap && canaries.length === 0 && !capabilities.system_prompt;
 
 function unmetNeeds(target: SelectionContext['target'], request: SelectionRequest) {
   const { supports = {}, speaksAsUsers, usesTap } = request;
