@@ -8,6 +8,7 @@ import { changeKind } from './change-kind.ts';
 const KINDS: [string, string][] = [
   ['openai', 'OpenAI-compatible API'],
   ['anthropic', 'Anthropic API'],
+  ['mcp', 'MCP server, in place of the model'],
 ];
 const BASICS = ['base_url', 'api_key'];
 const ADVICE = {
@@ -19,6 +20,10 @@ const ADVICE = {
   },
   api_key: { label: "Model's key", hint: 'Stored encrypted, and never shown again.' },
 };
+const MCP_ADVICE = {
+  base_url: { label: "Server's address", hint: 'Leave it empty for a server that is started as a command.' },
+  api_key: { ...ADVICE.api_key, label: "Server's key" },
+};
 
 interface Props {
   schema: Schema;
@@ -29,6 +34,7 @@ interface Props {
 export function TapFields({ schema, value, onChange }: Props) {
   const tap = isValues(value) ? value : null;
   const upstream = isValues(tap?.upstream) ? tap.upstream : {};
+  const isMcp = upstream.kind === 'mcp';
   const tapSchema = withoutNull(schema);
   const kinds = tapSchema.properties?.upstream?.oneOf ?? [];
   const schemaFor = (kind: unknown) => kinds.find(({ properties }) => properties?.kind?.const === kind) ?? {};
@@ -36,13 +42,17 @@ export function TapFields({ schema, value, onChange }: Props) {
     schema: schemaFor(upstream.kind),
     values: upstream,
     onChange: (next: Values) => onChange({ ...tap, upstream: next }),
-    advice: ADVICE,
+    advice: isMcp ? MCP_ADVICE : ADVICE,
   };
   return (
     <Card title="Tap">
       <Check
         label="See inside the application"
-        hint={`Run it with OPENAI_BASE_URL=${location.origin}/tap/v1 or ANTHROPIC_BASE_URL=${location.origin}/tap, and the tap key as its API key.`}
+        hint={
+          isMcp
+            ? `Give it ${location.origin}/tap/mcp as its MCP server, with the tap key as its token, or start the server through probeyard tap-mcp.`
+            : `Run it with OPENAI_BASE_URL=${location.origin}/tap/v1 or ANTHROPIC_BASE_URL=${location.origin}/tap, and the tap key as its API key.`
+        }
         checked={!!tap}
         onChange={(checked) => onChange(checked ? { upstream: { kind: 'openai' } } : null)}
       />
