@@ -23,11 +23,12 @@ export const settingRoutes = [
     role: 'admin',
     audit: 'settings.update',
     body: z.record(z.string(), z.unknown()),
-    async handle({ services, body, note }) {
+    async handle({ services, body, note, noteSubject }) {
       const settings = await changeSettings(services, body);
       await refreshHelperKeys(services, settings);
       await haltDisabledEngines(services, settings);
       note(withoutSecrets(body));
+      noteSubject({ subject_name: Object.keys(body).join(', ') });
       return withoutSecrets(settings);
     },
   }),

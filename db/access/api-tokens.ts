@@ -18,6 +18,10 @@ export const listTokens = (db: Database, request: TokenFilter & PageRequest) =>
 
 export const deleteTokens = (db: Database, filter: TokenFilter) => db.em.nativeDelete(ApiTokenEntity, filter);
 
+/** Ends a user's sessions, except the one whose secret is `kept`. */
+export const endSessions = (db: Database, user_id: string, kept = '') =>
+  db.em.nativeDelete(ApiTokenEntity, { user_id, kind: 'session', hash: { $ne: sha256(kept) } });
+
 /** Whose token this is. A sign-in link works once, so looking it up deletes it. */
 export async function findPrincipal(db: Database, secret: string, kinds: TokenKind[]): Promise<Principal | null> {
   const [principal] = await db.query<Principal>(

@@ -1,4 +1,4 @@
-import { deleteTokens } from '../../db/access/api-tokens.ts';
+import { endSessions } from '../../db/access/api-tokens.ts';
 import { recordAudit } from '../../db/access/audit.ts';
 import { findSsoUser, findUsers, insertUser, updateUser } from '../../db/access/users.ts';
 import { type Database, lock } from '../../db/core/database.ts';
@@ -38,7 +38,7 @@ async function applyRole(db: Database, before: UserRow, role: Role | undefined):
   const user = { ...before, role: role ?? before.role, disabled: !role, sso_lapsed: !role };
   if (user.role === before.role && user.disabled === before.disabled) return before;
   await updateUser(db, user);
-  if (user.disabled) await deleteTokens(db, { user_id: user.id, kind: 'session' });
+  if (user.disabled) await endSessions(db, user.id);
   const details = { role: user.role, disabled: user.disabled, method: 'sso' };
   await recordAudit(db, { actor: 'probeyard', action: 'user.update', subject: user.id, details });
   return user;

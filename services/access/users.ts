@@ -1,7 +1,7 @@
 import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
 import { promisify } from 'node:util';
 import { z } from 'zod';
-import { deleteTokens } from '../../db/access/api-tokens.ts';
+import { endSessions } from '../../db/access/api-tokens.ts';
 import { findUsers, getUser, insertUser, listUserRows, updateUser, userNamed } from '../../db/access/users.ts';
 import { type Database, lock } from '../../db/core/database.ts';
 import type { UserRow } from '../../db/entities/access.ts';
@@ -46,7 +46,12 @@ export async function createUser(db: Database, { name, role, password }: z.outpu
   });
 }
 
-export async function changeUser(db: Database, id: string, { password, ...change }: z.output<typeof userChangeSchema>) {
+export async function changeUser(
+  db: Database,
+  id: string,
+  { password, ...change }: z.output<typeof userChangeSchema>,
+  keptSession?: string,
+) {
   const hashed = password ? { password_hash: await hashPassword(password) } : {};
   return db.transaction(async () => {
     await lock(db, 'users');
@@ -54,7 +59,7 @@ export async function changeUser(db: Database, id: string, { password, ...change
     if (before.sso_issuer) refuseWhatTheProviderDecides(before, { ...change, password });
     const user = { ...before, ...change, ...hashed, sso_lapsed: before.sso_lapsed && !change.disabled };
     await updateUser(db, user);
-    if (password || user.disabled) await deleteTokens(db, { user_id: id, kind: 'session' });
+    if (password || user.disabled) await endSessions(db, id, keptSession);
     // The identity provider can take its admins away at any time, so they do not count.
     if ((await findUsers(db, { role: 'admin', disabled: false, sso_issuer: null })).length === 0) {
       throw conflict('This is the last admin with an account here. Make another such user an admin first.');
@@ -70,12 +75,17 @@ function refuseWhatTheProviderDecides(user: UserRow, change: z.output<typeof use
   }
 }
 
-/** Ends every session of the user. */
-export async function changeOwnPassword(db: Database, user: Principal, change: z.output<typeof passwordChangeSchema>) {
+/** Ends the user's sessions, except the `session` in which they change it. */
+export async function changeOwnPassword(
+  db: Database,
+  user: Principal,
+  change: z.output<typeof passwordChangeSchema>,
+  session?: string,
+) {
   if (!(await userWithPassword(db, user.name, change.current_password))) {
     throw badInput('current_password: is not your password.');
   }
-  await changeUser(db, user.id, { password: change.password });
+  await changeUser(db, user.id, { password: change.password }, session);
 }
 
 export async function listUsers(db: Database, page: PageRequest) {

@@ -1,10 +1,13 @@
 import { Plus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { Within } from './field-errors.tsx';
 import type { Values } from './schema.ts';
 
 interface Props {
   /** What one item is called, such as "user". */
   noun: string;
+  /** The API's name for the list. */
+  field: string;
   hint?: string;
   items: Values[];
   onChange: (items: Values[]) => void;
@@ -12,7 +15,7 @@ interface Props {
 }
 
 /** A list whose items each have several fields. */
-export function GroupList({ noun, hint, items, onChange, children }: Props) {
+export function GroupList({ noun, field, hint, items, onChange, children }: Props) {
   // Some fields keep their own text, which must stay with its item when an earlier one is removed.
   const [keys, setKeys] = useState(() => items.map((_, index) => index));
   return (
@@ -31,7 +34,11 @@ export function GroupList({ noun, hint, items, onChange, children }: Props) {
           >
             <X />
           </button>
-          <div className="fields">{children(item, (changed) => onChange(items.with(index, changed)))}</div>
+          <div className="fields">
+            <Within path={`${field}.${index}`}>
+              {children(item, (changed) => onChange(items.with(index, changed)))}
+            </Within>
+          </div>
         </fieldset>
       ))}
       <button

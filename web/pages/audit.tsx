@@ -47,7 +47,9 @@ export function Audit() {
 }
 
 function EntryDetails({ details }: Pick<AuditEntry, 'details'>) {
-  const fields = Object.entries(details).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
+  const fields = Object.entries(details)
+    .filter(([, value]) => value !== null)
+    .map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
   if (fields.length === 0) return null;
   return (
     <details>

@@ -62,11 +62,8 @@ export const sessionRoutes = [
     role: 'viewer',
     audit: 'user.change_password',
     body: passwordChangeSchema,
-    async handle({ services: { db }, principal, body, request, response }) {
-      await changeOwnPassword(db, principal, body);
-      if (readSessionCookie(request)) {
-        setSessionCookie(request, response, await openSession(db, principal, { method: 'password' }));
-      }
+    async handle({ services: { db }, principal, body, request }) {
+      await changeOwnPassword(db, principal, body, readSessionCookie(request));
       return principal;
     },
   }),

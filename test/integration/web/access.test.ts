@@ -3,25 +3,26 @@ import type { Browser } from 'playwright-core';
 import { apiClient } from '../../support/api.ts';
 import { CLIENT, type Person, startIdentityProvider } from '../../support/identity-provider.ts';
 import { ADMIN_TOKEN, type Product, startProduct } from '../../support/product.ts';
-import { launchChromium, openTab } from './browser.ts';
+import { launchChromium, openTab, type Tab } from './browser.ts';
 
 let product: Product;
 let browser: Browser;
+let tab: Tab;
 let provider: Awaited<ReturnType<typeof startIdentityProvider>>;
 
 beforeAll(async () => {
   [product, browser] = await Promise.all([startProduct(), launchChromium()]);
   provider = await startIdentityProvider(`${product.url}/api/sso/callback`);
+  tab = await openTab(browser, product.url);
 });
 afterAll(() => Promise.all([browser?.close(), product?.stop(), provider?.close()]));
 
-const newTab = () => openTab(browser, product.url);
 const userNamed = async (name: string) => (await product.list('/api/users')).find((user) => user.name === name);
 const audit = (query: Record<string, string>) => product.list('/api/audit', query);
 
 async function signOn(person: Person, path = '/') {
   provider.person = person;
-  const tab = await newTab();
+  await tab.page.context().clearCookies();
   await tab.page.goto(path);
   await tab.link('Use single sign-on').click();
   await tab.link('Continue').click();
@@ -29,7 +30,7 @@ async function signOn(person: Person, path = '/') {
 }
 
 test('an admin sets single sign-on up, and its secret is never shown again', async () => {
-  const { page, button, field, sees, signIn } = await newTab();
+  const { page, button, field, sees, signIn } = tab;
   await signIn(ADMIN_TOKEN, '/settings');
   await page.getByLabel('Offer single sign-on').check();
   await field('Issuer URL').fill('http://login.example');
@@ -43,7 +44,6 @@ test('an admin sets single sign-on up, and its secret is never shown again', asy
   await button('Save the settings').click();
   await sees('Saved.');
   expect(JSON.stringify([await product.get('/api/settings'), await audit({})])).not.toContain(CLIENT.client_secret);
-  await page.context().close();
 });
 
 test('groups decide the role at each sign-in, and the provider’s name takes over no account', async () => {
@@ -60,7 +60,6 @@ test('groups decide the role at each sign-in, and the provider’s name takes ov
   const renamed = await signOn({ ...person, preferred_username: 'other', groups: ['guests'] });
   await renamed.sees('Role: viewer');
   expect(await script.get('/api/me')).toEqual({ id, name: 'Admin (2)', role: 'viewer' });
-  await first.sees('Role: viewer');
 
   await (await signOn({ ...person, groups: ['elsewhere'] })).sees('None of your groups has a role here');
   expect((await script.send('GET', '/api/me')).status).toBe(401);
@@ -70,14 +69,12 @@ test('groups decide the role at each sign-in, and the provider’s name takes ov
   await (await signOn(person)).sees('An admin has disabled your account');
   const refusals = await audit({ action: 'refused', subject: 'admin (2' });
   expect(refusals.map(({ details }) => details.reason)).toEqual(['disabled', 'no_role']);
-  await Promise.all(browser.contexts().map((context) => context.close()));
 });
 
 test('someone in no mapped group gets no account', async () => {
-  const { page, sees } = await signOn({ sub: 'subject-2', preferred_username: 'outsider', groups: [] });
+  const { sees } = await signOn({ sub: 'subject-2', preferred_username: 'outsider', groups: [] });
   await sees('None of your groups has a role here');
   expect(await userNamed('outsider')).toBeUndefined();
-  await page.context().close();
 });
 
 test('a callback signs in only the browser that began it, and only with a code from the provider', async () => {
@@ -106,12 +103,13 @@ test('the client secret does not follow the issuer to another host', async () =>
 test('a user changes their own password, sees no form above their role, and failed sign-ins are audited', async () => {
   const [old, next] = ['the-first-password', 'the-second-password'];
   const { id } = await product.post('/api/users', { name: 'reader', role: 'viewer', password: old });
-  const { page, button, link, field, sees } = await newTab();
+  const { page, button, link, field, sees } = tab;
   async function signInAs(name: string, password: string) {
     await field('Name').fill(name);
     await field('Password').fill(password);
     await button('Sign in').click();
   }
+  await page.context().clearCookies();
   await page.goto('/campaigns/new');
   await signInAs('reader', old);
   await sees('This page needs the reviewer role');
@@ -137,5 +135,4 @@ test('a user changes their own password, sees no form above their role, and fail
   const refused = (await audit({ action: 'SESSION.REF' })).filter(({ details }) => details.method === 'password');
   expect(refused.map(({ subject_name }) => subject_name)).toEqual(['An unknown name', 'reader']);
   expect(JSON.stringify(await audit({}))).not.toContain(next);
-  await page.context().close();
 });

@@ -15,9 +15,9 @@ export function RetentionEffect({ days }: { days: unknown }) {
   if (campaigns + other_tickets === 0) return <Notice tone="info">Nothing is old enough to be deleted yet.</Notice>;
   return (
     <Notice tone="warn">
-      Once saved, this deletes {plural(campaigns, 'campaign')} with {plural(results, 'result')}, and{' '}
-      {plural(other_tickets, 'ticket')} outside campaigns. Their prompts, answers and files go for good, baselines
-      included. Findings and the audit trail stay.
+      Once saved, this deletes {plural(campaigns, 'campaign')} with {plural(results, 'result')}
+      {other_tickets > 0 && `, and ${plural(other_tickets, 'ticket')} outside campaigns`}. Their prompts, answers and
+      files go for good, baselines included. Your targets' findings and the audit trail stay.
     </Notice>
   );
 }

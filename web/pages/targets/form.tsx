@@ -201,10 +201,12 @@ function TargetForm({ initial, submit, save }: Props) {
                 </Card>
               )}
               <Card title="Profile" about="For an application. Every part is optional, and each unlocks more attacks.">
-                <ProfileFields
-                  values={(values.profile ?? {}) as Values}
-                  onChange={(profile) => setValues({ ...values, profile })}
-                />
+                <Within path="profile">
+                  <ProfileFields
+                    values={(values.profile ?? {}) as Values}
+                    onChange={(profile) => setValues({ ...values, profile })}
+                  />
+                </Within>
                 <SchemaFields {...settings} only={['sandbox']} />
               </Card>
               <TapFields

@@ -17,15 +17,17 @@ function bind({ values, onChange }: Props) {
   return {
     set,
     text: (name: string) => ({
+      field: name,
       value: String(values[name] ?? ''),
       onChange: ({ target }: { target: { value: string } }) => set(name)(target.value || undefined),
     }),
     lines: (name: string) => ({
+      field: name,
       initial: ((values[name] ?? []) as string[]).join('\n'),
       read: readLines,
       onChange: set(name),
     }),
-    list: (name: string) => ({ items: (values[name] ?? []) as Values[], onChange: set(name) }),
+    list: (name: string) => ({ field: name, items: (values[name] ?? []) as Values[], onChange: set(name) }),
   };
 }
 

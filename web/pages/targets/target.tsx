@@ -56,7 +56,7 @@ function TargetDetail(target: TargetOverview) {
         title="Risk over time"
         about={
           last &&
-          `Its last ${plural(trend.length, `completed ${last.engine} campaign`)} on ${last.target_model}. Compare two to learn whether a change is real.`
+          `${plural(trend.length, `completed ${last.engine} campaign`)} on ${last.target_model}. Compare two to learn whether a change is real.`
         }
       >
         {last ? <Trend trend={trend} /> : <Empty icon={TrendingUp} title="No broad scan has completed yet" />}
