@@ -122,10 +122,11 @@ test.each([
   const corpus = await product.addCorpus(makeProbes(1));
   await tab.signIn(ADMIN_TOKEN, path);
   await field('Target').selectOption(agent_id);
-  if (kind === 'matrix')
-    await button('Add another target')
-      .click()
-      .then(() => field('Target').selectOption(agent_id));
+  if (kind === 'matrix') {
+    await button('Add another target').click();
+    await field('Target').selectOption(agent_id);
+    await field('Model').fill('other');
+  }
   await field('Corpus').selectOption(corpus);
   await field('Name').fill(`one ${kind}`);
 
