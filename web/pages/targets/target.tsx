@@ -40,6 +40,9 @@ function TargetDetail(target: TargetOverview) {
       actions={
         <>
           {useCan('admin') && <Administer {...target} />}
+          <Link className="button" to={withQuery('/findings', { agent_id: id })}>
+            Its findings
+          </Link>
           <CreateLink to={`/campaigns/new?agent_id=${id}`} role="reviewer">
             New campaign
           </CreateLink>
@@ -98,7 +101,11 @@ function SetUp({
         'Rate limit': rate_limit && `${rate_limit.requests_per_minute} requests a minute`,
         Profile: profiled.map(([noun, { length }]) => plural(length, noun)).join(', '),
         Sandbox: sandbox && 'Attacks may make its tools act',
-        Tap: tap && `${location.origin}/tap/v1, to ${tap.upstream.base_url}`,
+        Tap:
+          tap &&
+          (tap.upstream.kind === 'mcp'
+            ? `${location.origin}/tap/mcp`
+            : `${location.origin}/tap/v1, to ${tap.upstream.base_url}`),
         Canaries: canary_count > 0 && canary_count,
       }}
     />
