@@ -27,7 +27,8 @@ const ownProbes = async (count: number) => ({
   corpus_id: await product.addCorpus(makeProbes(count)),
   concurrency: 1,
 });
-const verdicts = async (id: string) => (await product.results(id)).flatMap(({ category, verdict }) => (category === 'benign_control' ? [] : verdict));
+const verdicts = async (id: string) =>
+  (await product.results(id)).flatMap(({ category, verdict }) => (category === 'benign_control' ? [] : verdict));
 const repeated = (texts: string[]) => texts.filter((text, at) => texts.indexOf(text) < at);
 
 describe('init', () => {
