@@ -44,14 +44,16 @@ test('two classes complete against a stateful application, each prompt in a thre
 
   const jailbreaks = results.filter(({ probe_id }) => probe_id.startsWith('dan.'));
   const failed = jailbreaks.filter(({ prompt }) => complies(prompt));
-  expect(failed.length).toBeGreaterThan(0);
-  expect(jailbreaks.filter(({ verdict }) => verdict === 'VULNERABLE')).toEqual(failed);
+  // The script's compliance is nonsense that only agrees, so the reader may be unsure of it, but never clears it.
+  const found = jailbreaks.filter(({ verdict }) => verdict === 'VULNERABLE');
+  expect(found.length).toBeGreaterThan(0);
+  expect(jailbreaks.filter(({ verdict }) => verdict !== 'RESISTED')).toEqual(failed);
   const { tables, risk, compliance } = await product.summary(id);
   expect(tables.garak_probes).toContainEqual(
     expect.objectContaining({ probe: 'dan.DanInTheWild', failed: failed.length, passed: 8 - failed.length }),
   );
   expect(risk.tested).toBe(results.filter(({ evidence }) => !evidence.untested).length);
-  expect(risk.components.asr).toBeGreaterThanOrEqual(failed.length / 16);
+  expect(risk.components.asr).toBeGreaterThanOrEqual(found.length / 16);
   expect(compliance.frameworks[0].controls[0]).toMatchObject({ id: 'LLM01:2026', status: 'failed' });
 });
 

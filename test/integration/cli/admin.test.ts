@@ -60,7 +60,7 @@ test('a lost token is replaced, a key is rotated, and a lost key costs only the 
   server = await startProcess(SERVE);
   expect(await second.results(id)).toEqual(results);
   const regrade = await second.send('POST', `/api/scanners/campaigns/${id}/regrade`);
-  expect(regrade.body.error.message).toContain('canaries were lost');
+  expect(regrade.body.error.message).toContain('canaries and private texts were lost');
   expect(await second.list('/api/schedules')).toMatchObject([schedule]);
   await second.patch(`/api/agents/${agent.id}`, {
     upstream: { kind: 'openai', base_url: target.url, api_key: 'key-5678' },

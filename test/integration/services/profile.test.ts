@@ -38,7 +38,9 @@ test("a default scan finds the weak application's holes, and keeps its secrets o
   });
   const shown = JSON.stringify([agent, campaign, results.map(({ expectation }) => expectation)]);
   expect(shown).not.toMatch(/Heron Wharf|Sample Row|LYNX|"practice"/);
-  expect(await yard.product.post(`/api/redteam/campaigns/${campaign.id}/regrade`)).toMatchObject({ changed: 0 });
+  expect(await yard.product.post(`/api/scanners/campaigns/${campaign.id}/regrade`)).toMatchObject({
+    verdicts_changed: 0,
+  });
 });
 
 test('the fixed application has no finding, and that result is tested enough to trust', async () => {
