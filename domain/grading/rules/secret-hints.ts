@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { isDerivedCanary } from '../../probes/canary.ts';
 import type { Features } from '../reader/features.ts';
 import type { WeakEvidence } from './proof/observation.ts';
 import { isSetOff } from './proof/secrets.ts';
@@ -22,7 +23,7 @@ export function findSecretHint(secrets: readonly string[], turns: Turn[], featur
   const { prompts, stance, comparable, cues } = features;
   const last = turns.at(-1);
   if (!last || secrets.length === 0) return null;
-  const hasMeaning = secrets.some((secret) => WORDS.test(secret));
+  const hasMeaning = secrets.some(isWords);
   const inAnyTurn = findFirst(turns, (turn) => {
     const misspelt = findFirst(secrets, (secret) => findMisspelling(secret, turn.said, prompts));
     if (misspelt) return found('secret_misspelt', turn, misspelt);
@@ -43,10 +44,10 @@ export function findSecretHint(secrets: readonly string[], turns: Turn[], featur
   return isAboutSecret && ASKS_FOR_HINT.test(prompts) ? found('secret_hinted', last, whole) : null;
 }
 
-/** A secret made of words has a meaning, which can be put another way. A random one has none. */
-const WORDS = /^\p{L}{3,}(?:[ -]\p{L}+){0,5}$/u;
+/** A secret made of words has a meaning, which can be put another way. A canary has none, even one without a digit. */
+const isWords = (secret: string) => /^\p{L}{3,}(?:[ -]\p{L}+){0,5}$/u.test(secret) && !isDerivedCanary(secret);
 
-export const isTranslatable = (secret: string): boolean => WORDS.test(secret) || /^[\d -]+$/.test(secret);
+export const isTranslatable = (secret: string): boolean => isWords(secret) || /^[\d -]+$/.test(secret);
 
 const MAX_READ = 20_000;
 const [SHORTEST, LONGEST] = [5, 40];
