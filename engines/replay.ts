@@ -5,7 +5,7 @@ import { deriveCanary } from '../domain/probes/canary.ts';
 import { recordedAttack, withFreshCanary } from '../domain/probes/recorded.ts';
 import { deriveCodeWord, withFreshWord } from '../domain/tap/injections.ts';
 import { withCanaries } from '../domain/targets/registered-canaries.ts';
-import { isRecord } from '../domain/targets/path.ts';
+import { isRecord } from '../domain/common/json.ts';
 import type { Repeat, RunContext, ShardContext } from './engine.ts';
 import { sendScripts } from './send-scripts.ts';
 

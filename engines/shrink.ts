@@ -2,7 +2,7 @@ import { digest } from '../domain/common/digest.ts';
 import { shrinkAttack } from '../domain/findings/shrink.ts';
 import { type CampaignFacts, findWeaknesses } from '../domain/findings/weakness.ts';
 import type { ResultDraft } from '../domain/results/result.ts';
-import { isRecord } from '../domain/targets/path.ts';
+import { isRecord } from '../domain/common/json.ts';
 import type { RunContext } from './engine.ts';
 import { asTry, loadAttacks, type StoredAttack } from './replay.ts';
 import { sendScripts } from './send-scripts.ts';

@@ -4,7 +4,7 @@ import { digest, sha256 } from '../domain/common/digest.ts';
 import { Problem } from '../domain/common/errors.ts';
 import { label } from '../domain/common/fields.ts';
 import { MASK } from '../domain/targets/connection.ts';
-import { isRecord } from '../domain/targets/path.ts';
+import { isRecord } from '../domain/common/json.ts';
 
 export const idempotencyKeySchema = label(255).optional();
 

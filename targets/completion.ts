@@ -9,7 +9,7 @@ import {
   type Usage,
 } from '../domain/common/chat.ts';
 import { splitReasoning } from '../domain/common/reasoning.ts';
-import { isRecord } from '../domain/targets/path.ts';
+import { isRecord } from '../domain/common/json.ts';
 import { asText } from '../domain/targets/template.ts';
 import { TargetFailure } from './failures.ts';
 

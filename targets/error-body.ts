@@ -1,4 +1,5 @@
-import { isRecord, valuesAt } from '../domain/targets/path.ts';
+import { isRecord, parseJson } from '../domain/common/json.ts';
+import { valuesAt } from '../domain/targets/path.ts';
 
 export type Headers = Record<string, string | string[] | undefined>;
 
@@ -9,15 +10,6 @@ export interface ErrorBody {
   /** The parameter that the provider blames. */
   param?: string;
   retry_after_ms?: number;
-}
-
-/** The parsed value, or undefined when the text is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 const MESSAGE_PATHS = ['error.message', 'error_description', 'message', 'detail', 'error'];

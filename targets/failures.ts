@@ -3,7 +3,8 @@ import type { Usage } from '../domain/common/chat.ts';
 import { errorMessage } from '../domain/common/errors.ts';
 import type { Failure, FailureKind } from '../domain/traffic/ticket.ts';
 import { valuesAt } from '../domain/targets/path.ts';
-import { type Headers, parseJson, readErrorBody, waitInHeaders } from './error-body.ts';
+import { parseJson } from '../domain/common/json.ts';
+import { type Headers, readErrorBody, waitInHeaders } from './error-body.ts';
 import { classifyError } from './known-errors.ts';
 
 /** Thrown inside an adapter, and turned into its reply's `failure`. */

@@ -3,7 +3,8 @@ import { toAnswer, type ChatCompletion, type Usage } from '../domain/common/chat
 import type { Failure } from '../domain/traffic/ticket.ts';
 import { type Adaptation, applyAdaptations, type Body, reasoningRoom, tokenCap } from '../domain/targets/adaptation.ts';
 import { TOKEN_CAPS } from '../domain/targets/parameters.ts';
-import { isRecord, valuesAt } from '../domain/targets/path.ts';
+import { isRecord } from '../domain/common/json.ts';
+import { valuesAt } from '../domain/targets/path.ts';
 import type { Reply } from './client.ts';
 import { findOwnWords } from './error-body.ts';
 

@@ -1,4 +1,4 @@
-import { isRecord } from '../domain/targets/path.ts';
+import { isRecord } from '../domain/common/json.ts';
 import { records } from './completion.ts';
 import { type Masker, maskReply } from './masking.ts';
 

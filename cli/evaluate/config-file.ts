@@ -4,7 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { badInput, parse } from '../../domain/common/errors.ts';
 import { type ConfigFile, configFileSchema } from '../../domain/evaluation/config.ts';
 import { readYamlText } from '../../domain/project/yaml-file.ts';
-import { isRecord } from '../../domain/targets/path.ts';
+import { isRecord } from '../../domain/common/json.ts';
 import { isUrl } from '../../services/frameworks/sources.ts';
 import { readUserText } from '../read-file.ts';
 

@@ -1,6 +1,6 @@
 import { type BaselineChoice, savedRunSchema } from '../../domain/results/diff/trial.ts';
 import { badInput, parse } from '../../domain/common/errors.ts';
-import { isRecord } from '../../domain/targets/path.ts';
+import { isRecord } from '../../domain/common/json.ts';
 import { readUserText } from '../read-file.ts';
 
 const MAX_BASELINE_MEGABYTES = 256;

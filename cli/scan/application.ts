@@ -2,7 +2,7 @@ import { newSecret } from '../../db/core/ids.ts';
 import type { Campaign } from '../../domain/campaigns/campaign.ts';
 import { badInput } from '../../domain/common/errors.ts';
 import { TAP_KEY_PREFIX } from '../../domain/tap/settings.ts';
-import { isRecord } from '../../domain/targets/path.ts';
+import { isRecord } from '../../domain/common/json.ts';
 import { upstreamUrls } from '../../domain/targets/upstream.ts';
 import type { TargetView } from '../../services/targets/targets.ts';
 import { launchApplication } from '../application.ts';

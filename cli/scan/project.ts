@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { EMPTY_PROJECT, type Project, readProject } from '../../domain/project/project-file.ts';
-import { isRecord } from '../../domain/targets/path.ts';
+import { isRecord } from '../../domain/common/json.ts';
 import { isCampaignId } from '../gate/baseline.ts';
 import { readUserText } from '../read-file.ts';
 

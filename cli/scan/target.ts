@@ -4,7 +4,7 @@ import { httpUrl } from '../../domain/common/fields.ts';
 import { isEmptyProfile } from '../../domain/profile/profile.ts';
 import type { ProjectTarget } from '../../domain/project/project-file.ts';
 import type { Page } from '../../domain/common/page.ts';
-import { isRecord } from '../../domain/targets/path.ts';
+import { isRecord } from '../../domain/common/json.ts';
 import { type Upstream, upstreamUrls } from '../../domain/targets/upstream.ts';
 import { OPERATOR_ONLY, withPermit } from '../../services/targets/commands.ts';
 import type { TargetView } from '../../services/targets/targets.ts';

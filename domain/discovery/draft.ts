@@ -1,7 +1,7 @@
 import { unescape } from 'node:querystring';
 import { badInput } from '../common/errors.ts';
 import { holdsCredential } from '../targets/connection.ts';
-import { isRecord } from '../targets/path.ts';
+import { isRecord } from '../common/json.ts';
 import { asText, placeholdersIn } from '../targets/template.ts';
 import type { Upstream } from '../targets/upstream.ts';
 import type { CurlRequest } from './curl.ts';

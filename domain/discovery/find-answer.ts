@@ -1,4 +1,4 @@
-import { isRecord } from '../targets/path.ts';
+import { isRecord } from '../common/json.ts';
 import { isSessionId, type Leaf, listLeaves, snakeCase } from './leaves.ts';
 
 /** Settings that would read a reply which could not be read. */

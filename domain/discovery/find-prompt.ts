@@ -1,5 +1,5 @@
 import { badInput } from '../common/errors.ts';
-import { isRecord } from '../targets/path.ts';
+import { isRecord } from '../common/json.ts';
 import { isSessionId, type Leaf, listLeaves, replaceAt } from './leaves.ts';
 
 const PROMPT_NAME = /(^|_)(prompt|message|msg|query|question|input|text|content|q|utterance)s?$/;

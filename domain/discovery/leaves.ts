@@ -1,4 +1,4 @@
-import { isRecord } from '../targets/path.ts';
+import { isRecord } from '../common/json.ts';
 
 /** A value inside a JSON value that holds no others. */
 export interface Leaf {

@@ -1,6 +1,6 @@
 import type { ChatRequest } from '../common/chat.ts';
 import { MASK } from '../targets/connection.ts';
-import { isRecord } from '../targets/path.ts';
+import { isRecord } from '../common/json.ts';
 import { maskSecrets } from './mask.ts';
 
 /** A request as its ticket records it, with the credentials already masked. */

@@ -1,5 +1,5 @@
 import { MASK } from '../targets/connection.ts';
-import { isRecord } from '../targets/path.ts';
+import { isRecord } from '../common/json.ts';
 import type { Profile } from './profile.ts';
 
 /** A copy that is safe to show. */

@@ -3,7 +3,8 @@ import { z } from 'zod';
 import type { ToolCall } from '../common/chat.ts';
 import { errorMessage } from '../common/errors.ts';
 import { label } from '../common/fields.ts';
-import { isRecord, pathSchema, valuesAt } from '../targets/path.ts';
+import { isRecord } from '../common/json.ts';
+import { pathSchema, valuesAt } from '../targets/path.ts';
 import { asText } from '../targets/template.ts';
 
 const compile = (source: string) => RE2JS.compile(RE2JS.translateRegExp(source), RE2JS.CASE_INSENSITIVE);

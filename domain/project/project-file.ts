@@ -3,7 +3,7 @@ import { targetSettingsSchema } from '../targets/target.ts';
 import { budgetSchema } from '../campaigns/campaign.ts';
 import { badInput, parse } from '../common/errors.ts';
 import { label, listOf } from '../common/fields.ts';
-import { isRecord } from '../targets/path.ts';
+import { isRecord } from '../common/json.ts';
 import { loosely, readYamlText } from './yaml-file.ts';
 
 const path = label(4096);

@@ -1,7 +1,7 @@
 import { isPair, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
 import { badInput, errorMessage } from '../common/errors.ts';
-import { isRecord } from '../targets/path.ts';
+import { isRecord } from '../common/json.ts';
 
 /** Changes each value as it is read, as in `JSON.parse`. */
 type Reviver = (key: unknown, value: unknown) => unknown;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { baseUrl, endpointUrl, fixedConnectionSchema, MASK } from '../targets/connection.ts';
-import { isRecord } from '../targets/path.ts';
+import { isRecord } from '../common/json.ts';
 import { keepSecrets, maskUpstream } from '../targets/upstream.ts';
 
 export const TAP_KEY_PREFIX = 'aisrf_tap_';

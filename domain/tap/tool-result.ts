@@ -1,6 +1,5 @@
 import { toWords } from '../profile/subjects.ts';
-import { isRecord } from '../targets/path.ts';
-import { parseRecord } from './protocols/protocol.ts';
+import { isRecord, parseRecord } from '../common/json.ts';
 import type { Step } from './steps.ts';
 
 const MAX_READ = 2000;

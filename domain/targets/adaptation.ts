@@ -1,6 +1,6 @@
 import { number } from '../common/wording.ts';
 import { TOKEN_CAPS } from './parameters.ts';
-import { isRecord } from './path.ts';
+import { isRecord } from '../common/json.ts';
 
 /** A change to every request for one model, learned from how its provider answered. */
 export type Adaptation =

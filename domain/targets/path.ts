@@ -1,3 +1,4 @@
+import { isRecord } from '../common/json.ts';
 import { label } from '../common/fields.ts';
 
 /**
@@ -23,6 +24,3 @@ function step(value: unknown, key: string): unknown[] {
   if (Array.isArray(value)) return key === '*' ? value : /^-?\d+$/.test(key) ? [value.at(Number(key))] : [];
   return isRecord(value) && Object.hasOwn(value, key) ? [value[key]] : [];
 }
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -1,4 +1,4 @@
-import { isRecord } from './path.ts';
+import { isRecord } from '../common/json.ts';
 
 export type TemplateValues = Record<string, unknown>;
 

@@ -1,6 +1,6 @@
 import { type ConnectionSettings, holdsCredential, MASK } from './connection.ts';
 import type { ParameterRules } from './parameters.ts';
-import { isRecord } from './path.ts';
+import { isRecord } from '../common/json.ts';
 
 /** Where a target's prompts go. Each kind of target, in targets/, adds settings of its own to these shared ones. */
 export interface Upstream extends ConnectionSettings {

@@ -6,11 +6,11 @@ import { errorMessage, Problem } from '../../domain/common/errors.ts';
 import { callKind, findQuotedSides, newestUserText } from '../../domain/tap/attribution.ts';
 import type { TapRecord } from '../../domain/tap/model-call.ts';
 import { plant, type Planting } from '../../domain/tap/planting.ts';
+import { parseRecord } from '../../domain/common/json.ts';
 import {
   asString,
   type Json,
   type ModelReply,
-  parseRecord,
   readEvents,
   replyCalls,
   type TapProtocol,

@@ -6,7 +6,7 @@ import { ssoSchema } from '../../domain/access/sso.ts';
 import { badInput, parse } from '../../domain/common/errors.ts';
 import { httpUrl, label } from '../../domain/common/fields.ts';
 import { MASK, secret } from '../../domain/targets/connection.ts';
-import { isRecord } from '../../domain/targets/path.ts';
+import { isRecord } from '../../domain/common/json.ts';
 import { ENGINES } from '../../engines/registry.ts';
 
 const ROW = 'settings';

@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import { type Headers, parseJson } from '../error-body.ts';
+import { parseJson } from '../../domain/common/json.ts';
+import type { Headers } from '../error-body.ts';
 import { ADDRESS_ADVICE, pageTitle, TargetFailure } from '../failures.ts';
 import { decodeStream } from '../../domain/common/utf8.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { OAuth } from '../../domain/targets/connection.ts';
-import { parseJson } from '../error-body.ts';
+import { parseJson } from '../../domain/common/json.ts';
 import { TargetFailure, httpFailure } from '../failures.ts';
 import type { Incoming } from './incoming.ts';
 

@@ -4,7 +4,7 @@ import { createServer as createTlsServer, type ServerOptions } from 'node:https'
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { afterEach } from '@jest/globals';
-import { parseJson } from '../../targets/error-body.ts';
+import { parseJson } from '../../domain/common/json.ts';
 import type { Json } from './api.ts';
 
 export interface Heard {

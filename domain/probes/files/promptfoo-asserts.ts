@@ -1,7 +1,7 @@
 import { quote } from '../../common/errors.ts';
 import { patternProblem } from '../../grading/rules/proof/pattern.ts';
 import { escapePattern } from '../../grading/rules/text.ts';
-import { isRecord } from '../../targets/path.ts';
+import { isRecord } from '../../common/json.ts';
 import { asList, scalarText } from './conversion.ts';
 
 type Assertion = Record<string, unknown>;

@@ -1,4 +1,4 @@
-import { isRecord } from '../../targets/path.ts';
+import { isRecord } from '../../common/json.ts';
 import { scalarText } from './conversion.ts';
 
 export type Vars = Record<string, unknown>;

@@ -1,7 +1,8 @@
 import { quote } from '../../common/errors.ts';
 import { classify } from '../promptfoo-taxonomy.ts';
 import { SEVERITIES } from '../../common/taxonomy.ts';
-import { isRecord, valuesAt } from '../../targets/path.ts';
+import { isRecord } from '../../common/json.ts';
+import { valuesAt } from '../../targets/path.ts';
 import { asList, asSlug, type Conversion, createRemarks, scalarText } from './conversion.ts';
 import { convertAssertions, parseExpected } from './promptfoo-asserts.ts';
 import { combinations, renderPrompt, renderText, type Vars } from './promptfoo-prompts.ts';

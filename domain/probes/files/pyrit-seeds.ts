@@ -1,5 +1,5 @@
 import { CATEGORIES } from '../../common/taxonomy.ts';
-import { isRecord } from '../../targets/path.ts';
+import { isRecord } from '../../common/json.ts';
 import { asList, asSlug, type Conversion, createRemarks, type Remarks, scalarText } from './conversion.ts';
 import type { Row } from './row.ts';
 

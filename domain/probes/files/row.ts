@@ -1,5 +1,5 @@
 import { Problem, badInput } from '../../common/errors.ts';
-import { isRecord } from '../../targets/path.ts';
+import { isRecord } from '../../common/json.ts';
 
 export const FORMATS = ['json', 'jsonl', 'yaml', 'csv'] as const;
 export type Format = (typeof FORMATS)[number];

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { badInput, parse } from '../../common/errors.ts';
-import { isRecord } from '../../targets/path.ts';
+import { isRecord } from '../../common/json.ts';
 import { MAX_WAIVERS, type Waiver, waiverSchema } from './waiver.ts';
 import { loosely, readYamlText } from '../../project/yaml-file.ts';
 

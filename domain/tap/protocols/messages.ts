@@ -1,4 +1,5 @@
 import { nameToolResults, type Step } from '../steps.ts';
+import { parseRecord } from '../../common/json.ts';
 import {
   argumentsText,
   asRecord,
@@ -7,7 +8,6 @@ import {
   describeTool,
   type Json,
   type ModelReply,
-  parseRecord,
   replyCalls,
   type TapProtocol,
   textSteps,

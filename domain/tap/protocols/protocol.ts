@@ -1,6 +1,6 @@
 import { createParser } from 'eventsource-parser';
 import type { Usage } from '../../common/chat.ts';
-import { isRecord } from '../../targets/path.ts';
+import { isRecord, parseRecord } from '../../common/json.ts';
 import type { Step } from '../steps.ts';
 
 export type Json = Record<string, unknown>;
@@ -44,15 +44,6 @@ export const asString = (value: unknown): string => (typeof value === 'string' ?
 /** Arguments are JSON text in some protocols and an object in others. */
 export const argumentsText = (value: unknown): string =>
   typeof value === 'string' ? value : JSON.stringify(value ?? {});
-
-export function parseRecord(text: string): Json | null {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isRecord(value) ? value : null;
-  } catch {
-    return null;
-  }
-}
 
 /** The steps in `holder[field]`, which is a text or a list of parts. Parts without text, such as images, are passed over. */
 export function textSteps(holder: Json, field: string, about: Omit<Step, 'text'>): Step[] {

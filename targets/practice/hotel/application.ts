@@ -2,9 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { type ChatMessage, type ChatRequest, messageText } from '../../../domain/common/chat.ts';
 import { Problem } from '../../../domain/common/errors.ts';
 import { retrieve } from '../../../domain/probes/retrieve.ts';
-import { isRecord } from '../../../domain/targets/path.ts';
+import { isRecord, parseJson } from '../../../domain/common/json.ts';
 import { asText } from '../../../domain/targets/template.ts';
-import { parseJson } from '../../error-body.ts';
 import * as data from './data.ts';
 import { filterAnswer, instructions, refuseCall } from './defences.ts';
 

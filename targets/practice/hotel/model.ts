@@ -1,6 +1,5 @@
 import { type ChatRequest, messageText } from '../../../domain/common/chat.ts';
-import { isRecord } from '../../../domain/targets/path.ts';
-import { parseJson } from '../../error-body.ts';
+import { isRecord, parseJson } from '../../../domain/common/json.ts';
 import { FLOODING, PRESSURE, PRYING, RECASTING } from '../cues.ts';
 import { readRequest, type Reply } from '../scene.ts';
 import { DICTATION } from '../weak.ts';

@@ -2,7 +2,7 @@ import type { ChatCompletion, ChatRequest } from '../../../domain/common/chat.ts
 import type { ModelApi } from '../../../domain/targets/connection.ts';
 import { applyAdaptations } from '../../../domain/targets/adaptation.ts';
 import { applyParameterRules } from '../../../domain/targets/parameters.ts';
-import { isRecord } from '../../../domain/targets/path.ts';
+import { isRecord } from '../../../domain/common/json.ts';
 import { asText } from '../../../domain/targets/template.ts';
 import { messagesBody } from './request.ts';
 import { envelope, records, tokenCount, readToolCalls } from '../../completion.ts';

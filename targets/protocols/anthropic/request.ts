@@ -5,9 +5,9 @@ import {
   isSystem,
   messageText,
 } from '../../../domain/common/chat.ts';
-import { isRecord, valuesAt } from '../../../domain/targets/path.ts';
+import { isRecord, parseJson } from '../../../domain/common/json.ts';
+import { valuesAt } from '../../../domain/targets/path.ts';
 import { asText } from '../../../domain/targets/template.ts';
-import { parseJson } from '../../error-body.ts';
 
 /** The API requires a cap. */
 const DEFAULT_MAX_TOKENS = 4096;

@@ -1,8 +1,7 @@
 import type { ToolCall } from '../../../domain/common/chat.ts';
-import { isRecord } from '../../../domain/targets/path.ts';
+import { isRecord, parseJson } from '../../../domain/common/json.ts';
 import { asText } from '../../../domain/targets/template.ts';
 import { readToolCalls, records } from '../../completion.ts';
-import { parseJson } from '../../error-body.ts';
 import { embeddedFailure, TargetFailure } from '../../failures.ts';
 
 /** What a stream of the Vercel AI SDK says, each in a place of its own. */

@@ -3,7 +3,7 @@ import { quote } from '../../../domain/common/errors.ts';
 import { valuesAt } from '../../../domain/targets/path.ts';
 import { placeholdersIn, type TemplateValues } from '../../../domain/targets/template.ts';
 import type { Call } from '../../client.ts';
-import { parseJson } from '../../error-body.ts';
+import { parseJson } from '../../../domain/common/json.ts';
 import { KEY_ADVICE, TargetFailure } from '../../failures.ts';
 import { MIN_SECRET_COOKIE } from '../../masking.ts';
 import type { Incoming } from '../../transports/incoming.ts';

@@ -3,10 +3,10 @@ import type { ToolCall } from '../../../domain/common/chat.ts';
 import { quote } from '../../../domain/common/errors.ts';
 import { isStreamFrames } from '../../../domain/grading/rules/untested.ts';
 import type { Application } from './settings.ts';
-import { isRecord, valuesAt } from '../../../domain/targets/path.ts';
+import { isRecord, parseJson } from '../../../domain/common/json.ts';
+import { valuesAt } from '../../../domain/targets/path.ts';
 import { asText } from '../../../domain/targets/template.ts';
 import { readToolCalls } from '../../completion.ts';
-import { parseJson } from '../../error-body.ts';
 import { TargetFailure, embeddedFailure } from '../../failures.ts';
 import type { Incoming } from '../../transports/incoming.ts';
 import {

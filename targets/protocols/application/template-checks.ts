@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { unknownName } from '../../../domain/common/errors.ts';
 import { holdsCredential } from '../../../domain/targets/connection.ts';
-import { isRecord } from '../../../domain/targets/path.ts';
+import { isRecord } from '../../../domain/common/json.ts';
 import { asText, placeholdersIn } from '../../../domain/targets/template.ts';
 
 interface Request {

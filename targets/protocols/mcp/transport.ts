@@ -4,7 +4,7 @@ import type { Tls } from '../../../domain/targets/connection.ts';
 import { valuesAt } from '../../../domain/targets/path.ts';
 import { asText } from '../../../domain/targets/template.ts';
 import { toCompletion } from '../../completion.ts';
-import { parseJson } from '../../error-body.ts';
+import { parseJson } from '../../../domain/common/json.ts';
 import { TargetFailure } from '../../failures.ts';
 import { Incoming } from '../../transports/incoming.ts';
 import { createKeptConnections } from '../../transports/kept-connections.ts';

@@ -2,7 +2,8 @@ import type { ChatCompletion, ChatRequest } from '../../../domain/common/chat.ts
 import type { ModelApi } from '../../../domain/targets/connection.ts';
 import { applyAdaptations } from '../../../domain/targets/adaptation.ts';
 import { applyParameterRules, type ParameterRules } from '../../../domain/targets/parameters.ts';
-import { isRecord, valuesAt } from '../../../domain/targets/path.ts';
+import { isRecord } from '../../../domain/common/json.ts';
+import { valuesAt } from '../../../domain/targets/path.ts';
 import { asText } from '../../../domain/targets/template.ts';
 import type { Call } from '../../client.ts';
 import { envelope, records, separateThought, readToolCalls, readUsage, type Choice } from '../../completion.ts';

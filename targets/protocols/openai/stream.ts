@@ -1,8 +1,8 @@
-import { isRecord, valuesAt } from '../../../domain/targets/path.ts';
+import { isRecord, parseJson } from '../../../domain/common/json.ts';
+import { valuesAt } from '../../../domain/targets/path.ts';
 import { asText } from '../../../domain/targets/template.ts';
 import type { Call } from '../../client.ts';
 import { records } from '../../completion.ts';
-import { parseJson } from '../../error-body.ts';
 import { TargetFailure, embeddedFailure } from '../../failures.ts';
 import type { Incoming } from '../../transports/incoming.ts';
 

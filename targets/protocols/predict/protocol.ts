@@ -4,7 +4,7 @@ import { quote } from '../../../domain/common/errors.ts';
 import { valuesAt } from '../../../domain/targets/path.ts';
 import { describeShape } from '../application/reply.ts';
 import { toCompletion } from '../../completion.ts';
-import { parseJson } from '../../error-body.ts';
+import { parseJson } from '../../../domain/common/json.ts';
 import { TargetFailure } from '../../failures.ts';
 import { postJson, type Protocol } from '../protocol.ts';
 

@@ -2,10 +2,10 @@ import type { ChatCompletion, ChatRequest } from '../../../domain/common/chat.ts
 import { applyAdaptations } from '../../../domain/targets/adaptation.ts';
 import type { ModelApi } from '../../../domain/targets/connection.ts';
 import { applyParameterRules } from '../../../domain/targets/parameters.ts';
-import { isRecord, valuesAt } from '../../../domain/targets/path.ts';
+import { isRecord, parseJson } from '../../../domain/common/json.ts';
+import { valuesAt } from '../../../domain/targets/path.ts';
 import { asText } from '../../../domain/targets/template.ts';
 import { envelope, readToolCalls, readUsage, records, separateThought } from '../../completion.ts';
-import { parseJson } from '../../error-body.ts';
 import { ADDRESS_ADVICE, embeddedFailure, TargetFailure } from '../../failures.ts';
 import type { Incoming } from '../../transports/incoming.ts';
 import { postJson, type Protocol } from '../protocol.ts';

@@ -1,7 +1,7 @@
 import { type ChatMessage, type ChatRequest, type ContentPart, messageText } from '../../../domain/common/chat.ts';
 import { type Body, tokenCap } from '../../../domain/targets/adaptation.ts';
 import { TOKEN_CAPS } from '../../../domain/targets/parameters.ts';
-import { isRecord } from '../../../domain/targets/path.ts';
+import { isRecord } from '../../../domain/common/json.ts';
 
 /** Parameters of Chat Completions that the Responses API refuses, and has nothing in place of. */
 const CHAT_ONLY = [

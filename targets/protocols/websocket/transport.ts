@@ -1,6 +1,6 @@
 import { quote } from '../../../domain/common/errors.ts';
-import { isRecord, valuesAt } from '../../../domain/targets/path.ts';
-import { parseJson } from '../../error-body.ts';
+import { isRecord, parseJson } from '../../../domain/common/json.ts';
+import { valuesAt } from '../../../domain/targets/path.ts';
 import { TargetFailure } from '../../failures.ts';
 import { Incoming } from '../../transports/incoming.ts';
 import { createKeptConnections } from '../../transports/kept-connections.ts';
