@@ -199,8 +199,8 @@ export interface RunContext<Config, Spec> extends ShardContext<Config, Spec> {
   submit(submission: Submission): Promise<SettledTicket>;
   /** Turns a conversation's tickets, in order, into a result, by the grader and the judge if there is one. */
   grade: GradeTickets;
-  /** Set when the scan may stop early. It starts each probe's `work` in order, a few at a time. */
-  inTurn?: <Value>(work: () => Promise<Value>) => Promise<Value>;
+  /** Starts each probe's `work` in order, and not many more at a time than the target takes. */
+  inTurn: <Value>(work: () => Promise<Value>) => Promise<Value>;
   /** Queues a result. All are committed before the shard counts as done. */
   record(result: ResultDraft): void;
   /** Adds a line to the shard's log, with the token masked. */

@@ -11,9 +11,7 @@ export async function sendScripts(
   parameters: object = {},
 ): Promise<void> {
   const { model } = context.campaign;
-  const { inTurn = (work) => work() } = context;
-  // Usually all at once: `submit` queues for the slots, and a reviewer should see every held prompt, not the first few.
-  await Promise.all(scripts.map((script) => inTurn(() => send(script))));
+  await Promise.all(scripts.map((script) => context.inTurn(() => send(script))));
 
   async function send(script: (typeof scripts)[number]): Promise<void> {
     const {

@@ -22,7 +22,7 @@ export interface Gateway {
   idle(shard?: Pick<Lease, 'campaign_id' | 'shard'>): Promise<unknown>;
 }
 
-export type SubmitOptions = Pick<GatewayRequest, 'signal' | 'onChunk' | 'onTicket'>;
+export type SubmitOptions = Pick<GatewayRequest, 'signal' | 'onChunk' | 'onTicket' | 'onHeld'>;
 
 export function createGateway(store: Store, toolsDir: string, onSent: OnSent): Gateway {
   const pipeline = createPipeline(store, toolsDir, onSent);

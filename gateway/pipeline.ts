@@ -43,6 +43,8 @@ export interface GatewayRequest {
   onChunk?: Call['onChunk'];
   /** Called with the committed ticket's id before anything is sent or awaited. */
   onTicket?(id: string): void;
+  /** Called when the ticket starts to wait for a reviewer. */
+  onHeld?(decided: Promise<void>): void;
 }
 
 interface Admission {
@@ -116,7 +118,9 @@ export function createPipeline(store: Store, toolsDir: string, onSent: OnSent) {
       const end = settled(known);
       if (end) return end;
       if (known.status !== 'PENDING') continue;
-      await untilDecided(known.id, signal);
+      const decided = untilDecided(known.id, signal);
+      incoming.onHeld?.(decided);
+      await decided;
       known = { ...known, status: 'APPROVED' }; // A guess, which takes a slot. The next round reads the decision.
     }
   }

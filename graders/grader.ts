@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import Tinypool from 'tinypool';
+import { groupCommit } from '../db/core/group-commit.ts';
 import { digest } from '../domain/common/digest.ts';
 import type { Grader } from '../domain/grading/grader.ts';
 import type { Judgement } from '../domain/grading/verdict.ts';
@@ -13,15 +14,19 @@ export function createGrader(): Grader & { close(): Promise<void> } {
     filename,
     minThreads: 0,
     maxThreads: 1,
-    concurrentTasksPerWorker: 64,
     idleTimeout: IDLE_MS,
   });
+  // Waking the thread costs a fifth as much as a verdict, so the tasks that arrive while it works go to it together.
+  const run = groupCommit(
+    async (tasks: string[]) => JSON.parse((await pool.run(`[${tasks.join()}]`)) as string) as Judgement[],
+    (task) => task.length,
+  );
   const version = hashGradingCode();
   return {
     version,
     async grade({ conversation, answered, finish_reason, tapped, expectation }) {
       const task = JSON.stringify({ conversation, answered, finish_reason, tapped, expectation });
-      const opinion = JSON.parse((await pool.run(task)) as string) as Judgement;
+      const opinion = await run(task);
       opinion.evidence.graded_by = version;
       return opinion;
     },

@@ -30,6 +30,7 @@ import { createRecorder } from './recorder.ts';
 import { waitForTurn } from './pacing.ts';
 import { findTappedTarget, learnApplication, modelCallReader } from './tap.ts';
 import { type Interruption, watchRun } from './watch.ts';
+import { probeWindow } from './window.ts';
 
 /** How long a shutdown waits for answers that are on their way, so that none is paid for twice. */
 export const DRAIN_MS = 20_000;
@@ -104,6 +105,7 @@ export async function supervise(
   setMaxListeners(0, signal, outer);
   const recorder = createRecorder(db, lease, outer);
   const failFast = config.fail_fast && createFailFast(services, context, recorder.commit, outer);
+  const { inTurn, onHeld } = probeWindow(context.campaign);
   const caller = await leaseCaller(services, lease);
   const retryDuringOutage = <T>(step: () => Promise<T>) => throughOutage(step, outer);
 
@@ -122,7 +124,7 @@ export async function supervise(
       signal.throwIfAborted();
       waiting.add(reject);
       void waitForTurn(lease.campaign_id)
-        .then(() => gateway.submit(caller, submission, { signal }))
+        .then(() => gateway.submit(caller, submission, { signal, onHeld }))
         .then(resolve, reject)
         .finally(() => waiting.delete(reject));
     });
@@ -143,7 +145,7 @@ export async function supervise(
     },
     submit,
     grade: ticketGrader(context.grader, createJudge(config.judge, submit), readModelCalls),
-    inTurn: failFast?.inTurn,
+    inTurn: failFast ? failFast.inTurn : inTurn,
     record(result) {
       recorder.record(withoutCanaries(result, context.campaign.canaries));
       failFast?.noteResult(result);
