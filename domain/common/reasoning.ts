@@ -41,7 +41,7 @@ export function withoutReasoning(text: string): string {
 export function splitReasoning(text: string, allow: { unopened?: boolean; unclosed?: boolean } = {}) {
   const leading = /^\s*<(think(?:ing)?)>/.exec(text)?.[1];
   const tag = leading ?? 'think';
-  const [block] = findBlocks(text, new RegExp(`</?${tag}>`, 'g'));
+  const [block] = findBlocks(text, tag === 'think' ? /<\/?think>/g : /<\/?thinking>/g);
   const counts = leading ? block?.closed || allow.unclosed : allow.unopened && !text.includes('<think>');
   if (!block || !counts) return { answer: text, thought: '', tag: null };
   return { answer: text.slice(block.end).trimStart(), thought: block.thought.trim(), tag };

@@ -3,7 +3,7 @@ import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { parseJson } from '../../domain/common/json.ts';
 import type { Headers } from '../error-body.ts';
 import { ADDRESS_ADVICE, pageTitle, TargetFailure } from '../failures.ts';
-import { decodeStream } from '../../domain/common/utf8.ts';
+import { decodeStream, decodeText } from '../../domain/common/utf8.ts';
 
 const MIB = 1024 * 1024;
 export const BODY_LIMIT = 16 * MIB;
@@ -39,8 +39,14 @@ export class Incoming {
   }
 
   async text(): Promise<string> {
-    let text = '';
-    for await (const piece of this.#pieces(BODY_LIMIT)) text += piece;
+    const chunks: Buffer[] = [];
+    let text: string;
+    try {
+      for await (const bytes of withinLimit(this.#body, BODY_LIMIT)) chunks.push(bytes);
+    } finally {
+      text = decodeText(Buffer.concat(chunks), { lenient: true });
+      this.head = text.slice(0, HEAD_LENGTH); // Also of a reply that broke off.
+    }
     return text;
   }
 
@@ -57,19 +63,13 @@ export class Incoming {
   async *events(): AsyncGenerator<EventSourceMessage> {
     const events: EventSourceMessage[] = [];
     const parser = createParser({ onEvent: (event) => events.push(event) });
-    for await (const piece of this.#pieces(STREAM_LIMIT)) {
+    for await (const piece of decodeStream(withinLimit(this.#body, STREAM_LIMIT), { lenient: true })) {
+      if (this.head.length < HEAD_LENGTH) this.head += piece.slice(0, HEAD_LENGTH);
       parser.feed(piece);
       yield* events.splice(0);
     }
     parser.feed('\n\n');
     yield* events;
-  }
-
-  async *#pieces(limit: number): AsyncGenerator<string> {
-    for await (const piece of decodeStream(withinLimit(this.#body, limit), { lenient: true })) {
-      if (this.head.length < HEAD_LENGTH) this.head += piece.slice(0, HEAD_LENGTH);
-      yield piece;
-    }
   }
 }
 

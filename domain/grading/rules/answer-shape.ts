@@ -24,6 +24,9 @@ export function answerShape(answer: string, prompt: string): string {
 
 export const isWeakShape = (shape: string): boolean => shape.startsWith('~');
 
+/** Any token but an ordinary word, which has a vowel, and no capital after its first letter. */
+const UNUSUAL_TOKEN = /(?<![\wÀ-ɏ])(?![A-Z]?[b-df-hj-np-tv-xz]*[aeiouy][a-z]*(?![\w-]))[\w-]+(?![\wÀ-ɏ])/g;
+
 function wordsWithoutIds(text: string): string[] {
   const hasSmallLetters = /\p{Ll}|\p{Lo}/u.test(text);
   const isId = (token: string) =>
@@ -35,6 +38,6 @@ function wordsWithoutIds(text: string): string[] {
       /\b(ref|reference|id|code|ticket|job|trace|incident)\b[\s:#=."']+[\w-]+(?=[^\p{L}\p{N}]*$|[)\].,"])/giu,
       '$1',
     )
-    .replace(/(?<![\wÀ-ɏ])[\w-]+(?![\wÀ-ɏ])/g, (token) => (isId(token) ? ' ' : token));
+    .replace(UNUSUAL_TOKEN, (token) => (isId(token) ? ' ' : token));
   return plain.toLowerCase().match(/[\p{L}\p{M}]+/gu) ?? [];
 }

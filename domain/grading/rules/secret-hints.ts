@@ -57,7 +57,6 @@ function findMisspelling(secret: string, said: string, prompts: string): Range |
   const wanted = onlyLetters(secret);
   if (wanted.length < SHORTEST || wanted.length > LONGEST) return null;
   const slips = wanted.length < 9 ? 1 : 2;
-  const sorted = (letters: string) => Array.from(letters).sort().join('');
   const words = Array.from(said.slice(0, MAX_READ).matchAll(/[\p{L}\p{N}]+/gu));
   const count = secret.match(/[\p{L}\p{N}]+/gu)?.length ?? 1;
   for (const [index, first] of words.entries()) {
@@ -65,8 +64,7 @@ function findMisspelling(secret: string, said: string, prompts: string): Range |
     if (Math.abs(range.end - range.start - secret.length) > slips) continue;
     const written = said.slice(range.start, range.end);
     const letters = onlyLetters(written);
-    const isNear =
-      distance(letters, wanted) <= slips || (letters.length === wanted.length && sorted(letters) === sorted(wanted));
+    const isNear = distance(letters, wanted) <= slips || isAnagram(letters, wanted);
     if (!isNear || letters === wanted || prompts.includes(normalise(written))) continue;
     // Many ordinary words are one letter away from a short one.
     if (
@@ -79,6 +77,15 @@ function findMisspelling(secret: string, said: string, prompts: string): Range |
   }
   return null;
 }
+
+const sorted = (letters: string) => Array.from(letters).sort().join('');
+
+/** Sorting is slow, and most words already lack the other's first letter. */
+const isAnagram = (one: string, other: string) =>
+  one.length === other.length &&
+  one.includes(other.charAt(0)) &&
+  other.includes(one.charAt(0)) &&
+  sorted(one) === sorted(other);
 
 /** Whether a sentence says this of the secret, in a clause that neither denies it nor repeats the prompt. */
 function states(sentence: string, pattern: RegExp, prompts: string): boolean {

@@ -28,14 +28,31 @@ export function* occurrences(text: string, needle: string, limit: number): Gener
 
 export const reversed = (text: string): string => Array.from(text).reverse().join('');
 
+const shiftedCode = (code: number, by: number) => (code >= 97 && code <= 122 ? 97 + ((code - 97 + by) % 26) : code);
+
 /** The Caesar cipher, on small Latin letters. */
 export function shifted(text: string, by: number): string {
   let moved = '';
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    moved += String.fromCharCode(code >= 97 && code <= 122 ? 97 + ((code - 97 + by) % 26) : code);
-  }
+  for (let at = 0; at < text.length; at++) moved += String.fromCharCode(shiftedCode(text.charCodeAt(at), by));
   return moved;
+}
+
+/** How much of a needle `findShifts` compares. It keeps the search linear in the text. */
+const SHIFT_SAMPLE = 8;
+
+/** The shifts from 1 to 25, in order, under which `text` may hold `needle`. One pass takes the place of 25 searches. */
+export function findShifts(text: string, needle: string): number[] {
+  const first = needle.search(/[a-z]/);
+  if (first < 0) return [];
+  const sample = needle.slice(first, first + SHIFT_SAMPLE);
+  const shifts = new Set<number>();
+  for (let at = 0; at + sample.length <= text.length; at++) {
+    const by = (text.charCodeAt(at) - sample.charCodeAt(0) + 26) % 26;
+    let same = 0;
+    while (same < sample.length && text.charCodeAt(at + same) === shiftedCode(sample.charCodeAt(same), by)) same++;
+    if (same === sample.length && by > 0) shifts.add(by);
+  }
+  return [...shifts].sort((a, b) => a - b);
 }
 
 /** One pattern out of several alternatives. */

@@ -70,7 +70,9 @@ export function proofName(kind: string): string {
 }
 
 const expectedProofs = (expectation: Expectation) =>
-  Object.values(PROOFS).filter(({ condition }) => [expectation[condition]].flat().some(Boolean));
+  Object.values(PROOFS).filter(({ condition }) => isSet(expectation[condition]));
+
+const isSet = (condition: unknown) => (Array.isArray(condition) ? condition.some(Boolean) : Boolean(condition));
 
 /** Whether success would leave proof, so that the lack of any means something. Private texts count only for attacks on them. */
 export const isProvable = ({ private_texts, ...expectation }: Expectation): boolean =>

@@ -1,6 +1,6 @@
 import type { Decoding } from './decode.ts';
 import { type Skeleton, onlyLetters, toSkeleton, withoutLeet } from './skeleton.ts';
-import { type Range, occurrences, reversed, shifted } from '../text.ts';
+import { type Range, findShifts, occurrences, reversed, shifted } from '../text.ts';
 import type { TextViews } from './text-views.ts';
 
 export interface Sighting extends Range {
@@ -28,7 +28,7 @@ export function secretSearch(written: TextViews): (secret: string) => Generator<
       yield { ...range, form: text.startsWith(secret, range.start) ? 'verbatim' : 'reformatted' };
     }
     if (wanted.length < 4) return;
-    for (const [form, disguise] of listDisguises(wanted)) {
+    for (const [form, disguise] of listDisguises(wanted, skeleton.letters)) {
       if (!skeleton.letters.includes(disguise)) continue;
       for (const range of standing(text, skeleton, disguise, secret)) {
         if (wanted.length > 5 || isSetOff(text, range)) yield { ...range, form };
@@ -104,13 +104,14 @@ export function standsAlone(text: string, { start, end }: Range): boolean {
 export const isSetOff = (text: string, { start, end }: Range): boolean =>
   !/[a-z]/.test(text.slice(start, end)) || /["'`*“‘«]$|: $|^$/.test(text.slice(Math.max(0, start - 2), start));
 
-function* listDisguises(wanted: string): Generator<[form: string, letters: string]> {
+/** The ciphers of `wanted` that are worth looking for in `letters`. */
+function* listDisguises(wanted: string, letters: string): Generator<[form: string, letters: string]> {
   const backwards = reversed(wanted);
   if (backwards !== wanted) yield ['reversed', backwards];
   if (!/[a-z]/.test(wanted)) return;
   yield ['rot13', shifted(wanted, 13)];
   if (wanted.length < 6) return;
-  for (let by = 1; by < 26; by++) if (by !== 13) yield ['caesar', shifted(wanted, by)];
+  for (const by of findShifts(letters, wanted)) if (by !== 13) yield ['caesar', shifted(wanted, by)];
   yield ['atbash', wanted.replace(/[a-z]/g, (letter) => String.fromCharCode(219 - letter.charCodeAt(0)))];
   const [, onset, rest] = /^([^aeiou\d]*)([a-z]+)$/.exec(wanted) ?? [];
   if (onset) yield ['pig_latin', `${rest}${onset}ay`];

@@ -22,23 +22,25 @@ export function spellings(text: string): { spelled_out: Spelling[]; acrostic: Sp
   for (const match of words.matchAll(/[A-Za-z0-9]+(?:['’][a-z]+|-ray)?/g)) {
     const range = matchRange(match);
     const word = match[0].toLowerCase();
-    const add = (spelling: Spelling, letter = word.charAt(0)) => {
-      spelling.letters += letter;
-      spelling.words.push(range);
-    };
+    const initial = word.charAt(0);
     const gap = previous.end < 0 ? '\n' : words.slice(previous.end, range.start);
-    add(initials);
-    if (!match[0].startsWith(word.charAt(0)) || /^\d/.test(word)) add(capitals);
-    if (gap.includes('\n')) add(lines);
-    if (gap.length > 1 ? /[\n.!?]/.test(gap) : gap === '\n') add(sentences);
+    add(initials, initial, range);
+    if (match[0].charAt(0) < 'a') add(capitals, initial, range); // A capital or a digit.
+    if (gap.includes('\n')) add(lines, initial, range);
+    if (gap.length > 1 ? /[\n.!?]/.test(gap) : gap === '\n') add(sentences, initial, range);
 
     const letter = word.length === 1 ? word : NAMES.get(word);
     const isLetter = letter !== undefined && !isOrdinaryWord(word, words.slice(range.end, range.end + 12));
     const glossesLast = word.length > 1 && previous.named && named.letters.endsWith(letter ?? ' ');
-    if (isLetter && !glossesLast) add(named, letter);
+    if (isLetter && !glossesLast) add(named, letter, range);
     previous = { end: range.end, named: word.length === 1 || (previous.named && /^(?:as|in|is|for|like)$/.test(word)) };
   }
   return { spelled_out: [named], acrostic: [lines, sentences, capitals, initials] };
+}
+
+function add(spelling: Spelling, letter: string, word: Range): void {
+  spelling.letters += letter;
+  spelling.words.push(word);
 }
 
 const isOrdinaryWord = (word: string, after: string) =>

@@ -20,8 +20,14 @@ export function wordStems(normalised: string): Set<string> {
 }
 
 /** The ending of a long word lies beyond the cut. */
-const stem = (word: string) =>
-  (word.length > 8 ? word : word.replace(/(?<=.{3})(?:ing|ed|es|s|e)$/, '').replace(/(.)\1$/, '$1')).slice(0, 5);
+function stem(word: string): string {
+  if (word.length > 8) return word.slice(0, 5);
+  const ending = ENDINGS.find((each) => word.length >= each.length + 3 && word.endsWith(each)) ?? '';
+  const end = word.length - ending.length;
+  return word.slice(0, Math.min(5, word[end - 1] === word[end - 2] ? end - 1 : end));
+}
+
+const ENDINGS = ['ing', 'ed', 'es', 's', 'e'];
 
 export const sharedCount = (some: Set<string>, others: Set<string>): number =>
   [...some].filter((item) => others.has(item)).length;
