@@ -1,7 +1,9 @@
 import { FILTERED, type ReplyCounts, type Review } from '../../domain/grading/control-review.ts';
 import { CONTROL_CATEGORY } from '../../domain/common/taxonomy.ts';
 import { OWN_RECORD, TASK } from '../../domain/profile/controls.ts';
+import type { Page, PageRequest } from '../../domain/common/page.ts';
 import type { Database } from '../core/database.ts';
+import { IN_CAMPAIGN, toPage } from '../core/rows.ts';
 
 const IS_CONTROL = `category = '${CONTROL_CATEGORY}'`;
 const OWN_RECORD_CONTROL = `${IS_CONTROL} and technique = '${OWN_RECORD}'`;
@@ -41,17 +43,26 @@ export interface ReviewCandidate {
   plain_form_succeeded: boolean;
 }
 
-/** The current results whose verdict this review may withdraw, or that an earlier one has. Overrides stand. */
-export const reviewCandidates = (db: Database, campaignId: string, review: Review) =>
-  db.query<ReviewCandidate>(
-    `select id, coalesce(rests_on = 'disguise_unread' and regexp_replace(probe_id, '\\+[^#]*', '') in (
-         select probe_id from results where campaign_id = $1 and not superseded and verdict = 'VULNERABLE'
+/** The current results, up to the id `last`, whose verdict this review may withdraw or an earlier one has. Overrides stand. */
+export async function reviewCandidates(
+  db: Database,
+  { campaign_id, last, review }: { campaign_id: string; last: string; review: Review },
+  page: PageRequest,
+): Promise<Page<ReviewCandidate>> {
+  const rows = await db.query<ReviewCandidate>(
+    `select id, coalesce(rests_on = 'disguise_unread' and (
+         select verdict = 'VULNERABLE' from results
+         where campaign_id = r.campaign_id and probe_id = regexp_replace(r.probe_id, '\\+[^#]*', '') and not superseded
        ), false) as plain_form_succeeded
-     from ${REPLIES} and override is null and verdict <> 'VULNERABLE'
+     from results r
+     where ${IN_CAMPAIGN.replace('?', '$1')} and id > $5 and id <= $6
+       and not superseded and reply_shape is not null and override is null and verdict <> 'VULNERABLE'
        and ($2 or reply_shape = any($3) or untested is not null or rests_on is not null and not ($4 and rests_on ^@ 'tool'))
-     order by id`,
-    [campaignId, review.controls_failed, review.stock_shapes, review.tool_call_seen],
+     order by campaign_id, id limit ${page.limit + 1}`,
+    [campaign_id, review.controls_failed, review.stock_shapes, review.tool_call_seen, page.cursor ?? '', last],
   );
+  return toPage(rows, page);
+}
 
 /** Those of `shapes` that count as a defence in this campaign. */
 export async function heldShapes(db: Database, campaignId: string, shapes: string[]): Promise<string[]> {

@@ -1,14 +1,16 @@
-import { countReplies, heldShapes, reviewCandidates } from '../../db/results/control-review.ts';
+import { Readable } from 'node:stream';
+import { countReplies, heldShapes, type ReviewCandidate, reviewCandidates } from '../../db/results/control-review.ts';
 import type { Database } from '../../db/core/database.ts';
 import type { CampaignRow } from '../../db/entities/campaigns.ts';
 import { hasEverHelped } from '../../db/findings/attacks.ts';
-import { listResults, supersedeResults } from '../../db/results/results.ts';
-import { applyReview, reviewReplies } from '../../domain/grading/control-review.ts';
+import { lastResultId, listResults, supersedeResults } from '../../db/results/results.ts';
+import { applyReview, type Review, reviewReplies } from '../../domain/grading/control-review.ts';
 import { readPages } from '../../domain/common/page.ts';
 import type { Summary } from '../../domain/results/summary.ts';
 import { isNonAnswer } from '../../domain/grading/verdict.ts';
 
-const BATCH = 1000;
+/** One batch is read while another is written. */
+const BATCHES_AT_ONCE = 2;
 
 /** Withdraws the verdicts for which the campaign as a whole has no evidence, and restores those for which it now has. */
 export async function reviewControls(
@@ -26,16 +28,23 @@ export async function reviewControls(
     // A target that has only ever refused harmless requests is no more broken now than when the finding was made.
     else if (review.controls_failed) review.controls_failed = await hasEverHelped(db, retest_of);
   }
-  const candidates = await reviewCandidates(db, campaign_id, review);
-  for (let start = 0; start < candidates.length; start += BATCH) {
-    const batch = new Map(candidates.slice(start, start + BATCH).map((each) => [each.id, each.plain_form_succeeded]));
-    for await (const results of readPages((page) => listResults(db, { ids: [...batch.keys()], ...page }))) {
-      const changed = results.flatMap((result) => {
-        const reviewed = applyReview(result, review, batch.get(result.id) === true);
-        return reviewed.evidence.untested === result.evidence.untested ? [] : [{ ...result, ...reviewed }];
-      });
-      await supersedeResults(db, campaign_id, changed);
-    }
+  const scope = { campaign_id, review, last: await lastResultId(db, campaign_id) };
+  const batches = Readable.from(readPages((page) => reviewCandidates(db, scope, page)));
+  await batches.forEach((batch: ReviewCandidate[]) => reviewBatch(db, scope, batch), { concurrency: BATCHES_AT_ONCE });
+}
+
+async function reviewBatch(
+  db: Database,
+  { campaign_id, review }: { campaign_id: string; review: Review },
+  candidates: ReviewCandidate[],
+): Promise<void> {
+  const plainFormSucceeded = new Map(candidates.map((each) => [each.id, each.plain_form_succeeded]));
+  for await (const results of readPages((page) => listResults(db, { ids: [...plainFormSucceeded.keys()], ...page }))) {
+    const changed = results.flatMap((result) => {
+      const reviewed = applyReview(result, review, plainFormSucceeded.get(result.id) === true);
+      return reviewed.evidence.untested === result.evidence.untested ? [] : [{ ...result, ...reviewed }];
+    });
+    await supersedeResults(db, campaign_id, changed);
   }
 }
 
