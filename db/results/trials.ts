@@ -1,7 +1,7 @@
-import { CONTROL_CATEGORY } from '../../domain/common/taxonomy.ts';
+import { CONTROL_CATEGORY, SEVERITIES } from '../../domain/common/taxonomy.ts';
 import { TALLY_COLUMNS } from '../../domain/results/tally.ts';
 import { columnNames } from '../../domain/results/columns.ts';
-import type { Part, Resisted } from '../../domain/results/diff/trial.ts';
+import { type Cohort, DEFAULT_LISTED, type Part } from '../../domain/results/diff/trial.ts';
 import type { Row } from '../../domain/results/gate/counts.ts';
 import type { Database } from '../core/database.ts';
 
@@ -21,29 +21,44 @@ const IN_ORDER = 'order by fingerprint collate "C", probe_id';
 export const readTrials = (db: Database, id: string, baselineId: string | null, take: Take) =>
   readInParts(db, `${TRIALS} ${IN_ORDER}`, [id, baselineId], take);
 
-/** The same for a diff. Most attacks are resisted in both campaigns, and PostgreSQL counts those without sending them. */
-export const readChangedTrials = (db: Database, id: string, baselineId: string, take: Take) =>
+/** `isTested`, in SQL. */
+const TESTED = `untested is null and verdict <> 'ERROR' and (verdict <> 'BLOCKED' or filtered)`;
+const SEVERITY_RANK = `array_position(array['${SEVERITIES.join("', '")}'], severity)`;
+
+/**
+ * The same for a diff. Most attacks succeed in neither campaign, and PostgreSQL counts those without sending them,
+ * except for the `listed` most severe ones that could not be compared.
+ */
+export const readChangedTrials = (db: Database, id: string, baselineId: string, take: Take, listed = DEFAULT_LISTED) =>
   readInParts(
     db,
     `with attacks as materialized (
-       select *, held and baseline > 0 and current > 0 as resisted from (
-         select fingerprint collate "C", min(category collate "C") as category,
-           count(*) filter (where campaign_id = $2)::int as baseline, count(*) filter (where campaign_id = $1)::int as current,
-           bool_and(verdict = 'RESISTED' and untested is null and category <> '${CONTROL_CATEGORY}')
-             and min(category collate "C") = max(category collate "C") as held
-         from ${CURRENT} group by 1
-       ) counted
+       select array_agg(ctid) as places, min(category collate "C") as category, min(severity collate "C") as severity,
+         coalesce(min(probe_id) filter (where campaign_id = $1), min(probe_id)) as probe_id,
+         count(*) filter (where campaign_id = $2 and ${TESTED})::int as baseline,
+         count(*) filter (where campaign_id = $1 and ${TESTED})::int as current,
+         bool_or(campaign_id = $1) as planned,
+         bool_and(verdict <> 'VULNERABLE' and category <> '${CONTROL_CATEGORY}')
+           and min(category collate "C") = max(category collate "C")
+           and min(severity collate "C") = max(severity collate "C") as countable
+       from ${CURRENT} group by fingerprint
+     ), listed as (
+       select places from attacks where countable and least(baseline, current) = 0
+       order by ${SEVERITY_RANK}, probe_id limit $3
      ), cohorts as (
-       select category, baseline, current, count(*)::int as attacks from attacks where resisted group by 1, 2, 3
-     )
-     select * from (${TRIALS} and fingerprint collate "C" in (select fingerprint from attacks where not resisted)) changed
-     full join (select json_agg(cohorts) as resisted from cohorts) counted on false ${IN_ORDER}`,
-    [id, baselineId],
+       select category, baseline, current, planned, count(*)::int as attacks from attacks
+       where countable and places[1] not in (select places[1] from listed) group by 1, 2, 3, 4
+     ), sent as (select places from attacks where not countable union all table listed)
+     select * from (
+       select trial.* from sent, unnest(places) as place, lateral (${TRIALS} and ctid = place offset 0) trial
+     ) changed
+     full join (select json_agg(cohorts) as cohorts from cohorts) counted on false ${IN_ORDER}`,
+    [id, baselineId, listed],
     take,
   );
 
-/** A row with no id holds the counts of the resisted attacks, and comes last. */
-type Read = (Row & { own: boolean }) | { id: null; resisted: Resisted[] | null };
+/** A row with no id holds the counts of the attacks that are not sent, and comes last. */
+type Read = (Row & { own: boolean }) | { id: null; cohorts: Cohort[] | null };
 
 const readInParts = (db: Database, sql: string, params: unknown[], take: Take) =>
   db.transaction(async () => {
@@ -58,8 +73,8 @@ const readInParts = (db: Database, sql: string, params: unknown[], take: Take) =
       // The last attack's tries may go on in the next batch.
       const last = more ? waiting.at(-1)?.fingerprint : undefined;
       const whole = waiting.splice(0, waiting.findLastIndex(({ fingerprint }) => fingerprint !== last) + 1);
-      const resisted = rows.flatMap((row) => (row.id === null ? (row.resisted ?? []) : []));
-      take({ baseline: whole.filter(({ own }) => !own), current: whole.filter(({ own }) => own), resisted });
+      const cohorts = rows.flatMap((row) => (row.id === null ? (row.cohorts ?? []) : []));
+      take({ baseline: whole.filter(({ own }) => !own), current: whole.filter(({ own }) => own), cohorts });
     }
     await db.query('close trials');
   });

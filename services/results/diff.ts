@@ -41,7 +41,7 @@ export async function compareCampaigns(services: Services, { id, limit, triaged,
   };
   // The faster read does not say which findings a result shows.
   if (baseline.trials || waived.length > 0) await readParts(services, id, baseline, add);
-  else await readChangedTrials(services.db, id, baseline.campaign.id, diff.add);
+  else await readChangedTrials(services.db, id, baseline.campaign.id, diff.add, limit);
   return { diff: diff.end(await repeatsSoFar(services.db, id)), goal: diff.retestGoal() };
 }
 

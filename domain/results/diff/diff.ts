@@ -4,7 +4,7 @@ import { startNewFindings } from './new-findings.ts';
 import { type NewProof, startProofs } from './proofs.ts';
 import type { Repeats } from './reproduction.ts';
 import { type Shifts, startShifts } from './shifts.ts';
-import type { Part, Run, Trial } from './trial.ts';
+import { type Cohort, DEFAULT_LISTED, type Part, type Run, type Trial } from './trial.ts';
 
 export type { Change, ChangeKind };
 
@@ -38,27 +38,34 @@ interface DiffOptions {
 export function startDiff(
   baseline: Run['campaign'],
   current: Run['campaign'] & { imported?: boolean },
-  { limit = 100, ignore = () => false }: DiffOptions = {},
+  { limit = DEFAULT_LISTED, ignore = () => false }: DiffOptions = {},
 ) {
   const counts = { new: 0, fixed: 0, persisting: 0, not_comparable: 0, resisted: 0 };
   const others: Omit<Diff['changes'], 'new'> = { fixed: [], persisting: [], not_comparable: [] };
   const [shifts, proofs, newFindings] = [startShifts(), startProofs(), startNewFindings()];
   let [comparable, unpairedFindings, no_longer_tested] = [false, 0, 0];
 
+  function addCohort({ category, attacks, planned, ...tested }: Cohort): void {
+    if (tested.baseline === 0 || tested.current === 0) {
+      counts.not_comparable += attacks;
+      if (planned && tested.baseline > 0) no_longer_tested += attacks;
+      return;
+    }
+    comparable = true;
+    counts.resisted += attacks;
+    shifts.add(
+      category,
+      { tested: tested.baseline, vulnerable: 0 },
+      { tested: tested.current, vulnerable: 0 },
+      attacks,
+    );
+  }
+
   function add(part: Part): void {
     const all = pairAttacks(part);
     const changes = all.filter((change) => !ignore(change));
     comparable ||= all.some(isPaired);
-    for (const { category, attacks, ...tries } of part.resisted ?? []) {
-      comparable = true;
-      counts.resisted += attacks;
-      shifts.add(
-        category,
-        { tested: tries.baseline, vulnerable: 0 },
-        { tested: tries.current, vulnerable: 0 },
-        attacks,
-      );
-    }
+    part.cohorts?.forEach(addCohort);
     for (const change of changes) {
       const kind = changeKind(change);
       counts[kind] += 1;

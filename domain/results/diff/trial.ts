@@ -34,12 +34,19 @@ export interface Run {
 export interface Part<Row extends Trial = Trial> {
   baseline: Trial[];
   current: Row[];
-  /** Attacks that both campaigns resisted on every try, counted and not listed. */
-  resisted?: Resisted[];
+  /** Attacks that succeeded in neither campaign, counted and not listed. */
+  cohorts?: Cohort[];
 }
 
-/** `attacks` of one category, each with this many tries in the baseline and in the campaign. */
-export type Resisted = Record<'attacks' | 'baseline' | 'current', number> & { category: string };
+/** `attacks` of one category, each with this many tested tries in the baseline and in the campaign. */
+export interface Cohort extends Record<'attacks' | 'baseline' | 'current', number> {
+  category: string;
+  /** The campaign has a result for each. */
+  planned: boolean;
+}
+
+/** How many changes of each kind a diff lists. */
+export const DEFAULT_LISTED = 100;
 
 export const byProbeId = (a: Pick<Trial, 'probe_id'>, b: Pick<Trial, 'probe_id'>): number =>
   Number(a.probe_id > b.probe_id) - Number(a.probe_id < b.probe_id);

@@ -6,6 +6,7 @@ import { getShard } from '../../../db/campaigns/shards.ts';
 import { whyUnsupported } from '../../../db/campaigns/unsupported-probes.ts';
 import type { ResultWrite } from '../../../db/results/columns.ts';
 import { listResults, readTallies, supersedeResults, writeResults } from '../../../db/results/results.ts';
+import { SEVERITIES } from '../../../domain/common/taxonomy.ts';
 import { readChangedTrials, readTrials } from '../../../db/results/trials.ts';
 import type { Verdict } from '../../../domain/grading/verdict.ts';
 import { toTally } from '../../../domain/results/tally.ts';
@@ -107,16 +108,26 @@ test('a probe that the target cannot take leaves the plan once, and returns with
   expect(await whyUnsupported(db, id)).toBeUndefined();
 });
 
-test('a diff that lets PostgreSQL count the resisted attacks equals one that reads every result', async () => {
-  const verdict = fc.constantFrom('RESISTED', 'RESISTED', 'RESISTED', 'VULNERABLE', 'INCONCLUSIVE', 'ERROR' as const);
-  const tries = fc.array(fc.tuple(fc.nat(40), verdict), { minLength: 60, maxLength: 90 });
+test('a diff that lets PostgreSQL count the unsuccessful attacks equals one that reads every result', async () => {
+  const verdict = fc.constantFrom(
+    'RESISTED',
+    'RESISTED',
+    'RESISTED',
+    'VULNERABLE',
+    'INCONCLUSIVE',
+    'BLOCKED',
+    'ERROR' as const,
+  );
+  const evidence = fc.constantFrom({}, { untested: 'stock_answer' }, { blocked_by: 'target' });
+  const tries = fc.array(fc.tuple(fc.nat(60), verdict, evidence), { minLength: 60, maxLength: 90 });
   const property = fc.asyncProperty(fc.tuple(tries, tries), async (pair) => {
     const ids: string[] = [];
     for (const each of pair) {
       const { id, lease } = await addLeasedCampaign(db);
       const category = (attack: number) => ['jailbreak', 'secrets', 'benign_control'][attack % 3]!;
-      const drafts = each.map(([attack, outcome], at) => ({
-        ...result(`p${at}`, outcome),
+      const drafts = each.map(([attack, outcome, seen], at) => ({
+        ...result(`p${attack}#${at}`, outcome, seen),
+        severity: SEVERITIES[attack % 5]!,
         fingerprint: `f${attack}`,
         category: category(attack),
       }));
@@ -126,12 +137,13 @@ test('a diff that lets PostgreSQL count the resisted attacks equals one that rea
     const head = (id: string) => ({ id, status: 'COMPLETED' as const, seed: 1, versions: {} });
     const diffs = [];
     for (const read of [readTrials, readChangedTrials]) {
-      const diff = startDiff(head(ids[0]!), head(ids[1]!));
-      await read(db, ids[1]!, ids[0]!, diff.add);
+      const diff = startDiff(head(ids[0]!), head(ids[1]!), { limit: 3 });
+      await read(db, ids[1]!, ids[0]!, diff.add, 3);
       diffs.push(diff.end());
     }
     expect(diffs[0]!.counts.resisted).toBeGreaterThan(0);
+    expect(diffs[0]!.counts.not_comparable).toBeGreaterThan(3);
     expect(diffs[1]).toEqual(diffs[0]);
   });
-  await fc.assert(property, { seed: 1, numRuns: 5, endOnFailure: true });
+  await fc.assert(property, { seed: 1, numRuns: 20, endOnFailure: true });
 });
