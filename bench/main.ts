@@ -6,7 +6,7 @@ import { machine } from './markdown.ts';
 import { type Bench, createMeter } from './speed/bench.ts';
 import { autoConcurrencyRow, failFastRow, largeAnswersRow } from './speed/economy.ts';
 import { gatewayRow } from './speed/gateway.ts';
-import { growthRow } from './speed/growth.ts';
+import { growthRow, millionRow } from './speed/growth.ts';
 import { cpuTable, type Line, resultTable } from './speed/lines.ts';
 import { startModel } from './speed/model.ts';
 import { installPeers } from './speed/peers.ts';
@@ -20,6 +20,7 @@ const ROWS = {
   tap: tapRow,
   garak: garakRow,
   growth: growthRow,
+  million: millionRow,
   start: startRow,
   'fail-fast': failFastRow,
   'auto-concurrency': autoConcurrencyRow,

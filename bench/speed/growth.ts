@@ -1,5 +1,8 @@
 import { Client, Connection } from '@temporalio/client';
+import { openDatabase } from '../../db/core/database.ts';
+import { readTrials } from '../../db/results/trials.ts';
 import type { Campaign } from '../../domain/campaigns/campaign.ts';
+import { startDiff } from '../../domain/results/diff/diff.ts';
 import { until } from '../../test/support/api.ts';
 import { figure } from '../markdown.ts';
 import { peakMegabytes } from '../processes.ts';
@@ -12,6 +15,7 @@ import { makeProbes, SYSTEM_PROMPT } from './texts.ts';
 const MAX_CORPUS = 200_000;
 /** A round repeats a read for this long, and takes the median. */
 const READING_MS = 500;
+const DIFF = 'a diff';
 
 interface Matrix {
   group_id: string;
@@ -30,12 +34,33 @@ export async function growthRow(bench: Bench): Promise<Line[]> {
   });
   return [
     grown(`Seconds for ${at} probes`, ({ seconds }) => seconds, 11),
+    { work: `The server's peak memory at ${figure(count)}, MB`, ours: small.megabytes, goal: { atMost: 500 } },
     grown(`The server's peak memory at ${at}, MB`, ({ megabytes }) => megabytes, 1.25),
     { work: `Events in the longest workflow history at ${at}`, ours: [large.events], goal: { atMost: 10_000 } },
     grown(`Bytes of database for each probe at ${at}`, ({ bytes }) => [bytes]),
-    ...Object.keys(large.reads).map((name) =>
-      grown(`Milliseconds for ${name} at ${at}`, ({ reads }) => reads[name]!, 3),
-    ),
+    ...Object.entries(large.reads).map(([name, ours]): Line => {
+      const work = `Milliseconds for ${name} at ${at}`;
+      if (name !== DIFF) return grown(work, ({ reads }) => reads[name]!, 3);
+      return { work, ours, baseline: { name: 'pairing every result', values: large.pairing }, goal: { atMost: 1 / 3 } };
+    }),
+  ];
+}
+
+/** One round only, because it takes a quarter of an hour and 7 GB of disk. */
+export async function millionRow(given: Bench): Promise<Line[]> {
+  const bench = { ...given, rounds: 1 };
+  const [few, many] = [bench.sized(20_000), bench.sized(1_000_000)];
+  const [small, large] = [await measureAt(bench, few), await measureAt(bench, many)];
+  const baseline = { name: `at ${figure(few)}`, values: small.megabytes };
+  return [
+    {
+      work: `The server's peak memory at ${figure(many)}, MB`,
+      ours: large.megabytes,
+      baseline,
+      goal: { atMost: 1.25 },
+    },
+    { work: `Seconds for ${figure(many)} probes`, ours: large.seconds },
+    { work: `Events in the longest workflow history at ${figure(many)}`, ours: [large.events] },
   ];
 }
 
@@ -68,7 +93,22 @@ async function measureAt(bench: Bench, count: number) {
     bytes: ((await databaseBytes(stand)) - bytesBefore) / (count * bench.rounds),
     events: await longestHistory(stand),
     reads: await timeReads(bench, stand, matrix, corpus_id),
+    pairing: bench.rounds > 1 ? await timePairing(bench, stand, matrix) : [],
   };
+}
+
+/** The same diff without PostgreSQL's help: every result of both campaigns is read and paired. */
+async function timePairing(bench: Bench, { env }: Stand, { campaigns }: Matrix): Promise<number[]> {
+  await using stack = new AsyncDisposableStack();
+  const db = stack.adopt(await openDatabase(env.DATABASE_URL), (opened) => opened.close());
+  const [current, baseline] = [campaigns[0]!, campaigns.at(-1)!];
+  return eachRound(bench, async () => {
+    const began = performance.now();
+    const diff = startDiff(baseline, current);
+    await readTrials(db, current.id, baseline.id, diff.add);
+    diff.end();
+    return performance.now() - began;
+  });
 }
 
 async function timeReads(bench: Bench, { api, sql }: Stand, { group_id, campaigns }: Matrix, corpus_id: string) {
@@ -86,7 +126,7 @@ async function timeReads(bench: Bench, { api, sql }: Stand, { group_id, campaign
     'the results of a rare verdict': `/api/redteam/campaigns/${id}/results?limit=100&verdict=VULNERABLE`,
     'a page of the review queue': '/api/tickets?status=PENDING&limit=100',
     "a matrix's comparison": `/api/scanners/groups/${group_id}`,
-    ...(id !== other && { 'a diff, probe by probe,': `/api/reports/campaign/${id}/diff?baseline_id=${other}` }),
+    ...(id !== other && { [DIFF]: `/api/reports/campaign/${id}/diff?baseline_id=${other}` }),
   };
   const reads: Record<string, number[]> = {};
   for (const [name, path] of Object.entries(paths)) {
