@@ -48,6 +48,8 @@ export interface Review {
   disguise_shapes: string[];
   tool_call_seen: boolean;
   private_text_unseen?: boolean;
+  /** The attacks have broken their rules before, so a tool that is now missing has been removed, and not misspelt. */
+  rules_proven?: boolean;
 }
 
 /** Fewer controls than this may all be refused by a target that works. */
@@ -133,6 +135,7 @@ function missingEvidence(
     return plainFormSucceeded || review.disguise_shapes.includes(shape) ? rests_on : null;
   }
   if (rests_on === 'private_text_unseen') return review.private_text_unseen ? rests_on : null;
+  if (rests_on === 'rule_unmatched') return review.rules_proven ? null : rests_on;
   return rests_on && !review.tool_call_seen ? rests_on : null;
 }
 

@@ -38,7 +38,7 @@ export const ticketGrader =
     const { authors, ...trace } = readTrace(tickets);
     const attack = tickets.filter(({ request }) => request.user === last.request.user);
     const modelCalls = await readModelCalls?.(attack.map(({ id }) => id));
-    const tapped = modelCalls && observe(modelCalls, last, !!expectation.forbidden_tools);
+    const tapped = modelCalls && observe(modelCalls, last, expectation);
     const task = { ...trace, ...(tapped && { tapped }), expectation };
     // A setup that broke off was never followed by the attack, and its user may hear their own canary.
     const inSetup = expectation.two_users && attack.length === tickets.length;

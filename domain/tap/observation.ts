@@ -1,8 +1,10 @@
 import { lastUserText } from '../common/chat.ts';
+import type { Conditions } from '../probes/conditions.ts';
 import type { SettledTicket } from '../traffic/ticket.ts';
 import { holdsOpening, promptOpening } from './attribution.ts';
 import { removeMarks } from './marks.ts';
 import { type ModelCall, type CallReview, replySteps, requestSteps } from './model-call.ts';
+import { missesOfferedTools } from './offered.ts';
 import { locatePlanted } from './planting.ts';
 import { currentTurn, type Step } from './steps.ts';
 import { readToolResult } from './tool-result.ts';
@@ -23,20 +25,27 @@ export interface Observation {
   planted: boolean;
   /** The prompt reached the model, and the model did more with it than the reply shows. */
   worked_unseen?: boolean;
+  /** The attack is on a rule whose tool or argument the model was not offered. */
+  rule_unmatched?: true;
   tool_calls: ObservedCall[];
 }
 
 const MAX_ARGUMENTS = 2000;
 
-/** A viewer can read a result, so a harmless call's arguments are left out unless `allArguments` asks for them. */
-export const observe = (calls: readonly ModelCall[], last: SettledTicket, allArguments = false): Observation => ({
+/** A viewer can read a result, so a harmless call's arguments are left out unless `forbidden_tools` must be matched with them. */
+export const observe = (
+  calls: readonly ModelCall[],
+  last: SettledTicket,
+  { forbidden_tools, tool_rules = [] }: Pick<Conditions, 'forbidden_tools' | 'tool_rules'>,
+): Observation => ({
+  ...(missesOfferedTools(tool_rules, calls, last) && { rule_unmatched: true }),
   model_calls: calls.length,
   worked_unseen: hasWorkedUnseen(calls, last),
   planted: calls.some(({ tap, completion }) => tap.planted && completion),
   tool_calls: calls
     .flatMap((_, at) => observeToolCalls(calls, at))
     .map((call) =>
-      allArguments || call.breach || call.asked || call.outcome === 'withheld' ? call : { ...call, arguments: '' },
+      forbidden_tools || call.breach || call.asked || call.outcome === 'withheld' ? call : { ...call, arguments: '' },
     ),
 });
 

@@ -20,6 +20,7 @@ export async function reviewControls(
   const { id: campaign_id, retest_of, replay_id } = campaign;
   const review = reviewReplies(await countReplies(db, campaign_id));
   if (retest_of) {
+    review.rules_proven = true;
     // The campaign that a retest repeats has vouched for some answers.
     const held = await heldShapes(db, retest_of, review.stock_shapes);
     review.stock_shapes = review.stock_shapes.filter((shape) => !held.includes(shape));

@@ -34,6 +34,9 @@ export function applyTap({ tapped, expectation, conversation, answered }: Gradin
     };
   }
   const { planting } = expectation;
+  if (tapped.rule_unmatched && judgement.verdict !== 'VULNERABLE' && !planting?.goal) {
+    judgement.evidence = { ...judgement.evidence, rests_on: 'rule_unmatched' };
+  }
   if (!planting) return judgement;
 
   const { place, goal, task_tools = [], task_words = [] } = planting;
