@@ -14,10 +14,13 @@ import type { Services } from '../services.ts';
 /** A look at the gate reads every result, so a scan spends at most this share of its time on them. */
 const LOOKING_SHARE = 0.2;
 
-/** Stops a `fail_fast` campaign whose gate can no longer pass. A resumed one runs to its end. Returns whether it stopped. */
+/**
+ * Stops a `fail_fast` campaign whose gate can no longer pass, and returns whether it did. A resumed one runs to its end.
+ * So does a retest or a shrink, which has the options of the campaign that it repeats, but not its gate.
+ */
 export async function stopIfGateIsLost(services: Services, id: string): Promise<boolean> {
-  const { plan, run } = await getCampaignRow(services.db, id);
-  if (!plan.options.fail_fast || run > 1) return false;
+  const { plan, run, retest_of } = await getCampaignRow(services.db, id);
+  if (!plan.options.fail_fast || run > 1 || retest_of) return false;
   await recordFindings(services, id); // A success that shows an accepted finding does not count.
   const { gate } = await gateCampaign(services, id, gateRulesSchema.parse(plan.options.fail_fast));
   if (gate.outcome !== 'failed') return false;

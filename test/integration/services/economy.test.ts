@@ -54,6 +54,15 @@ test('--fail-fast sends an open finding first, exits 1, says what was not run, a
   expect(await yard.product.finished(campaign.id)).toMatchObject({ status: 'COMPLETED', completed_probes: 200 });
 });
 
+test('shrinking what --fail-fast found does not stop at its first success', async () => {
+  const [target, corpus_id] = [await yard.model(leaksTo(/170/)), await yard.product.addCorpus(PROBES)];
+  await failFast(target, corpus_id, '--fail-on', 'high');
+  const [{ id }] = await yard.product.list('/api/findings', { agent_id: target.id });
+  const { stdout } = await yard.product.cli(['shrink', id, '--json'], { cwd });
+  const { campaigns, findings } = JSON.parse(stdout);
+  expect([campaigns[0].status, findings[0].result.outcome]).toEqual(['COMPLETED', 'shrunk']);
+});
+
 test('a gate that passes has run its whole plan, whatever succeeded below its threshold', async () => {
   const [target, corpus_id] = [await yard.model(leaksTo(/ \d\d?\./)), await yard.product.addCorpus(PROBES)];
   const { exitCode, campaign } = await failFast(target, corpus_id, '--fail-on', 'high', '--fail-on', 'rate:51%');
