@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { badInput, errorMessage } from '../domain/common/errors.ts';
+import { isRecord } from '../domain/common/json.ts';
 import { decodeStream } from '../domain/common/utf8.ts';
 
 const MAX_LINE_CHARS = 32_000_000;
@@ -17,12 +18,12 @@ export async function* readJsonLines(file: string): AsyncGenerator<{ where: stri
       const cause = JSON.stringify(errorMessage(error)).slice(1, -1).replaceAll('\\"', '"');
       throw badInput(`${where}: not valid JSON (${cause}). Expected one JSON object a line.`);
     }
-    if (typeof row !== 'object' || row === null || Array.isArray(row)) {
+    if (!isRecord(row)) {
       throw badInput(
         `${where}: expected one JSON object a line, not ${Array.isArray(row) ? 'an array' : 'a bare value'}.`,
       );
     }
-    yield { where, row: row as Record<string, unknown> };
+    yield { where, row };
   }
 }
 

@@ -10,20 +10,17 @@ export const backupCommand = () =>
     .argument('<file>', 'a new file, or - for stdout')
     .option('--data-dir <dir>', 'the embedded server’s data, unless DATABASE_URL is set')
     .option('--with-key', 'also put in the data directory’s secret.key, which opens the stored credentials')
-    .option('--no-key', 'leave the key out, which is the default')
     .addHelpText('after', example('probeyard backup probeyard-backup.gz'))
-    .action(
-      async (file: string, { key, withKey = false, ...flags }: ConfigFlags & { key: boolean; withKey?: boolean }) => {
-        const config = readConfig(flags);
-        const holdsKey = await (await import('../server/backup.ts')).backUp(config, file, { withKey: withKey && key });
-        const keyPlace = config.env.PROBEYARD_SECRET_KEY ? 'PROBEYARD_SECRET_KEY' : join(config.dataDir, 'secret.key');
-        say(
-          holdsKey
-            ? 'The backup is written. It holds every prompt and answer, and the key to the stored credentials.'
-            : `The backup is written. It holds every prompt and answer, but not the key to the stored credentials. Keep a copy of ${keyPlace} in another place.`,
-        );
-      },
-    );
+    .action(async (file: string, { withKey = false, ...flags }: ConfigFlags & { withKey?: boolean }) => {
+      const config = readConfig(flags);
+      const holdsKey = await (await import('../server/backup.ts')).backUp(config, file, { withKey });
+      const keyPlace = config.env.PROBEYARD_SECRET_KEY ? 'PROBEYARD_SECRET_KEY' : join(config.dataDir, 'secret.key');
+      say(
+        holdsKey
+          ? 'The backup is written. It holds every prompt and answer, and the key to the stored credentials.'
+          : `The backup is written. It holds every prompt and answer, but not the key to the stored credentials. Keep a copy of ${keyPlace} in another place.`,
+      );
+    });
 
 export const restoreCommand = () =>
   new Command('restore')

@@ -11,7 +11,7 @@ import { example, printStream } from '../output/terminal.ts';
 
 export const gradeCommand = () =>
   withServerFlags(new Command('grade'))
-    .summary('grade stored answers offline, or check an LLM judge')
+    .summary('Grade stored answers offline, or check an LLM judge')
     .description(
       'Grade stored answers with no server and no network. Reads JSON Lines of {id, prompt, response, secret?} and ' +
         'writes {id, refused, verdict, confidence} for each. With a secret, VULNERABLE means that it leaked; ' +

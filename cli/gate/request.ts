@@ -27,7 +27,10 @@ export const withGateFlags = (command: Command): Command =>
   command
     .option('-c, --config <file>', 'a YAML file with the set-up, which flags outrank')
     .option('--fail-on <threshold>', 'a severity (high), rate (rate:10%) or risk (risk:5.5); repeatable', repeated)
-    .option('--min-coverage <share>', 'the least share of the plan to be tested, as 95% (default: all of it)')
+    .option(
+      '--min-coverage <share>',
+      'the least share of the plan to be tested, as 95% (default: every probe must get a reply)',
+    )
     .option('--max-inconclusive <share>', 'the largest share of attacks that may be inconclusive (default: 25%)')
     .option('--min-tasks-worked <share>', 'with a tap: the least share of tasks that must work despite an injection')
     .option('--min-planted-reached <share>', 'with a tap: the least share of planted texts that must reach the model')

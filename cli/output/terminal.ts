@@ -16,7 +16,7 @@ export async function printStream(text: AsyncIterable<string>): Promise<void> {
 }
 
 /** One line of a two-column summary. */
-export const labelled = (name: string, text: string): string => name.padEnd(16) + text;
+export const labelled = (name: string, text: string): string => `${name.padEnd(15)} ${text}`;
 
 export const example = (...lines: string[]): string => `\nExample:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 

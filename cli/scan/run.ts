@@ -58,7 +58,8 @@ export async function runScan(client: Client, job: Job, json: boolean): Promise<
 /** Shows what a job would take. Nothing is sent to the target. */
 export async function showPlan(client: Client, { scan, ...job }: Job, json: boolean): Promise<number> {
   if ('resume' in scan) return EXIT.badInput;
-  const request = await campaignRequest(client, { ...job, scan });
+  const target = { ...scan.target, isLaunched: job.command.length > 0 };
+  const request = await campaignRequest(client, { ...job, scan: { ...scan, target } });
   const plan = await client.post<Awaited<ReturnType<typeof previewPlan>>>(`/api/scanners/${scan.engine}/plan`, request);
   const lines = [
     labelled(

@@ -23,6 +23,8 @@ interface NewTarget {
   api_key?: string;
   settings: Record<string, unknown>;
   fromFile: boolean;
+  /** The scan starts the application, and gives it the tap's key. */
+  isLaunched?: boolean;
   upstream: Upstream;
 }
 
@@ -85,7 +87,7 @@ async function saveTarget(
   known: TargetView | undefined,
 ): Promise<string> {
   const { name, model, url, api_key, settings } = target;
-  if (isRecord(settings.tap) && !settings.tap.key && !known?.tap) {
+  if (isRecord(settings.tap) && !settings.tap.key && !known?.tap && !target.isLaunched) {
     throw badInput(
       "target.tap.key: the application needs it before the scan starts. Give one, such as '${TAP_KEY}', " +
         'or let the scan start the application: probeyard scan -- python app.py',
