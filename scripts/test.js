@@ -5,15 +5,15 @@ import { useSupportedNode } from '../bin/lib/node.js';
 import { provisionRuntime } from '../bin/lib/runtime.js';
 import { setUp } from '../bin/lib/set-up.js';
 import { build } from './lib/build.js';
-import { installDependencies } from './lib/dependencies.js';
+import { installAllDependencies } from './lib/dependencies.js';
 import { ROOT } from './lib/files.js';
 
 const paths = process.argv.slice(2).filter((argument) => /(^|\/)test\//.test(argument));
 const runsOnly = (projects) => paths.length > 0 && paths.every((path) => projects.test(path));
 
 await setUp(async () => {
-  const tools = await useSupportedNode();
-  await installDependencies();
+  const tools = await useSupportedNode(installAllDependencies);
+  await installAllDependencies();
   if (!runsOnly(/test\/unit/)) {
     await provisionRuntime(tools);
     await build();

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -36,3 +36,12 @@ export function writeOutput(path, content) {
   writeFileSync(`${target}.new`, content);
   renameSync(`${target}.new`, target);
 }
+
+/** Writes `[path, content]` pairs under dist/, and removes what else those folders hold. */
+export function replaceFolders(folders, outputs) {
+  for (const [path, content] of outputs) writeOutput(path, content);
+  const kept = new Set(outputs.map(([path]) => path));
+  for (const path of filesUnder(folders, DIST)) if (!kept.has(path)) rmSync(join(DIST, path));
+}
+
+export const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));

@@ -1,6 +1,8 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { DIST, ROOT, filesUnder, writeOutput } from './files.js';
+import { DIST, ROOT, filesUnder, replaceFolders, writeOutput } from './files.js';
+import { collectLicences } from './licences.js';
+import { vendorImports } from './vendor.js';
 
 const SERVER = [
   'domain',
@@ -41,13 +43,13 @@ async function transpileServer() {
   const { transform } = await import('esbuild');
   const tsconfigRaw = { compilerOptions: { verbatimModuleSyntax: true } };
   const transpile = async (file) => {
-    const source = readFileSync(join(ROOT, file));
+    const source = readFileSync(join(ROOT, file), 'utf8');
     if (file.endsWith('.json')) return [file, source];
     const { code } = await transform(source, { loader: 'ts', target: 'node24', sourcefile: file, tsconfigRaw });
     return [file.replace(/\.ts$/, '.js'), code.replace(TS_PATH, '$1"$2.js"')];
   };
   const files = filesUnder(SERVER).filter((file) => /(?<!\.d)\.ts$|\.json$/.test(file));
-  replaceFolders(SERVER, await Promise.all(files.map(transpile)));
+  replaceFolders(SERVER, await vendorImports(await Promise.all(files.map(transpile))));
 }
 
 async function bundleWorkflows() {
@@ -60,7 +62,7 @@ async function bundleWorkflows() {
 
 async function bundleDashboard() {
   const { build } = await import('esbuild');
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     absWorkingDir: ROOT,
     entryPoints: { app: 'web/main.tsx' },
     outdir: join(DIST, 'web'),
@@ -70,6 +72,7 @@ async function bundleDashboard() {
     jsx: 'automatic',
     target: 'es2022',
     loader: { '.svg': 'dataurl', '.png': 'dataurl', '.woff2': 'file' },
+    metafile: true,
     write: false,
     logLevel: 'silent',
   });
@@ -78,12 +81,5 @@ async function bundleDashboard() {
     file.replace('web/public/', 'web/'),
     readFileSync(join(ROOT, file)),
   ]);
-  replaceFolders(['web'], [...bundled, ...copied]);
-}
-
-/** Writes `[path, content]` pairs under dist/, and removes what else those folders hold. */
-function replaceFolders(folders, outputs) {
-  for (const [path, content] of outputs) writeOutput(path, content);
-  const kept = new Set(outputs.map(([path]) => path));
-  for (const path of filesUnder(folders, DIST)) if (!kept.has(path)) rmSync(join(DIST, path));
+  replaceFolders(['web'], [...bundled, ...copied, ['web/LICENSES.txt', collectLicences(metafile)]]);
 }
