@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { readConfig } from '../cli/config.ts';
 import { startPostgres } from '../runtime/embedded/postgres.ts';
@@ -32,11 +31,11 @@ export async function startBacking(stack: AsyncDisposableStack, dataDir = stack.
       PROBEYARD_SECRET_KEY: randomBytes(32).toString('hex'),
       PROBEYARD_ADMIN_TOKEN: ADMIN_TOKEN,
     },
-    /** `kill -9`, and after `downMs` a start on the same data and port. */
-    async crash(name: 'postgres' | 'temporal', downMs: number): Promise<void> {
+    /** `kill -9`, and once `outage` has ended, a start on the same data and port. */
+    async crash(name: 'postgres' | 'temporal', outage: Promise<unknown>): Promise<void> {
       const service = name === 'postgres' ? postgres : temporal;
       killWithDescendants(service.pid);
-      await Promise.all([service.stop(), sleep(downMs)]);
+      await Promise.all([service.stop(), outage]);
       const again = { dataDir, toolsDir, port: service.port };
       if (name === 'postgres') postgres = await startPostgres(again);
       else temporal = await startTemporal(again);

@@ -16,8 +16,6 @@ export interface FaultContext {
   dice: Dice;
   /** The processes that are frozen or starting again, and when each will be back. */
   away: Map<ClusterNode, Promise<void>>;
-  /** The campaign of each engine that has been killed. */
-  enginesKilled: string[];
 }
 
 /** Does something to one of the processes that are up. Other faults go on while it is away. */
@@ -56,19 +54,19 @@ export const FAULTS = {
   'kill-worker': (scene) => takeAway(scene, scene.cluster.workers, bounce('SIGKILL')),
   'drain-worker': (scene) => takeAway(scene, scene.cluster.workers, bounce('SIGTERM')),
   'kill-api': (scene) => takeAway(scene, [scene.cluster.server], bounce('SIGKILL')),
-  'kill-postgres': ({ cluster, dice }) => cluster.crash('postgres', dice.pick([0, 0, 3000, 8000, 24_000])!),
-  'kill-temporal': ({ cluster, dice }) => cluster.crash('temporal', dice.pick([0, 0, 3000, 8000, 18_000])!),
+  'kill-postgres': ({ cluster, dice }) => cluster.crash('postgres', sleep(dice.pick([0, 0, 3000, 8000, 24_000]))),
+  'kill-temporal': ({ cluster, dice }) => cluster.crash('temporal', sleep(dice.pick([0, 0, 3000, 8000, 18_000]))),
 
-  'kill-engine': ({ cluster, dice, workload, enginesKilled }) =>
+  'kill-engine': ({ cluster, dice, workload }) =>
     until('an engine to kill', () => {
       const started = cluster.workers.flatMap((worker) => findDescendants(worker.pid()));
       const engine = dice.pick(started.filter(({ command }) => /^\S*(python|node)\S* /.test(command)));
       const id = engine && /\/scans\/(cmp_\w+)/.exec(procFile(engine.pid, 'environ'))?.[1];
       if (!id || !signalProcess(engine.pid, 'SIGKILL')) return false;
-      enginesKilled.push(id);
+      const order = workload.orders.find((each) => each.id === id)!;
+      order.kills = (order.kills ?? 0) + 1;
       // A shard is given up after three failed attempts, and no sooner.
-      if (enginesKilled.filter((killed) => killed === id).length >= 3)
-        workload.excuse(id, /was killed|exited|stopped unexpectedly/);
+      if (order.kills >= 3) workload.excuse(id, /was killed|exited|stopped unexpectedly/);
       return true;
     }),
 

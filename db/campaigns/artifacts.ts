@@ -1,6 +1,7 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import { type Database, lock } from '../core/database.ts';
+import { HELD, type Lease, leaseParams } from './leases.ts';
 
 /** The shard number of files that belong to the whole plan. */
 export const PLAN_SHARD = -1;
@@ -22,6 +23,19 @@ export async function writeArtifact(db: Database, key: ArtifactKey, content: Uin
   });
 }
 
+/** Writes nothing once a later lease has the shard, so that a worker that wakes late cannot replace its successor's report. */
+export function writeAttemptArtifact(
+  db: Database,
+  lease: Lease,
+  name: string,
+  content: Uint8Array | string,
+): Promise<void> {
+  return db.transaction(async () => {
+    const held = await db.query(`select from shards where ${HELD} for share`, leaseParams(lease));
+    if (held.length > 0) await writeArtifact(db, { ...lease, name }, content);
+  });
+}
+
 export async function appendArtifact(db: Database, key: ArtifactKey, content: Uint8Array | string): Promise<void> {
   const bytes = typeof content === 'string' ? Buffer.from(content) : content;
   for (let start = 0; start === 0 || start < bytes.length; start += PART_BYTES) {
@@ -39,8 +53,9 @@ export async function readArtifact(db: Database, key: ArtifactKey): Promise<Buff
   return parts.length === 0 ? null : promisify(gunzip)(Buffer.concat(parts.map((part) => part.gzip)));
 }
 
-export async function deleteArtifact(db: Database, key: ArtifactKey): Promise<void> {
-  await db.query(`delete from artifacts where ${AT}`, toParams(key));
+/** False when there was none. */
+export async function deleteArtifact(db: Database, key: ArtifactKey): Promise<boolean> {
+  return (await db.query(`delete from artifacts where ${AT} returning 1`, toParams(key))).length > 0;
 }
 
 export const listArtifacts = (db: Database, campaignId: string) =>

@@ -58,12 +58,13 @@ export async function matchTickets(services: Services, request: RunRequest & Rep
   const faults = [error, shortfall, unmatched > 0 && `${unmatched} of its rows have no finished ticket.`, graded.fault];
   const fault = faults.filter(Boolean).join('\n');
   const outcome = await db.transaction(async (): Promise<ShardOutcome> => {
+    // Temporal repeats a slow step while the first is still at work. Only one of them may count a failure.
+    if (!(await deleteArtifact(db, parsedAt(request)))) return 'incomplete';
     await writeResults(db, { ...lease, ...(!fault && { replace: 'all' }) }, drafts);
     await assignProbeIds(
       db,
       drafts.map(({ probe_id, ticket_id }) => ({ probe_id, ticket_id: ticket_id as string })),
     );
-    await deleteArtifact(db, parsedAt(request));
     if (tables) await setShardTables(db, lease, tables);
     if (ended === 'stopped') return 'stopped';
     if (graded.held) return parkShard(db, lease, graded.held).then(() => 'waiting' as const);

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findShared, settleShared } from '../../db/campaigns/artifacts.ts';
+import { findShared, settleShared, writeAttemptArtifact } from '../../db/campaigns/artifacts.ts';
 import { endLease, type Lease, renewLease, takeLease } from '../../db/campaigns/leases.ts';
 import { isOutage, throughOutage } from '../../db/core/outage.ts';
 import {
@@ -109,6 +109,10 @@ export async function supervise(
   const caller = await leaseCaller(services, lease);
   const retryDuringOutage = <T>(step: () => Promise<T>) => throughOutage(step, outer);
 
+  // The gateway remembers the token now. Otherwise an outage would fail a tool's first requests, and cost the shard a try.
+  await gateway.authenticate(secret).catch((error: unknown) => {
+    if (!(error instanceof Problem)) throw error; // A lease that is revoked already ends the run in the usual way.
+  });
   const readModelCalls = await modelCallReader(services, lease.campaign_id, outer);
 
   const workDir = join(workingCopy(services, lease.campaign_id), `shard-${lease.shard}-attempt-${lease.epoch}`);
@@ -133,7 +137,7 @@ export async function supervise(
     ...context,
     artifacts: {
       read: (name) => retryDuringOutage(() => context.artifacts.read(name)),
-      write: (name, content) => retryDuringOutage(() => context.artifacts.write(name, content)),
+      write: (name, content) => retryDuringOutage(() => writeAttemptArtifact(db, lease, name, content)),
     },
     signal,
     workDir,

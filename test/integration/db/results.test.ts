@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { startDiff } from '../../../domain/results/diff/diff.ts';
+import { readArtifact, writeAttemptArtifact } from '../../../db/campaigns/artifacts.ts';
 import { takeLease } from '../../../db/campaigns/leases.ts';
 import { getShard } from '../../../db/campaigns/shards.ts';
 import { whyUnsupported } from '../../../db/campaigns/unsupported-probes.ts';
@@ -52,6 +53,13 @@ test('writing the same results again, even at the same time, changes nothing', a
   await Promise.all([write(), write(), write()]);
   expect(await stored(id, true)).toHaveLength(2);
   expect(await counts(id)).toEqual({ RESISTED: 2 });
+});
+
+test("an attempt that has been taken over cannot replace its successor's report", async () => {
+  const { token, lease } = await addLeasedCampaign(db);
+  await writeAttemptArtifact(db, (await takeLease(db, token, 0))!.lease, 'report', 'whole');
+  await writeAttemptArtifact(db, lease, 'report', 'cut short');
+  expect(String(await readArtifact(db, { ...lease, name: 'report' }))).toBe('whole');
 });
 
 test('a new verdict supersedes the old one, which stays in the history and leaves the tallies', async () => {
