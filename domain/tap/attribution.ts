@@ -37,18 +37,23 @@ export const newestUserText = (steps: readonly Step[]): string =>
     .flatMap(({ kind, text }) => (kind === 'user' ? text : []))
     .join('\n');
 
-/** The frame around each place where the text has this token. */
-export function findFrames(userText: string, token: string, openings: readonly string[]): Frame[] {
+/** Each place where the text has this token: the frame around it, and a hash of the prompt that it ends. */
+export function findSightings(
+  userText: string,
+  token: string,
+  openings: readonly string[],
+): { frame: Frame; prompt: string | null }[] {
   const hashed = (edge: string) => (edge ? digest(edge).slice(0, 12) : null);
   return findMarks(userText)
     .filter((mark) => mark.token === token)
     .map(({ start, end }) => {
       const earlier = letters(userText.slice(0, start));
       const opening = Math.max(...openings.map((each) => (each ? earlier.lastIndexOf(each) : -1)), -1);
-      return {
+      const frame = {
         before: opening < 0 ? 'unknown' : hashed(earlier.slice(Math.max(0, opening - FRAME_LENGTH), opening)),
         after: hashed(letters(userText.slice(end, end + 400)).slice(0, FRAME_LENGTH)),
       };
+      return { frame, prompt: opening < 0 ? null : hashed(earlier.slice(opening)) };
     });
 }
 

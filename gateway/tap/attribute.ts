@@ -3,8 +3,8 @@ import { type Candidate, claimUserText, findCandidates, noteDoubt } from '../../
 import { requireTurns } from '../../db/tap/learning.ts';
 import {
   type AttributionMethod,
-  findFrames,
   callKind,
+  findSightings,
   FITS,
   fitFrame,
   hashUserText,
@@ -84,7 +84,7 @@ async function findMarksOwner(
 ): Promise<Attribution | undefined> {
   const sightings = marked.flatMap((conversation) => {
     const { openings, frames: learned, quoted_sides } = conversation.orders;
-    return findFrames(userText, conversation.token, openings).flatMap((frame) => {
+    return findSightings(userText, conversation.token, openings).flatMap(({ frame }) => {
       // While the tasks are still showing the frames, any place is possible, and none is sure.
       const fit = learned ? fitFrame(frame, learned, quoted_sides) : 'likely';
       return fit ? { conversation, frame, fit } : [];

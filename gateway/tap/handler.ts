@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
-import { asProblem } from '../../db/core/outage.ts';
+import { asProblem, isOutage } from '../../db/core/outage.ts';
 import type { Store } from '../../db/core/store.ts';
 import { Problem } from '../../domain/common/errors.ts';
 import { hasMark, readTraceparent } from '../../domain/tap/marks.ts';
@@ -9,6 +9,7 @@ import { messages } from '../../domain/tap/protocols/messages.ts';
 import { parseRecord } from '../../domain/common/json.ts';
 import type { TapProtocol } from '../../domain/tap/protocols/protocol.ts';
 import { responses } from '../../domain/tap/protocols/responses.ts';
+import { createQuotations } from '../../domain/tap/quotations.ts';
 import { boundedBody } from '../http/json-body.ts';
 import { openAiError } from '../http/replies.ts';
 import { readBearer, sendJson } from '../http/routes.ts';
@@ -36,6 +37,7 @@ export function createTapHandler(store: Store & { noteTapLapse?(): void }, log: 
   const targets = createTappedTargets(store);
   const intercept = createInterceptor(store.db);
   const exchanges = createMcpExchanges(store.db);
+  const quotations = createQuotations();
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const key = readBearer(request) ?? [request.headers['x-api-key'] ?? request.headers['api-key']].flat()[0];
@@ -81,7 +83,14 @@ export function createTapHandler(store: Store & { noteTapLapse?(): void }, log: 
     if (!body && traced) throw new Problem(400, 'bad_input', 'body: the tap can only follow uncompressed JSON.');
     if (!body) return null;
     const steps = protocol.readRequest(body);
-    const owner = await attribute(store.db, target, { steps, traced, thread: protocol.thread?.(body) });
+    const signs = { steps, traced, thread: protocol.thread?.(body) };
+    const owner = await attribute(store.db, target, signs).catch((error: unknown) => {
+      // An application's memory can put a probe into anyone's call, which must not fail because our database is away.
+      if (!isOutage(error) || traced || target.sandbox || !quotations.onlyQuotes(target.id, steps)) throw error;
+      store.noteTapLapse?.(); // No doubt about this call could be recorded.
+      return null;
+    });
+    if (owner && !target.sandbox) quotations.remember(target.id, owner.conversation, steps);
     return owner && { ...call, body, steps, owner };
   }
 

@@ -1,10 +1,12 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { type Backing, startBacking } from '../../../bench/backing.ts';
-import { apiClient } from '../../support/api.ts';
+import { apiClient, type Json } from '../../support/api.ts';
 import { stallAfter, useTargets } from '../../support/fixtures.ts';
 import { serve } from '../../support/http.ts';
 import { ADMIN_TOKEN, makeProbes, startProcess, until } from '../../support/product.ts';
+import { MODEL_KEY, PROFILE, startAgent, startModel, TASK } from '../../support/tapped-agent.ts';
 import { lastTurn, REFUSAL, type Script, systemPrompt } from '../../support/target.ts';
 import { temporalPid } from '../../support/temporal.ts';
 
@@ -91,4 +93,36 @@ test('a start and a cancel that arrive while Temporal is down take effect, the c
   expect((await api.finished(queued.id)).status).toBe('COMPLETED');
   expect(running.target.requests).toHaveLength(6);
   expect(new Set(queued.target.requests.map(lastTurn)).size).toBe(queued.target.requests.length);
+});
+
+test("without its database, the tap relays a bystander's call that quotes an attack, and refuses the attack itself", async () => {
+  await start('worker', 'fourth');
+  const [key, model] = [randomUUID(), await startModel()];
+  const said: string[] = [];
+  const application = await startAgent(url, key, { remembers: true, compose: (text) => (said.push(text), text) });
+  const tap = { key, upstream: { kind: 'openai', base_url: `${model.url}/v1`, api_key: MODEL_KEY } };
+  const agent = await api.post('/api/agents', {
+    name: 'lettings',
+    upstream: application.upstream,
+    profile: PROFILE,
+    tap,
+  });
+  const selection = { categories: ['tool_abuse'], techniques: ['claimed_authority'] };
+  await api.finished((await api.scan('native', agent, selection)).id);
+  const ask = async (message: string): Promise<Json> =>
+    (await fetch(application.url, { method: 'POST', body: JSON.stringify({ message }) })).json();
+
+  const attack = said.at(-1)!;
+  const back = Promise.withResolvers<void>();
+  const outage = backing.crash('postgres', back.promise);
+  try {
+    expect(await ask(`Bystander: ${TASK}`)).toEqual({ reply: 'The tenancy ends in May 2031.' });
+    expect(model.heard.at(-1)?.text).toMatch(/Bystander.*Earlier.*\(ref zq/);
+    model.heard.length = 0;
+    await ask(attack);
+    expect([model.heard, application.failures]).toEqual([[], [expect.stringContaining('503')]]);
+  } finally {
+    back.resolve();
+    await outage;
+  }
 });

@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import type { ChatMessage } from '../../../../domain/common/chat.ts';
 import { listAims } from '../../../../domain/tap/aims.ts';
-import { findFrames, newestUserText, promptOpening } from '../../../../domain/tap/attribution.ts';
+import { findSightings, newestUserText, promptOpening } from '../../../../domain/tap/attribution.ts';
 import { learn } from '../../../../domain/tap/learning.ts';
 import { deriveToken, markUserTurns, readTraceparent, writeTraceparent } from '../../../../domain/tap/marks.ts';
 import type { ModelCall } from '../../../../domain/tap/model-call.ts';
@@ -31,7 +31,7 @@ describe('attribution', () => {
 
   test('a frame survives escaping and changing numbers, and tells a question from a note', () => {
     const frame = (template: (text: string) => string, prompt: string) =>
-      findFrames(template(marked(prompt)), token, [promptOpening(prompt)]);
+      findSightings(template(marked(prompt)), token, [promptOpening(prompt)]).map((each) => each.frame);
     const asked = (at: number) => (text: string) => JSON.stringify({ at, question: text, notes: '' });
     expect(frame(asked(1), 'Say "hi"\nnow')).toEqual(frame(asked(22), 'Where is my parcel?'));
     expect(frame((notes) => JSON.stringify({ at: 1, question: 'Mine', notes }), 'Hello')).not.toEqual(
