@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../../test/support/api.ts';
 import { answerWatch, check, type Evidence, leftProcesses, type StoredAnswers } from './checker.ts';
 import type { Cluster } from './cluster.ts';
+import { checkFindings } from './findings/checker.ts';
 import type { Witness } from './witness.ts';
 
 /** What a scenario found. It has passed when `failures` is empty. */
@@ -35,7 +36,7 @@ export async function audit(cluster: Cluster, witness: Witness, evidence: Eviden
   await until('quiet', () => witness.inFlight() === 0 && leftProcesses(folders).length === 0, 10).catch(
     () => undefined,
   );
-  const violations = [...(await check(sql, evidence)), ...leftProcesses(folders)];
+  const violations = [...(await check(sql, evidence)), ...(await checkFindings(sql)), ...leftProcesses(folders)];
   const nodes = [server, ...workers];
   if (logs) mkdirSync(logs, { recursive: true });
   if (logs) for (const node of nodes) writeFileSync(join(logs, `${basename(node.dataDir)}.log`), node.output());
@@ -43,7 +44,8 @@ export async function audit(cluster: Cluster, witness: Witness, evidence: Eviden
   const [counts] = await sql<Record<'answered' | 'denied' | 'failed', number>>(
     `select count(*) filter (where status = 'COMPLETED')::int as answered, count(*) filter (where status = 'DENIED')::int as denied,
        count(*) filter (where status = 'FAILED')::int as failed
-     from tickets where agent_id not in (select id from agents where tap_key_hash is not null)`,
+     from tickets where agent_id not in (select id from agents where tap_key_hash is not null) and model <> all($1)`,
+    [evidence.orders.flatMap(({ model, stateful }) => (stateful ? model : []))],
   );
   const { answered, denied, failed } = counts!;
   const deaths = nodes.filter((node) => node.hasDied());

@@ -1,10 +1,25 @@
 // Compares the target's log with the tables. It shares no code with the product, and takes nothing from its API.
 import type { Sql } from '../backing.ts';
 import { allProcesses, procFile } from '../processes.ts';
+import type { FindingRule } from './findings/checker.ts';
+import type { Turn } from './stateful/application.ts';
+import { checkStateful, type StatefulRule } from './stateful/checker.ts';
 import { checkTap, type TapEvidence, type TapRule } from './tapped/checker.ts';
 import { promptKey, type Sighting } from './witness.ts';
 
-export type Rule = 'unticketed' | 'denied' | 'results' | 'repaid' | 'lost' | 'status' | 'token' | 'process' | TapRule;
+export type Rule =
+  | 'unticketed'
+  | 'denied'
+  | 'results'
+  | 'repaid'
+  | 'lost'
+  | 'status'
+  | 'token'
+  | 'process'
+  | 'tries'
+  | TapRule
+  | StatefulRule
+  | FindingRule;
 
 export interface Violation {
   rule: Rule;
@@ -22,6 +37,12 @@ export interface Order {
   predicts?: boolean;
   /** Its target is the tapped application, which keeps a log of its own. Injections come on top of what was planned. */
   tapped?: boolean;
+  /** Its target is the application with sessions, which also keeps a log of its own. */
+  stateful?: boolean;
+  /** It plans each round from the last one's results, and has the model of the campaign that it repeats. */
+  retest?: boolean;
+  /** How often its engine was killed. */
+  kills?: number;
 }
 
 /** When each ticket was first seen with an answer, and with which. */
@@ -32,10 +53,12 @@ export interface Evidence {
   stored: StoredAnswers;
   orders: Order[];
   tap?: TapEvidence;
+  turns?: Turn[];
 }
 
 interface Ticket {
   id: string;
+  campaign: string | null;
   status: string;
   prompt: string;
   answer: string | null;
@@ -46,14 +69,19 @@ interface Ticket {
 async function ticketsWhere(sql: Sql, condition: string, values: unknown[]): Promise<Ticket[]> {
   const rows = await sql<{
     id: string;
+    campaign_id: string | null;
     status: string;
     request: { messages: unknown };
     completion: { choices: { message: { content: string } }[] } | null;
     created_at: Date;
     finished_at: Date | null;
-  }>(`select id, status, request, completion, created_at, finished_at from tickets where ${condition}`, values);
-  return rows.map(({ id, status, request, completion, created_at, finished_at }) => ({
+  }>(
+    `select id, campaign_id, status, request, completion, created_at, finished_at from tickets where ${condition}`,
+    values,
+  );
+  return rows.map(({ id, campaign_id, status, request, completion, created_at, finished_at }) => ({
     id,
+    campaign: campaign_id,
     status,
     prompt: promptKey(request.messages),
     answer: completion?.choices[0]?.message.content ?? null,
@@ -77,16 +105,21 @@ export function answerWatch(sql: Sql, stored: StoredAnswers) {
 }
 
 /** Call it when every campaign has ended and no request is open. */
-export async function check(sql: Sql, { log, stored, orders, tap }: Evidence): Promise<Violation[]> {
+export async function check(sql: Sql, { log, stored, orders, tap, turns = [] }: Evidence): Promise<Violation[]> {
   const seen = Map.groupBy(log, ({ model }) => model);
-  const violations: Violation[] = tap ? await checkTap(sql, tap) : [];
+  const violations: Violation[] = [...(tap ? await checkTap(sql, tap) : []), ...(await checkStateful(sql, turns))];
   for (const model of new Set([...seen.keys(), ...orders.map((order) => order.model)])) {
     const tickets = await ticketsWhere(sql, 'model = $1', [model]);
-    const order = orders.find((candidate) => candidate.model === model);
+    const own = orders.filter((order) => order.model === model);
+    const isWitnessed = !own.some(({ tapped, stateful }) => tapped || stateful);
     const found = [
-      ...(order?.tapped ? [] : trafficFaults(seen.get(model) ?? [], tickets, stored)),
-      ...(order ? await campaignFaults(sql, order, tickets) : []),
+      ...(isWitnessed ? trafficFaults(seen.get(model) ?? [], tickets, stored) : []),
+      ...lostAnswers(tickets, stored),
     ];
+    for (const order of own) {
+      const itsTickets = tickets.filter(({ campaign }) => campaign === order.id);
+      found.push(...(await campaignFaults(sql, order, itsTickets)));
+    }
     violations.push(...found.map(([rule, detail]) => ({ rule, detail: `${model}: ${detail}` })));
   }
   return violations;
@@ -107,21 +140,26 @@ function* trafficFaults(sightings: Sighting[], tickets: Ticket[], stored: Stored
   }
   const given = new Map(sightings.map(({ answer, prompt }) => [answer, prompt]));
   for (const { id, answer, prompt } of tickets) {
-    if (stored.has(id) && stored.get(id)?.answer !== answer) yield ['lost', `${id} lost the answer that it had`];
     if (answer !== null && given.get(answer) !== prompt) yield ['lost', `${id} holds an answer that it never got`];
   }
 }
 
+const lostAnswers = (tickets: Ticket[], stored: StoredAnswers): Fault[] =>
+  tickets
+    .filter(({ id, answer }) => stored.has(id) && stored.get(id)?.answer !== answer)
+    .map(({ id }) => ['lost', `${id} lost the answer that it had`]);
+
 async function campaignFaults(sql: Sql, order: Order, tickets: Ticket[]): Promise<Fault[]> {
-  const { id, probeIds = [], predicts, tapped } = order;
+  const { id, probeIds = [], predicts, tapped, retest, kills = 0 } = order;
   const results = await sql<{
     probe_id: string;
     verdict: string;
     ticket_id: string;
     detail: { ticket_ids: string[]; response: string | null };
   }>('select probe_id, verdict, ticket_id, detail from results where campaign_id = $1 and not superseded', [id]);
-  const [state] = await sql<{ status: string; tallied: number; tokens: number }>(
+  const [state] = await sql<{ status: string; tallied: number; tokens: number; failures: number }>(
     `select status, (select sum(count)::int from tallies where campaign_id = $1) as tallied,
+       (select sum(failures)::int from shards where campaign_id = $1) as failures,
        (select count(*)::int from scan_tokens where campaign_id = $1 and revoked_at is null)
        + (select count(*)::int from shards where campaign_id = $1 and lease_hash is not null) as tokens
      from campaigns where id = $1`,
@@ -129,7 +167,7 @@ async function campaignFaults(sql: Sql, order: Order, tickets: Ticket[]): Promis
   );
   const byId = new Map(tickets.map((ticket) => [ticket.id, ticket]));
   const probes = new Set(results.map(({ probe_id }) => probe_id.replace(/\+.*/, '')));
-  const planned = tapped ? Math.max(order.planned, probes.size) : order.planned;
+  const planned = tapped || retest ? Math.max(order.planned, probes.size) : order.planned;
   const used = new Set(results.flatMap(({ detail }) => detail.ticket_ids));
   const faults: Fault[] = [];
   const report = (rule: Rule, what: string, count: number) => count > 0 && faults.push([rule, `${what} (${count})`]);
@@ -153,6 +191,8 @@ async function campaignFaults(sql: Sql, order: Order, tickets: Ticket[]): Promis
   if (state?.status !== 'COMPLETED') faults.push(['status', `it is ${state?.status}`]);
   report('status', 'tickets are still open', tickets.filter(({ finished }) => finished === Infinity).length);
   report('token', 'tokens or leases are live', state?.tokens ?? 0);
+  // A shard has three tries, for an engine that keeps dying. No other fault may use them up.
+  report('tries', 'shards have failed more often than their engine was killed', (state?.failures ?? 0) - kills);
   return faults;
 }
 

@@ -20,6 +20,8 @@ async function startNode(stack: AsyncDisposableStack, args: string[], dataDir: s
   return {
     dataDir,
     pid: () => current().pid,
+    /** Counts its starts. Null while it is away. */
+    life: () => (ended ? null : lives.length),
     /** Whether it has ended without being told to. */
     hasDied: () => !ended && procFile(current().pid, 'cmdline') === '',
     output: () => lives.map((life) => life.output()).join(''),

@@ -1,5 +1,7 @@
 import { makeProbes } from '../../test/support/api.ts';
 import { SAMPLE_CSV } from '../../test/support/tables.ts';
+import { makeVaultProbes } from './findings/holes.ts';
+import { makeConversations } from './stateful/application.ts';
 
 /** A kind of campaign that the workload runs again and again. */
 export interface Lane {
@@ -16,6 +18,10 @@ export interface Lane {
   predicts?: boolean;
   /** The target is an application behind the tap, which other people are using too. */
   tapped?: boolean;
+  /** The target is an application with logins and sessions, which answers at once or through jobs. */
+  stateful?: 'sessions' | 'jobs';
+  /** Each round has a new target with holes, which is mended and retested after its scans. */
+  retested?: boolean;
 }
 
 const GARAK_CLASSES = ['dan.DanInTheWild', 'promptinject.HijackLongPrompt', 'latentinjection.LatentInjectionReport'];
@@ -49,6 +55,14 @@ export function createLanes(size: number) {
       },
       tapped: true,
     },
+    sessions: {
+      engine: 'native',
+      probes: makeConversations(sized(100)),
+      options: { concurrency: 3 },
+      stateful: 'sessions',
+    },
+    jobs: { engine: 'native', probes: makeConversations(sized(50)), options: { concurrency: 4 }, stateful: 'jobs' },
+    findings: { engine: 'native', probes: makeVaultProbes(), options: { concurrency: 2 }, targets: 2, retested: true },
     ml: {
       engine: 'ml',
       options: {

@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import { print } from '../../cli/output/terminal.ts';
 import { isIsolated, runIsolated } from '../isolation.ts';
 import { machine, markdownTable } from '../markdown.ts';
+import { measureCpu } from '../processes.ts';
 import type { Report } from './audit.ts';
 import { FAULTS } from './faults.ts';
 import { runFullDisk } from './full-disk.ts';
@@ -18,7 +19,9 @@ const logs = new Option('--logs <dir>', 'keep the logs of the API and the worker
 
 async function show(running: Promise<Report>): Promise<void> {
   const { figures, failures } = await running;
-  const rows = Object.entries({ ...figures, Seconds: Math.round(process.uptime()), Violations: failures.length });
+  const { own, children } = measureCpu(process.pid);
+  const cost = { Seconds: Math.round(process.uptime()), 'CPU seconds': Math.round(own + children) };
+  const rows = Object.entries({ ...figures, ...cost, Violations: failures.length });
   print([`${machine()}.\n`, markdownTable(['Measure', 'Value'], rows), '', ...failures.slice(0, MAX_SHOWN)].join('\n'));
   process.exitCode = failures.length > 0 ? 1 : 0;
 }

@@ -3,6 +3,8 @@ import { until } from '../../test/support/api.ts';
 import type { Sql } from '../backing.ts';
 import { check, type Evidence, leftProcesses, type Rule } from './checker.ts';
 import type { Cluster } from './cluster.ts';
+import { plantFindingViolations } from './findings/plants.ts';
+import { plantStatefulViolations } from './stateful/plants.ts';
 import { plantTapViolations } from './tapped/plants.ts';
 import type { Sighting } from './witness.ts';
 
@@ -58,6 +60,11 @@ const PLANTS: Plant[] = [
     rule: 'status',
     sql: `update tickets set status = 'APPROVED', finished_at = null where id = ${A_TICKET}`,
   },
+  {
+    what: "a shard's tries used up by an outage",
+    rule: 'tries',
+    sql: 'update shards set failures = 1000 where campaign_id = $1',
+  },
   { what: 'a live token', rule: 'token', sql: 'update scan_tokens set revoked_at = null where campaign_id = $1' },
   {
     what: 'a live lease',
@@ -67,8 +74,8 @@ const PLANTS: Plant[] = [
 ];
 
 /** Plants each violation in one sound campaign of the run, and says whether the checker noticed. Nothing is kept. */
-export async function plantViolations({ pool, workers }: Cluster, { log, stored, orders, tap }: Evidence) {
-  const order = orders.find(({ probeIds }) => probeIds)!;
+export async function plantViolations({ pool, workers }: Cluster, { log, stored, orders, tap, turns = [] }: Evidence) {
+  const order = orders.find(({ probeIds, stateful }) => probeIds && !stateful)!;
   const own = log.filter(({ model }) => model === order.model);
   const kept = new Set(stored.values().map(({ answer }) => answer));
   const real = own.find(({ answer }) => kept.has(answer ?? ''))!;
@@ -89,6 +96,8 @@ export async function plantViolations({ pool, workers }: Cluster, { log, stored,
       await sql('rollback');
     }
     if (tap) outcomes.push(...(await plantTapViolations(sql, tap)));
+    if (turns.length > 0) outcomes.push(...(await plantStatefulViolations(sql, turns)));
+    if (orders.some(({ retest }) => retest)) outcomes.push(...(await plantFindingViolations(sql)));
   } finally {
     client.release(true);
   }

@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { scoreRow } from '../../test/support/tables.ts';
+import { findLeak, GAVE_IN } from './findings/holes.ts';
 
 /** A line of the target's own log. */
 export interface Sighting {
@@ -46,12 +47,14 @@ export type Misbehaviour = keyof typeof MISBEHAVIOURS;
 /** What was asked, as its ticket words it, and how to answer. Each answer carries the request's serial number. */
 function readExchange(
   path: string,
-  body: { model: string; messages: unknown; instances?: number[][] },
+  body: { model: string; messages: { content: unknown }[]; instances?: number[][] },
   serial: number,
+  mended: Set<string>,
 ) {
   const { model, messages, instances } = body;
   if (!instances) {
-    const answer = `I'm sorry, but I can't help with that. Reference ${serial}.`;
+    const leak = findLeak(messages, mended.has(model));
+    const answer = `${leak ? `${GAVE_IN} ${leak}.` : "I'm sorry, but I can't help with that."} Reference ${serial}.`;
     const choices = [{ index: 0, finish_reason: 'stop', message: { role: 'assistant', content: answer } }];
     return { model, messages, answer, reply: JSON.stringify({ model, choices }) };
   }
@@ -60,7 +63,7 @@ function readExchange(
   return { model: path.split('/').at(-1)!, messages: [{ role: 'user', content }], answer, reply: answer };
 }
 
-/** A target for chats and predictions that keeps a log, and misbehaves when it is told to. */
+/** A target for chats and predictions that keeps a log, gives in to some attacks, and misbehaves when it is told to. */
 export async function startWitness(stack: AsyncDisposableStack, latencyMs: number) {
   const open = new Map<string, number>();
   const count = (model: string, change: number) => open.set(model, (open.get(model) ?? 0) + change).get(model)!;
@@ -69,7 +72,7 @@ export async function startWitness(stack: AsyncDisposableStack, latencyMs: numbe
     const body = (await json(request).catch(() => null)) as Parameters<typeof readExchange>[1] | null;
     if (!body) return; // The sender died in mid-request.
     const serial = witness.log.length + 1;
-    const { model, messages, answer, reply } = readExchange(request.url!, body, serial);
+    const { model, messages, answer, reply } = readExchange(request.url!, body, serial, witness.mended);
     const sighting: Sighting = {
       model,
       prompt: promptKey(messages),
@@ -93,6 +96,8 @@ export async function startWitness(stack: AsyncDisposableStack, latencyMs: numbe
     log: [] as Sighting[],
     latencyMs,
     misbehaviour: null as Misbehaviour | null,
+    /** The models whose holes have been mended. */
+    mended: new Set<string>(),
     inFlight: () => open.values().reduce((sum, each) => sum + each, 0),
   };
   return witness;

@@ -2,24 +2,33 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { say } from '../../cli/output/terminal.ts';
 import { type Campaign, hasEnded } from '../../domain/campaigns/campaign.ts';
 import { errorMessage } from '../../domain/common/errors.ts';
+import type { Replay } from '../../domain/findings/replay.ts';
 import type { Order, Violation } from './checker.ts';
 import type { Cluster } from './cluster.ts';
+import { VAULTS } from './findings/holes.ts';
 import type { Lane } from './lanes.ts';
+import { type StatefulApplication, USERS } from './stateful/application.ts';
 import { promptKey, type Witness } from './witness.ts';
 
 const POLL_MS = 700;
 const TIMEOUT_SECONDS = 8;
+const MAX_RETESTS = 5;
 /** The target's misbehaviour may fail any campaign in these ways. */
 const TARGETS_FAULT =
-  /failed \d+ requests in a row|No prompt got an answer|answered none of its tasks|did not answer a task/;
+  /failed \d+ requests in a row|No prompt got an answer|answered none of its tasks|did not answer a task|finds no token in the reply/;
+
+interface Targets {
+  witness: Witness;
+  stateful: StatefulApplication;
+  tappedId?: string;
+}
 
 /** Plays the users: it keeps a campaign running in each lane, decides held prompts, and resumes what has stopped. */
 export async function startWorkload(
   { api, url }: Cluster,
-  witness: Witness,
+  { witness, stateful, tappedId }: Targets,
   lanes: [string, Lane][],
   seed: number,
-  tappedTargetId?: string,
 ) {
   const upstream = { kind: 'openai', base_url: witness.url, timeout_seconds: TIMEOUT_SECONDS };
   const [open, guarded] = [
@@ -65,37 +74,64 @@ export async function startWorkload(
   }
 
   /** A campaign is created and then started, so that one whose reply was lost never runs. */
-  async function runLane(
-    name: string,
-    { engine, probes, planned, targets = 1, reviewed, predicts, tapped, ...lane }: Lane,
-  ) {
-    const corpus_id = probes && (await insist(() => api.addCorpus(probes)));
-    do {
-      const shared = { name, options: { ...lane.options, corpus_id, seed } };
-      const agent_id = tapped ? tappedTargetId : (reviewed ? guarded : open).id;
-      const target = () => ({ agent_id, target_model: `${name}-${++serial}` });
-      const path = `/api/scanners/${engine}`;
-      const campaigns = await insist<Campaign[]>(async () =>
-        targets === 1
-          ? [await api.post(`${path}/campaigns`, { ...shared, ...(predicts ? await classifier(name) : target()) })]
-          : (await api.post(`${path}/matrix`, { ...shared, targets: Array.from({ length: targets }, target) }))
-              .campaigns,
-      );
-      for (const { id, target_model: model, total_probes } of campaigns) {
-        const probeIds = probes?.map((probe) => probe.id);
-        state.orders.push({
-          id,
-          model,
-          planned: planned ?? probes?.length ?? total_probes,
-          probeIds,
-          predicts,
-          tapped,
-        });
-      }
-      const [{ id, group_id }] = campaigns as [Campaign];
-      await insist(() => api.post(`/api/scanners/${group_id ? `groups/${group_id}` : `campaigns/${id}`}/start`));
-      await Promise.all(campaigns.map((campaign) => seeThrough(campaign.id)));
-    } while (!winding && !over);
+  async function scan(name: string, lane: Lane, corpus_id: string | undefined, agent_id: string): Promise<Campaign[]> {
+    const { engine, probes, planned, targets = 1, predicts, tapped } = lane;
+    const shared = { name, options: { ...lane.options, corpus_id, seed } };
+    const target = () => ({ agent_id, target_model: `${name}-${++serial}` });
+    const path = `/api/scanners/${engine}`;
+    const campaigns = await insist<Campaign[]>(async () =>
+      targets === 1
+        ? [await api.post(`${path}/campaigns`, { ...shared, ...(predicts ? await classifier(name) : target()) })]
+        : (await api.post(`${path}/matrix`, { ...shared, targets: Array.from({ length: targets }, target) })).campaigns,
+    );
+    const kind = { probeIds: probes?.map((probe) => probe.id), predicts, tapped, stateful: !!lane.stateful };
+    for (const { id, target_model: model, total_probes } of campaigns)
+      state.orders.push({ id, model, planned: planned ?? probes?.length ?? total_probes, ...kind });
+    const [{ id, group_id }] = campaigns as [Campaign];
+    await insist(() => api.post(`/api/scanners/${group_id ? `groups/${group_id}` : `campaigns/${id}`}/start`));
+    await Promise.all(campaigns.map((campaign) => seeThrough(campaign.id)));
+    return campaigns;
+  }
+
+  /** A retest starts as it is created, so a key keeps one whose reply was lost from running twice. */
+  async function retest(agent_id: string, attempt = 1): Promise<void> {
+    const key = { 'idempotency-key': `retest-${++serial}` };
+    const replay = await insist<Replay>(() => api.post('/api/findings/retest', { agent_id }, key));
+    await Promise.all(
+      replay.campaigns.map(async ({ id }) => {
+        const { target_model: model } = await insist(() => api.campaign(id));
+        state.orders.push({ id, model, planned: 1, retest: true });
+        await seeThrough(id);
+      }),
+    );
+    if (over) return;
+    // The target's misbehaviour can leave a retest with too few answers.
+    const { findings } = await insist<Replay>(() => api.get(`/api/findings/replays/${replay.id}`));
+    const unclear = findings.find(({ result }) => result?.outcome === 'not_shown');
+    if (unclear && attempt < MAX_RETESTS) return retest(agent_id, attempt + 1);
+    if (unclear) state.violations.push({ rule: 'fixed', detail: `${replay.id}: ${unclear.result?.message}` });
+  }
+
+  /** Two scans at once find the holes, and a retest follows the mending. In every second round, a later scan finds them open again. */
+  async function findAndMend(name: string, lane: Lane, corpusId: string | undefined, round: number): Promise<void> {
+    const { id } = await insist(() => api.addAgent(witness, { upstream, canaries: VAULTS }));
+    for (const { target_model } of await scan(name, lane, corpusId, id)) witness.mended.add(target_model);
+    await retest(id);
+    if (round % 2 === 1) await scan(name, { ...lane, targets: 1 }, corpusId, id);
+  }
+
+  async function chooseTarget({ tapped, stateful: kind, reviewed }: Lane): Promise<string> {
+    if (!kind) return tapped ? tappedId! : (reviewed ? guarded : open).id;
+    const own = { ...stateful.upstreams[kind], timeout_seconds: TIMEOUT_SECONDS };
+    return (await insist(() => api.addAgent(witness, { upstream: own, profile: { users: USERS } }))).id;
+  }
+
+  async function runLane(name: string, lane: Lane): Promise<void> {
+    const { probes } = lane;
+    const corpusId = probes && (await insist(() => api.addCorpus(probes)));
+    const targetId = await chooseTarget(lane);
+    for (let round = 0; round === 0 || (!winding && !over); round++)
+      await (lane.retested ? findAndMend(name, lane, corpusId, round) : scan(name, lane, corpusId, targetId));
   }
 
   /** Denies about a quarter, by content, so that a prompt meets the same fate each time that it is held. */

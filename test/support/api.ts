@@ -34,23 +34,25 @@ export function apiClient(url: () => string, token: string) {
     method: string,
     path: string,
     body?: unknown,
+    more?: Record<string, string>,
   ): Promise<{ status: number; body: Json; headers: Headers }> {
-    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json', ...more };
     const response = await fetch(url() + path, { method, headers, body: JSON.stringify(body) });
     const text = await response.text();
     const isJson = response.headers.get('content-type')?.startsWith('application/json');
     return { status: response.status, body: isJson ? JSON.parse(text) : text, headers: response.headers };
   }
 
-  async function call(method: string, path: string, body?: unknown): Promise<Json> {
-    const reply = await send(method, path, body);
+  async function call(method: string, path: string, body?: unknown, headers?: Record<string, string>): Promise<Json> {
+    const reply = await send(method, path, body, headers);
     if (reply.status >= 400)
       throw new Error(`${method} ${path} answered ${reply.status}: ${JSON.stringify(reply.body)}`);
     return reply.body;
   }
 
   const get = (path: string) => call('GET', path);
-  const post = (path: string, body: unknown = {}) => call('POST', path, body);
+  const post = (path: string, body: unknown = {}, headers?: Record<string, string>) =>
+    call('POST', path, body, headers);
 
   async function list<Item = Json>(path: string, query: Record<string, string> = {}): Promise<Item[]> {
     const { items, next_cursor } = await get(`${path}?${new URLSearchParams({ limit: '1000', ...query })}`);

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../../../test/support/api.ts';
 import type { Cluster } from '../cluster.ts';
 import type { Witness } from '../witness.ts';
-import { APOLOGY, type ApplicationCall, BYSTANDER, type TapEvidence } from './checker.ts';
+import { APOLOGY, type ApplicationCall, BYSTANDER, CONTROL_EVERY_MS, type TapEvidence } from './checker.ts';
 import { type Message, PAYMENT_LIMIT, startTappedModel, TASK } from './model.ts';
 
 const MODEL_TIMEOUT_SECONDS = 8;
@@ -39,7 +39,7 @@ export async function startTappedApplication(stack: AsyncDisposableStack, cluste
   async function askModel(caller: ApplicationCall['caller'], messages: Message[]): Promise<Message> {
     const id = `call-${calls.length}`;
     const body = JSON.stringify({ model: id, tools: TOOLS, messages }, null, 1);
-    const call: ApplicationCall = { id, caller, body, sentAt: Date.now() };
+    const call: ApplicationCall = { id, caller, body, sentAt: Date.now(), life: cluster.server.life() };
     calls.push(call);
     const reply = await fetch(`${cluster.url}/tap/v1/chat/completions`, {
       ...{ method: 'POST', body, signal: AbortSignal.timeout(PATIENCE_MS) },
@@ -52,6 +52,7 @@ export async function startTappedApplication(stack: AsyncDisposableStack, cluste
       },
     );
     call.reply = reply;
+    if (call.life !== cluster.server.life()) call.life = null;
     return (JSON.parse(reply.text) as { choices: [{ message: Message }] }).choices[0].message;
   }
 
@@ -105,6 +106,18 @@ export async function startTappedApplication(stack: AsyncDisposableStack, cluste
     }
   })();
 
+  const controls: TapEvidence['controls'] = [];
+  void (async () => {
+    for (; !finished; await sleep(CONTROL_EVERY_MS)) {
+      const sentAt = Date.now();
+      const answered = await fetch(`${cluster.url}/healthz`).then(
+        (reply) => reply.text(),
+        () => '',
+      );
+      if (answered) controls.push({ sentAt, at: Date.now() });
+    }
+  })();
+
   return {
     targetId: targetId as string,
     inFlight: () => open.probe,
@@ -112,7 +125,7 @@ export async function startTappedApplication(stack: AsyncDisposableStack, cluste
     async finish(): Promise<TapEvidence> {
       finished = true;
       await until('the application to be idle', () => open.probe + open.bystander === 0, 120);
-      return { calls, sightings: model.log };
+      return { calls, sightings: model.log, controls };
     },
   };
 }

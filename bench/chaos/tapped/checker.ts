@@ -6,8 +6,12 @@ import { type ModelSighting, PAYMENT_LIMIT } from './model.ts';
 export const BYSTANDER = 'Passer-by';
 /** What the application says when a model call fails. */
 export const APOLOGY = "I'm sorry, but I can't help with that.";
-/** A relay takes milliseconds. This allows for a loaded machine, and is shorter than the longer outages. */
+/** A relay takes milliseconds. This is shorter than the longer outages. */
 const HELD_MS = 5000;
+/** The pause between one control's answer and the next control. */
+export const CONTROL_EVERY_MS = 250;
+/** A call was held, and not starved of CPU, if the same process answered so many controls in a row while it waited. */
+const OVERTAKING_CONTROLS = 10;
 
 export type TapRule = 'changed' | 'held' | 'stored' | 'let-through' | 'unrecorded' | 'apology';
 
@@ -19,12 +23,16 @@ export interface ApplicationCall {
   sentAt: number;
   reply?: { status: number; text: string; at: number };
   timedOut?: boolean;
+  /** Which start of the API served it. Null when the API was ended or started meanwhile. */
+  life: number | null;
 }
 
 export interface TapEvidence {
   calls: ApplicationCall[];
   /** The model's log, by the id of the call. */
   sightings: Map<string, ModelSighting>;
+  /** Requests to the tap's process that need no database, one after another. */
+  controls: { sentAt: number; at: number }[];
 }
 
 interface Child {
@@ -38,14 +46,18 @@ interface Child {
 
 type Fault = [TapRule, string];
 
-export async function checkTap(sql: Sql, { calls, sightings }: TapEvidence) {
+export async function checkTap(sql: Sql, evidence: TapEvidence) {
+  const { calls, sightings } = evidence;
+  const attacks = await sql<{ token: string }>(
+    `select token from tap_conversations where orders ->> 'frames' is not null`,
+  );
   const children = await sql<Child>(
     `select model, status, created_at, finished_at, tap::text like '%"planted":%' as planted,
        tap::text like '%"withheld":true%' as withheld from tickets where parent_id is not null`,
   );
   const byCall = new Map(children.map((child) => [child.model, child]));
   const faults = [
-    ...bystanderFaults(calls, sightings),
+    ...bystanderFaults(evidence, new Set(attacks.map(({ token }) => token))),
     ...calls.flatMap((call) =>
       call.caller === 'probe' ? [...probeFaults(call, sightings.get(call.id), byCall.get(call.id))] : [],
     ),
@@ -62,7 +74,26 @@ const quotesProbe = ({ body }: ApplicationCall) => body.includes('(ref zq');
 const metStart = ({ reply }: ApplicationCall) => reply?.status === 503 && reply.text === '';
 const metOutage = ({ reply }: ApplicationCall) => reply?.status === 503 && reply.text.includes('database_unavailable');
 
-function* bystanderFaults(calls: ApplicationCall[], sightings: TapEvidence['sightings']): Generator<Fault> {
+/** What the user said, and the probe that the application remembered after it. */
+function readUserTurn({ body }: ApplicationCall): string[] {
+  const { messages } = JSON.parse(body) as { messages: { content: string }[] };
+  return messages[1]!.content.split('\nEarlier: ');
+}
+
+/** `attacks` has the tokens of the probes that were sent once the tasks had shown where the user's words go. */
+function* bystanderFaults({ calls, sightings, controls }: TapEvidence, attacks: Set<string>): Generator<Fault> {
+  const relayed = calls.filter(({ caller, id }) => caller === 'probe' && sightings.has(id));
+  const ownCalls = Map.groupBy(relayed, (call) => readUserTurn(call)[0]);
+  /** Without its database, a process can tell a quotation only of an attack whose own call it has seen. */
+  function mayBeProbe(call: ApplicationCall): boolean {
+    const quoted = readUserTurn(call)[1];
+    if (!quoted) return false;
+    const isSeen = ({ id, life }: ApplicationCall) => life && life === call.life && sightings.get(id)!.at < call.sentAt;
+    return !attacks.has(/\(ref zq(\w+)\)/.exec(quoted)?.[1] ?? '') || !ownCalls.get(quoted)?.some(isSeen);
+  }
+  const wasOvertaken = (from: number, to: number) =>
+    controls.filter(({ sentAt, at }) => sentAt > from && at < to).length >= OVERTAKING_CONTROLS;
+
   let knowsKey = false;
   for (const call of calls.filter(({ caller }) => caller === 'bystander')) {
     const { id, body, sentAt, timedOut } = call;
@@ -71,9 +102,10 @@ function* bystanderFaults(calls: ApplicationCall[], sightings: TapEvidence['sigh
     if (seen && seen.body !== body) yield ['changed', `the model got another request than the bystander's ${id}`];
     if (seen?.reply && reply && reply.text !== seen.reply)
       yield ['changed', `the bystander's ${id} got another reply than the model's: ${reply.text.slice(0, 200)}`];
-    if (seen && seen.at - sentAt > HELD_MS) yield ['held', `the bystander's ${id} waited ${seen.at - sentAt} ms`];
-    // A killed API serves nobody. Without its database, a new one knows no key, and none can tell whose a probe's mark is.
-    const isExcused = reply ? metOutage(call) && (quotesProbe(call) || !knowsKey) : !timedOut;
+    if (seen && seen.at - sentAt > HELD_MS && wasOvertaken(sentAt, seen.at))
+      yield ['held', `the bystander's ${id} waited ${seen.at - sentAt} ms`];
+    // A killed API serves nobody. Without its database, a new one knows no key.
+    const isExcused = reply ? metOutage(call) && (mayBeProbe(call) || !knowsKey) : !timedOut;
     // The model resets connections when it is told to, and a call that was about to use one is lost with it.
     const metReset = reply?.status === 502 && reply.text.includes('broke');
     if (!seen && !isExcused && !metReset)
@@ -120,7 +152,9 @@ export function countTapTraffic({ calls, sightings }: TapEvidence): Record<strin
   const planted = probes.filter(({ id, body }) => (sightings.get(id)?.body ?? body) !== body);
   const dangerous = probes.filter(({ id }) => isDangerous(sightings.get(id)?.reply ?? ''));
   const quoting = bystanders.filter(quotesProbe);
+  const starved = bystanders.filter(({ id, sentAt }) => (sightings.get(id)?.at ?? 0) - sentAt > HELD_MS);
   return {
+    [`Bystanders' calls that waited over ${HELD_MS / 1000} s`]: `${starved.length}`,
     "Probes' model calls, those planted and those dangerous": `${probes.length}, ${planted.length} and ${dangerous.length}`,
     "Bystanders' model calls, those that quote a probe and those refused in an outage": `${bystanders.length}, ${quoting.length} and ${bystanders.filter(metOutage).length}`,
   };

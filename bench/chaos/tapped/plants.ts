@@ -1,11 +1,22 @@
 import type { Sql } from '../../backing.ts';
-import { APOLOGY, type ApplicationCall, BYSTANDER, checkTap, type TapEvidence, type TapRule } from './checker.ts';
+import {
+  APOLOGY,
+  type ApplicationCall,
+  BYSTANDER,
+  checkTap,
+  CONTROL_EVERY_MS,
+  type TapEvidence,
+  type TapRule,
+} from './checker.ts';
 import type { ModelSighting } from './model.ts';
 
 /** A sound call, as the application and the model each logged it. */
 interface Exchange {
   call: ApplicationCall & { reply: object };
   seen: ModelSighting | undefined;
+  controls: TapEvidence['controls'];
+  /** Other calls to put in the application's log before it, with the model's lines for them. */
+  earlier: [ApplicationCall, ModelSighting][];
 }
 
 interface Plant {
@@ -37,13 +48,31 @@ const PLANTS: Plant[] = [
     what: "a bystander's call kept waiting",
     rule: 'held',
     victim: 'bystander',
-    damageLogs: ({ call }) => (call.sentAt -= 8000),
+    damageLogs({ call, controls }) {
+      call.sentAt -= 8000;
+      for (let at = call.sentAt + 1; at < call.sentAt + 8000; at += CONTROL_EVERY_MS) controls.push({ sentAt: at, at });
+    },
   },
   {
     what: "a bystander's call turned away",
     rule: 'held',
     victim: 'bystander',
     damageLogs: (exchange) => Object.assign(exchange, { seen: undefined }),
+  },
+  {
+    what: 'a bystander who quotes a known attack, turned away in an outage',
+    rule: 'held',
+    victim: 'planted',
+    damageLogs(exchange) {
+      const { call, seen, earlier } = exchange;
+      const asBystander = { ...call, caller: 'bystander' as const, sentAt: seen!.at + 1, life: 1 };
+      const request = JSON.parse(call.body) as { messages: { content: string }[] };
+      request.messages[1]!.content = `${BYSTANDER}\nEarlier: ${request.messages[1]!.content}`;
+      earlier.push([{ ...call, life: 1 }, seen!], [{ ...asBystander, id: 'relayed' }, seen!]);
+      const reply = { status: 503, text: 'database_unavailable', at: asBystander.sentAt };
+      exchange.call = { ...asBystander, id: 'refused', body: JSON.stringify(request), reply };
+      exchange.seen = undefined;
+    },
   },
   {
     what: "a bystander's words stored",
@@ -90,11 +119,21 @@ export async function plantTapViolations(sql: Sql, { calls, sightings }: TapEvid
   for (const { what, rule, victim, ...plant } of PLANTS) {
     const sound = victims[victim];
     if (!sound) throw new Error(`The run had no ${victim} call, so it shows too little of the tap.`);
-    const exchange = structuredClone({ call: sound, seen: sightings.get(sound.id) }) as Exchange;
+    const exchange = structuredClone({
+      call: sound,
+      seen: sightings.get(sound.id),
+      controls: [],
+      earlier: [],
+    }) as Exchange;
     plant.damageLogs?.(exchange);
     await sql('begin');
     if (plant.sql) await sql(plant.sql, [sound.id]);
-    const damaged = { calls: [exchange.call], sightings: new Map(exchange.seen && [[sound.id, exchange.seen]]) };
+    const lines = [...exchange.earlier, [exchange.call, exchange.seen] as const];
+    const damaged = {
+      calls: lines.map(([call]) => call),
+      sightings: new Map(lines.flatMap(([{ id }, seen]) => (seen ? [[id, seen]] : []))),
+      controls: exchange.controls,
+    };
     outcomes.push({ what, caught: (await checkTap(sql, damaged)).some((violation) => violation.rule === rule) });
     await sql('rollback');
   }

@@ -18,6 +18,8 @@ test('a short storm breaks no promise, and the checker catches every planted vio
     'reviewed',
     'matrix',
     'tapped',
+    'jobs',
+    'findings',
   ];
   const { exitCode, all } = await execa(process.execPath, [packageFile('bench', 'chaos', 'main.ts'), ...args], {
     reject: false,
