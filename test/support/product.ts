@@ -15,7 +15,7 @@ const LAUNCHER = packageFile('bin', 'probeyard.js');
 type Env = Record<string, string | undefined>;
 
 /** Nothing of the developer's own set-up reaches a test. */
-const environment = (env: Env): Env => ({
+export const environment = (env: Env): Env => ({
   ...Object.fromEntries(
     Object.entries(process.env).filter(
       ([name]) => !/^(DATABASE_URL|NODE_OPTIONS|TEMPORAL_|PROBEYARD_(?!TOOLS_DIR))/.test(name),
