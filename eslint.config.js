@@ -16,7 +16,10 @@ const DIRECTIONS = {
   worker: { values: [...CORE, 'workflows'] },
   api: { values: [...CORE, 'workflows'] },
   cli: { values: [...CORE, 'workflows', 'worker', 'api'] },
-  web: { values: ['domain/common/wording.ts'], types: ['api/contract'] },
+  web: {
+    values: ['domain/common/chat.ts', 'domain/common/json.ts', 'domain/common/wording.ts'],
+    types: ['api/contract'],
+  },
 };
 
 const QUERIES_IN_DB = 'Queries belong in db/.';

@@ -1,11 +1,12 @@
 import { useState } from 'react';
+import { isRecord } from '../../domain/common/json.ts';
 import { json, words } from '../text/format.ts';
 import { Fold } from '../ui/layout.tsx';
 import { Within } from './field-errors.tsx';
 import { fileEncoding, FileField } from './file-field.tsx';
 import { Check, type Choice, Field, Input, type Labelled, Select } from './form.tsx';
 import { Picker, type Pickable } from './picker.tsx';
-import { isValues, type Schema, type Values, withField, withoutNull } from './schema.ts';
+import { readWordOrJson, type Schema, type Values, withField, withoutNull } from './schema.ts';
 import { NamedSecrets, SecretField } from './secret-fields.tsx';
 
 const SECRET = /(api_key|client_secret|passphrase|^key)$/;
@@ -61,7 +62,7 @@ interface FieldProps {
 function SchemaField({ name, schema, advice, required, value, onChange }: FieldProps) {
   const { choices, placeholder, ...said } = advice[name] ?? {};
   const labelled = { field: name, label: words(name), hint: schema.description?.replaceAll('`', ''), ...said };
-  const fallback = isValues(schema.default) || schema.default == null ? '' : String(schema.default);
+  const fallback = isRecord(schema.default) || schema.default == null ? '' : String(schema.default);
 
   const encoding = fileEncoding(schema);
   if (encoding) return <FileField {...labelled} encoding={encoding} onChange={onChange} />;
@@ -75,7 +76,7 @@ function SchemaField({ name, schema, advice, required, value, onChange }: FieldP
     return (
       <Fold title={labelled.label}>
         <Within path={name}>
-          <SchemaFields schema={schema} values={isValues(value) ? value : {}} onChange={keep} />
+          <SchemaFields schema={schema} values={isRecord(value) ? value : {}} onChange={keep} />
         </Within>
       </Fold>
     );
@@ -132,7 +133,7 @@ function SchemaField({ name, schema, advice, required, value, onChange }: FieldP
   return (
     <Parsed
       {...labelled}
-      placeholder={placeholder ?? 'JSON'}
+      placeholder={placeholder ?? (fallback || 'JSON')}
       initial={json(value)}
       read={schema.anyOf ? readWordOrJson : JSON.parse}
       onChange={onChange}
@@ -141,9 +142,6 @@ function SchemaField({ name, schema, advice, required, value, onChange }: FieldP
 }
 
 export const readLines = (text: string) => text.split('\n').flatMap((line) => line.trim() || []);
-
-/** A plain word needs no quotes. */
-const readWordOrJson = (text: string): unknown => (/^\s*[\w-]+\s*$/.test(text) ? text.trim() : JSON.parse(text));
 
 interface ParsedProps extends Labelled {
   initial: string;

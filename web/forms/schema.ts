@@ -1,3 +1,5 @@
+import { isRecord, parseJson } from '../../domain/common/json.ts';
+
 /** The part of JSON Schema that the server's option and settings schemas use. */
 export interface Schema {
   type?: string | string[];
@@ -15,14 +17,16 @@ export interface Schema {
 
 export type Values = Record<string, unknown>;
 
-export const isValues = (value: unknown): value is Values =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 /** A field that may also be null is edited as the field itself. */
-export function withoutNull({ anyOf, ...schema }: Schema): Schema {
+export function withoutNull(schema: Schema): Schema {
+  const { anyOf, ...rest } = schema;
   const [only, ...others] = anyOf?.filter(({ type }) => type !== 'null') ?? [];
-  return only && others.length === 0 ? { ...only, ...schema } : schema;
+  return only && others.length === 0 ? { ...only, ...rest } : schema;
 }
+
+/** Reads a field of several types. A plain word needs no quotes, unless it is JSON, as `8` and `true` are. */
+export const readWordOrJson = (text: string): unknown =>
+  /^\s*[\w-]+\s*$/.test(text) ? (parseJson(text) ?? text.trim()) : JSON.parse(text);
 
 /** Sets one field. `undefined` removes it, so that the server's default applies. */
 export const withField = (values: Values, name: string, value: unknown): Values =>
@@ -36,6 +40,6 @@ export const mergePatch = (before: Values, after: Values): Values =>
   Object.fromEntries(
     changedFields(before, after).map((name) => {
       const [old, next] = [before[name], after[name]];
-      return [name, isValues(old) && isValues(next) ? mergePatch(old, next) : (next ?? null)];
+      return [name, isRecord(old) && isRecord(next) ? mergePatch(old, next) : (next ?? null)];
     }),
   );

@@ -1,4 +1,5 @@
 import type { ChatMessage, Span } from '../../api/contract/index.ts';
+import { messageText } from '../../domain/common/chat.ts';
 import { words } from './format.ts';
 import { Untrusted } from './untrusted.tsx';
 
@@ -48,7 +49,3 @@ export function Conversation({ messages, answered = [], span, forbidden }: Props
     </ol>
   );
 }
-
-/** Parts join without a separator, as they do where a span's offsets are counted. */
-const messageText = ({ content }: ChatMessage): string =>
-  typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('');

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { mergePatch } from '../../../web/forms/schema.ts';
+import { mergePatch, readWordOrJson, withoutNull } from '../../../web/forms/schema.ts';
 import { secondsLeft, withSample } from '../../../web/pages/campaign/time-left.ts';
 import { percent } from '../../../web/text/format.ts';
 import { splitInvisible } from '../../../web/text/invisible.ts';
@@ -58,4 +58,10 @@ test('a settings patch holds only what changed, and null for what was emptied', 
   const before = { key: '********', days: 30, engines: { a: { on: true, runs: 1 }, b: { on: true } } };
   const after = { key: '********', engines: { a: { on: false, runs: 1 }, b: { on: true } } };
   expect(mergePatch(before, after)).toEqual({ days: null, engines: { a: { on: false } } });
+});
+
+test('a field that takes a number or a word reads both without quotes', () => {
+  const concurrency = { anyOf: [{ type: 'integer' }, { const: 'auto' }] };
+  expect(withoutNull(concurrency)).toEqual(concurrency);
+  expect(['auto\n', '8', 'false', '"8"'].map(readWordOrJson)).toEqual(['auto', 8, false, '8']);
 });

@@ -1,10 +1,11 @@
 import { Zap } from 'lucide-react';
+import { isRecord } from '../../../domain/common/json.ts';
 import { useTargetChoices, useEngines, useGet } from '../../api/queries.ts';
 import type { CatalogueEntry, Corpus, Engine, Page } from '../../../api/contract/index.ts';
 import { Within } from '../../forms/field-errors.tsx';
 import type { Pickable } from '../../forms/picker.tsx';
 import { type Advice, SchemaFields } from '../../forms/schema-fields.tsx';
-import { isValues, type Schema, type Values } from '../../forms/schema.ts';
+import type { Schema, Values } from '../../forms/schema.ts';
 import { moment, plural, words } from '../../text/format.ts';
 import { Card, Fold } from '../../ui/layout.tsx';
 import { Loaded } from '../../ui/states.tsx';
@@ -145,7 +146,7 @@ function useAdvice(engine: string, values: Values): Advice {
 
 /** What a garak class needs beyond the target. */
 function describeNeeds(needs: unknown): string | undefined {
-  const { impossible, attacker, download, full_install } = isValues(needs) ? needs : {};
+  const { impossible, attacker, download, full_install } = isRecord(needs) ? needs : {};
   if (impossible) return 'cannot run';
   const wanted = [attacker && 'an attacker', download && 'downloads', full_install && 'the full install'].filter(
     Boolean,

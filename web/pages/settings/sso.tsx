@@ -1,7 +1,8 @@
+import { isRecord } from '../../../domain/common/json.ts';
 import { Within } from '../../forms/field-errors.tsx';
 import { Check } from '../../forms/form.tsx';
 import { type Advice, SchemaFields } from '../../forms/schema-fields.tsx';
-import { isValues, type Schema, type Values } from '../../forms/schema.ts';
+import type { Schema, Values } from '../../forms/schema.ts';
 import { Card } from '../../ui/layout.tsx';
 
 const ADVICE: Advice = {
@@ -23,10 +24,10 @@ export function SsoFields({ schema, value, onChange }: Props) {
     >
       <Check
         label="Offer single sign-on"
-        checked={isValues(value)}
+        checked={isRecord(value)}
         onChange={(on) => onChange(on ? { dashboard_url: location.origin } : undefined)}
       />
-      {isValues(value) && (
+      {isRecord(value) && (
         <Within path="sso">
           <p>
             Register this redirect address with the provider:{' '}

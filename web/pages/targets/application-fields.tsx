@@ -1,7 +1,8 @@
+import { isRecord } from '../../../domain/common/json.ts';
 import { Within } from '../../forms/field-errors.tsx';
 import { Check } from '../../forms/form.tsx';
 import { type Advice, SchemaFields } from '../../forms/schema-fields.tsx';
-import { isValues, type Schema, type Values, withField } from '../../forms/schema.ts';
+import { type Schema, type Values, withField } from '../../forms/schema.ts';
 
 const LOGIN: Advice = {
   url: { label: 'Login URL', placeholder: 'https://app.example.com/login' },
@@ -55,8 +56,8 @@ export function ApplicationFields({ schema, values, onChange }: Props) {
     return (
       group && (
         <div key={name} className="stack">
-          <Check {...labelled} checked={isValues(value)} onChange={(on) => set(on ? initial : undefined)} />
-          {isValues(value) && (
+          <Check {...labelled} checked={isRecord(value)} onChange={(on) => set(on ? initial : undefined)} />
+          {isRecord(value) && (
             <div className="group">
               <Within path={name}>
                 <SchemaFields

@@ -1,12 +1,13 @@
 import { useState } from 'react';
 import { useNavigate, useParams } from 'react-router';
+import { isRecord } from '../../../domain/common/json.ts';
 import { FormError, patch, path, post } from '../../api/client.ts';
 import { useGet, useTargets } from '../../api/queries.ts';
 import type { Discovery, Target } from '../../../api/contract/index.ts';
 import { Within } from '../../forms/field-errors.tsx';
 import { Check, Form, Select } from '../../forms/form.tsx';
 import { type Advice, SchemaFields } from '../../forms/schema-fields.tsx';
-import { changedFields, isValues, type Schema, type Values } from '../../forms/schema.ts';
+import { changedFields, type Schema, type Values } from '../../forms/schema.ts';
 import { MASK } from '../../forms/secret-fields.tsx';
 import { SecretDialog } from '../../ui/dialog.tsx';
 import { Card, Fold, Screen } from '../../ui/layout.tsx';
@@ -92,15 +93,15 @@ function toChange(target: Target, values: Values, { properties = {} }: Schema): 
   const change = Object.fromEntries(changedFields(target, values).map((name) => [name, values[name] ?? emptied(name)]));
   if (values.canary_count === 0 && target.canary_count > 0) change.canaries ??= [];
   delete change.canary_count;
-  if (isValues(change.tap) && isValues(change.tap.upstream)) {
+  if (isRecord(change.tap) && isRecord(change.tap.upstream)) {
     const upstream = { api_key: null, secret_headers: null, ...change.tap.upstream };
     change.tap = { key: null, ...change.tap, upstream };
   }
-  if (!isValues(change.upstream)) return change;
+  if (!isRecord(change.upstream)) return change;
   const { tls, oauth } = change.upstream;
   const groups = {
-    tls: isValues(tls) ? { key: null, passphrase: null, ...tls } : undefined,
-    oauth: isValues(oauth) ? { client_secret: null, ...oauth } : undefined,
+    tls: isRecord(tls) ? { key: null, passphrase: null, ...tls } : undefined,
+    oauth: isRecord(oauth) ? { client_secret: null, ...oauth } : undefined,
   };
   return { ...change, upstream: { api_key: null, secret_headers: null, secrets: null, ...change.upstream, ...groups } };
 }

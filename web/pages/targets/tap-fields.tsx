@@ -1,7 +1,8 @@
+import { isRecord } from '../../../domain/common/json.ts';
 import { Within } from '../../forms/field-errors.tsx';
 import { Check, Select } from '../../forms/form.tsx';
 import { SchemaFields } from '../../forms/schema-fields.tsx';
-import { isValues, type Schema, type Values, withoutNull } from '../../forms/schema.ts';
+import { type Schema, type Values, withoutNull } from '../../forms/schema.ts';
 import { Card, Fold } from '../../ui/layout.tsx';
 import { changeKind } from './change-kind.ts';
 
@@ -32,8 +33,8 @@ interface Props {
 }
 
 export function TapFields({ schema, value, onChange }: Props) {
-  const tap = isValues(value) ? value : null;
-  const upstream = isValues(tap?.upstream) ? tap.upstream : {};
+  const tap = isRecord(value) ? value : null;
+  const upstream = isRecord(tap?.upstream) ? tap.upstream : {};
   const isMcp = upstream.kind === 'mcp';
   const tapSchema = withoutNull(schema);
   const kinds = tapSchema.properties?.upstream?.oneOf ?? [];
