@@ -39,7 +39,8 @@ export const CAMPAIGN_TOOLS = [
   }),
   tool({
     name: 'get_campaign',
-    description: "Read a campaign's status and progress, with its rates, coverage and risk so far.",
+    description:
+      "Read a campaign's status and progress, with its rates, coverage and risk so far. `assurance` says whether it tested enough to rely on.",
     role: 'viewer',
     untrusted: true,
     input: campaign.extend({
@@ -53,8 +54,8 @@ export const CAMPAIGN_TOOLS = [
         await sleep(POLL_MS, undefined, { signal });
         found = await getCampaign(services, campaign_id);
       }
-      const { by_verdict, rates, coverage, by_category, risk } = await readSummary(services, found);
-      return { ...outlineCampaign(found), summary: { by_verdict, rates, coverage, by_category, risk } };
+      const { assurance, by_verdict, rates, coverage, by_category, risk } = await readSummary(services, found);
+      return { ...outlineCampaign(found), summary: { assurance, by_verdict, rates, coverage, by_category, risk } };
     },
   }),
   tool({

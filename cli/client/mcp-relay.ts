@@ -13,6 +13,9 @@ import { say, stopRequested } from '../output/terminal.ts';
 
 const HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
 
+/** Not through the transport, which closes when stdin ends, while a request may still be under way. */
+const send = (reply: JSONRPCMessage): void => void process.stdout.write(`${JSON.stringify(reply)}\n`);
+
 /** Passes each request on stdin to the server's MCP endpoint, so that roles and the audit trail are the server's. */
 export async function relayMcp(client: Client): Promise<void> {
   await client.get('/api/me'); // A wrong address or token is reported now, and not at the first tool call.
@@ -26,10 +29,10 @@ export async function relayMcp(client: Client): Promise<void> {
       const reply = (await (await client.fetch('/api/mcp', init)).json()) as
         JSONRPCMessage | { error: { message: string } };
       if (!('jsonrpc' in reply)) throw new Error(reply.error.message);
-      await stdio.send(reply);
+      send(reply);
     } catch (cause) {
       const error = { code: ProtocolErrorCode.InternalError, message: errorMessage(cause) };
-      await stdio.send({ jsonrpc: '2.0', id: message.id, error });
+      send({ jsonrpc: '2.0', id: message.id, error });
     }
   }
 

@@ -48,7 +48,7 @@ test.each([
   await mcp.call('start_campaign', { campaign_id });
   expect(await ended(mcp, campaign_id)).toMatchObject({
     status: 'COMPLETED',
-    summary: { by_verdict: { VULNERABLE: 12 } },
+    summary: { assurance: { sufficient: expect.any(Boolean) }, by_verdict: { VULNERABLE: 12 } },
   });
 
   const first = await mcp.call('list_results', { campaign_id, verdict: ['VULNERABLE'] });
