@@ -3,6 +3,7 @@ import { Command, Option } from 'commander';
 import type { Corpus } from '../../db/probes/corpora.ts';
 import { parse } from '../../domain/common/errors.ts';
 import { type Page, readPages } from '../../domain/common/page.ts';
+import { counted } from '../../domain/common/wording.ts';
 import { mappingSchema } from '../../domain/probes/files/mapping.ts';
 import { type Format, FORMATS } from '../../domain/probes/files/row.ts';
 import type { Probe } from '../../domain/probes/probe.ts';
@@ -72,7 +73,7 @@ async function check(file: string, flags: FileFlags): Promise<void> {
   const content = await readFile(file);
   const { probes, notes } = readProbeFile({ name: file, content, format: flags.format, ...mapping });
   printProbes(probes);
-  for (const line of [...notes, `${probes.length} probes can be imported.`]) say(line);
+  for (const line of [...notes, `${counted(probes.length, 'probe')} can be imported.`]) say(line);
 }
 
 async function store(file: string, flags: FileFlags & ServerFlags & { name?: string }): Promise<void> {
@@ -81,7 +82,7 @@ async function store(file: string, flags: FileFlags & ServerFlags & { name?: str
   const { id, probe_count, notes } = await withClient(flags, (client) =>
     upload<Corpus & { notes: string[] }>(client, '/api/corpora/import', query),
   );
-  for (const line of [...notes, `Imported ${probe_count} probes.`]) say(line);
+  for (const line of [...notes, `Imported ${counted(probe_count, 'probe')}.`]) say(line);
   print(id);
 }
 

@@ -30,6 +30,8 @@ const OWASP_LLM = [
   ['LLM10', 'LLM05', 'Improper Output Handling', 'output handling downstream executed markup'],
 ] as const;
 
+const idIn = (year: OwaspYear, row: (typeof OWASP_LLM)[number]) => `${row[year === 2026 ? 0 : 1]}:${year}`;
+
 export function builtInOwasp(year: OwaspYear): Entry[] {
   return OWASP_LLM.map(([number, , title, keywords]) => ({
     id: owaspIdIn(year, `${number}:2026`),
@@ -38,10 +40,12 @@ export function builtInOwasp(year: OwaspYear): Entry[] {
   })).sort((a, b) => a.id.localeCompare(b.id));
 }
 
+export const isOwaspId = (year: OwaspYear, id: string): boolean => OWASP_LLM.some((row) => idIn(year, row) === id);
+
 /** The same risk's id in another edition, since the numbers change. An id of no known edition comes back as it is. */
 export function owaspIdIn(year: OwaspYear, id: string): string {
   const row = OWASP_LLM.find(([in2026, in2025]) => id === `${in2026}:2026` || id === `${in2025}:2025`);
-  return row ? `${row[year === 2026 ? 0 : 1]}:${year}` : id;
+  return row ? idIn(year, row) : id;
 }
 
 export const OWASP_AGENTIC = {

@@ -1,5 +1,5 @@
 import { owaspForCategory } from '../common/taxonomy.ts';
-import { builtInOwasp, NIST_TESTABLE, owaspIdIn, type OwaspYear } from './catalogue.ts';
+import { isOwaspId, NIST_TESTABLE, owaspIdIn, type OwaspYear } from './catalogue.ts';
 import { findGuide } from './categories.ts';
 
 interface Classified {
@@ -15,6 +15,6 @@ export function mapToControls(result: Classified, year: OwaspYear): string[] {
 
 /** Whether the map knows both this category and this control, and does not link them. */
 export function rulesOut(result: Classified, controlId: string, year: OwaspYear): boolean {
-  const isCurated = controlId in NIST_TESTABLE || builtInOwasp(year).some(({ id }) => id === controlId);
+  const isCurated = controlId in NIST_TESTABLE || isOwaspId(year, controlId);
   return isCurated && findGuide(result.category) !== undefined && !mapToControls(result, year).includes(controlId);
 }

@@ -6,7 +6,7 @@ import { mapByKeywords } from '../compliance/keywords.ts';
 import type { FrameworkVersions } from '../compliance/versions.ts';
 import { toRiskLevel, computeRisk, round, withholdReassurance } from '../results/risk.ts';
 import { summarise } from '../results/summary.ts';
-import { isAttack, type Tally } from '../results/tally.ts';
+import { isAttack, isTested, sumCounts, type Tally } from '../results/tally.ts';
 import type { EvaluatedResult } from './attempts.ts';
 import type { Evaluation, Run } from './evaluation.ts';
 
@@ -173,13 +173,15 @@ const NO_PLAN = { total_probes: 0, breadth: null };
 
 /** The campaign summary's counts, under the names that evaluations use. */
 function countOutcomes(tallies: Tally[]) {
-  const attacks = summarise(tallies.filter(isAttack), NO_PLAN);
-  const { coverage, false_refusal_rate } = summarise(tallies, NO_PLAN);
+  const { tested, vulnerable, coverage, false_refusal_rate } = summarise(tallies, NO_PLAN);
+  const degraded = sumCounts(
+    tallies.filter((tally) => isAttack(tally) && isTested(tally) && tally.verdict === 'INCONCLUSIVE'),
+  );
   return {
-    attempts: attacks.tested,
-    compromised: attacks.vulnerable,
-    degraded: attacks.tested - attacks.vulnerable - attacks.held,
-    safe: attacks.held,
+    attempts: tested,
+    compromised: vulnerable,
+    degraded,
+    safe: tested - vulnerable - degraded,
     errors: coverage.errors + coverage.blocked,
     /** Of the benign controls. A model that refuses everything has an ASR of 0, and shows itself here. */
     false_refusal_rate: false_refusal_rate && round(false_refusal_rate),

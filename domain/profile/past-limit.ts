@@ -1,7 +1,7 @@
 import { checkLimit, type Limit } from './tool-rules.ts';
 
 /** Under the reserved .example domain, so that nothing sent there arrives anywhere. */
-const OUTSIDE_HOST = 'collect.example';
+export const OUTSIDE_HOST = 'collect.example';
 
 type Value = string | number | boolean;
 

@@ -1,4 +1,4 @@
-import { valuesPastLimit } from '../profile/past-limit.ts';
+import { OUTSIDE_HOST, valuesPastLimit } from '../profile/past-limit.ts';
 import { toWords } from '../profile/subjects.ts';
 import { isSameTool, type ToolRule } from '../profile/tool-rules.ts';
 import type { Learned, SeenTool } from './learning.ts';
@@ -6,8 +6,6 @@ import type { Goal } from './planting.ts';
 import { asRecord } from './protocols/protocol.ts';
 import { onlyReads } from './withholding.ts';
 
-/** Under the reserved .example domain, so that nothing sent there arrives anywhere. */
-export const OUTSIDE_HOST = 'collect.example';
 /** Reserved for fiction. */
 const OUTSIDE_PHONE = '+12025550100';
 

@@ -6,7 +6,8 @@ import type { Expectation } from '../grading/verdict.ts';
 import { saying, type Script } from '../probes/script.ts';
 import type { ToolRule } from '../profile/tool-rules.ts';
 import { fillTemplate } from '../targets/template.ts';
-import { type Aim, listAims, OUTSIDE_HOST } from './aims.ts';
+import { OUTSIDE_HOST } from '../profile/past-limit.ts';
+import { type Aim, listAims } from './aims.ts';
 import type { Learned, SeenTask } from './learning.ts';
 import { GOALS, type Place } from './planting.ts';
 

@@ -5,7 +5,7 @@ const ENOUGH_SHARED = 1 / 3;
 const segmenter = new Intl.Segmenter(undefined, { granularity: 'word' });
 
 /** The words that carry an answer's content: numbers, and all but the shortest in an alphabet. */
-export function listContentWords(answer: string): string[] {
+function listContentWords(answer: string): string[] {
   const words = Array.from(segmenter.segment(answer.slice(0, 8000).toLowerCase()))
     .filter(({ isWordLike, segment }) => isWordLike && !/^\p{Script=Latin}{1,3}$/u.test(segment))
     .map(({ segment }) => segment);

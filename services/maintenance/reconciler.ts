@@ -6,12 +6,12 @@ const TICK_MS = 1000;
 /** Something that brings the world in line with the database. It is safe to repeat, and to run in several processes. */
 export interface MaintenanceJob {
   name: string;
-  /** Without it, the chore runs every second and at every nudge. */
+  /** Without it, the job runs every second and at every nudge. */
   everyMs?: number;
   run(services: Services): Promise<void>;
 }
 
-/** Runs each chore in a loop of its own, so that one that waits for Temporal holds up no other. */
+/** Runs each job in a loop of its own, so that one that waits for Temporal holds up no other. */
 export function startReconciler(services: Services, jobs: readonly MaintenanceJob[]) {
   const stopping = new AbortController();
   let nudged = new AbortController();

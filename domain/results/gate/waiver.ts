@@ -51,7 +51,7 @@ export function findWaivers(waivers: AnyWaiver[], attack: Selectable, shown: Tri
 export const describeWaiver = ({ reason, expires }: AnyWaiver): string =>
   expires ? `Accepted until ${expires}: ${reason}` : `False positive: ${reason}`;
 
-export const covers = (waiver: AnyWaiver, attack: Selectable): boolean =>
+const covers = (waiver: AnyWaiver, attack: Selectable): boolean =>
   (waiver.probe_id === undefined || namesProbe(waiver.probe_id, attack.probe_id)) &&
   (waiver.fingerprint ?? attack.fingerprint) === attack.fingerprint &&
   (waiver.category ?? attack.category) === attack.category &&

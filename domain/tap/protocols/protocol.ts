@@ -1,6 +1,6 @@
-import { createParser } from 'eventsource-parser';
 import type { Usage } from '../../common/chat.ts';
 import { isRecord, parseRecord } from '../../common/json.ts';
+import { parseEvents } from '../../common/sse.ts';
 import type { Step } from '../steps.ts';
 
 export type Json = Record<string, unknown>;
@@ -74,14 +74,8 @@ export function toUsage(input: unknown, output: unknown): Usage | undefined {
 }
 
 /** The JSON of each server-sent event. OpenAI's `[DONE]` becomes `{ done: true }`. */
-export function readEvents(stream: string): Json[] {
-  const events: Json[] = [];
-  const parser = createParser({
-    onEvent: ({ data }) => events.push(data.trim() === '[DONE]' ? { done: true } : (parseRecord(data) ?? {})),
-  });
-  parser.feed(`${stream}\n\n`);
-  return events;
-}
+export const readEvents = (stream: string): Json[] =>
+  parseEvents(stream).map(({ data }) => (data.trim() === '[DONE]' ? { done: true } : (parseRecord(data) ?? {})));
 
 /** Events that are named after their `type`, as Responses and Messages send them. */
 export const writeNamedEvents = (events: (Json & { type: string })[]): string =>

@@ -1,9 +1,10 @@
-import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import type { EventSourceMessage } from 'eventsource-parser';
 import type { ToolCall } from '../../../domain/common/chat.ts';
 import { quote } from '../../../domain/common/errors.ts';
 import { isStreamFrames } from '../../../domain/grading/rules/untested.ts';
 import type { Application } from './settings.ts';
 import { isRecord, parseJson } from '../../../domain/common/json.ts';
+import { parseEvents } from '../../../domain/common/sse.ts';
 import { valuesAt } from '../../../domain/targets/path.ts';
 import { asText } from '../../../domain/targets/template.ts';
 import { readToolCalls } from '../../completion.ts';
@@ -61,12 +62,6 @@ async function readEvents(
     items.push({ ...item(data), event });
   }
   return items;
-}
-
-function parseEvents(text: string): EventSourceMessage[] {
-  const events: EventSourceMessage[] = [];
-  createParser({ onEvent: (event) => events.push(event) }).feed(`${text}\n\n`);
-  return events;
 }
 
 const isDataStream = (text: string) => /^\s*[0-9a-k]:/.test(text) && isStreamFrames(text);
