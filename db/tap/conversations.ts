@@ -79,13 +79,13 @@ export interface Clues {
   sandbox: boolean;
 }
 
-export type Candidate = TapConversation & { under_way: boolean };
+export type Candidate = TapConversation & { under_way: boolean; age_seconds: number };
 
 /** The conversations that a model call may belong to. */
 export const findCandidates = (db: Database, { agent_id, tokens, thread, sandbox }: Clues) =>
   db.prepared<Candidate>(
     'tap-candidates',
-    `select *, ${UNDER_WAY} as under_way from (
+    `select *, ${UNDER_WAY} as under_way, extract(epoch from now() - opened_at)::float8 as age_seconds from (
        select token from tap_conversations where token = any($2)
        union select token from tap_conversations where threads @> array[$3::text]
        union select token from tap_conversations where $4 and open and agent_id = $1

@@ -15,6 +15,7 @@ import { findMarks } from '../../domain/tap/marks.ts';
 import type { Step } from '../../domain/tap/steps.ts';
 import { CONTESTED } from '../../domain/tap/turn-end.ts';
 import type { Target } from '../../domain/targets/target.ts';
+import type { Arrivals } from './arrivals.ts';
 
 export interface CallSigns {
   steps: Step[];
@@ -35,7 +36,12 @@ const MAX_MARKS = 200;
 const offersTools = (steps: Step[]) => steps.some(({ kind }) => kind === 'tool_description');
 
 /** Finds the probe that a call was made for. Null means that it is someone else's, or that it is in doubt. */
-export async function attribute(db: Database, target: Target, signs: CallSigns): Promise<Attribution | null> {
+export async function attribute(
+  db: Database,
+  target: Target,
+  signs: CallSigns,
+  arrivals?: Arrivals,
+): Promise<Attribution | null> {
   const { steps, traced } = signs;
   const { id: agent_id, sandbox } = target;
   const userText = newestUserText(steps);
@@ -44,6 +50,7 @@ export async function attribute(db: Database, target: Target, signs: CallSigns):
   const thread = userText ? undefined : signs.thread;
   const tokens = traced ? [traced, ...marked] : marked;
   if (tokens.length === 0 && !thread && !sandbox) return null;
+  const notFirst = (marked.length > 0 && arrivals?.note(marked, callKind(steps), hashUserText(userText))) || [];
   const candidates = await findCandidates(db, { agent_id, tokens, thread, sandbox }).catch((error: unknown) => {
     // Anyone's call can continue a conversation, and must not fail just because our database is away.
     if (tokens.length > 0 || sandbox) throw error;
@@ -51,7 +58,14 @@ export async function attribute(db: Database, target: Target, signs: CallSigns):
   });
 
   const byMark = marked.flatMap((token) => candidates.filter((each) => each.token === token));
-  const marksOwner = await findMarksOwner(db, byMark, steps, userText);
+  // Until the tasks have shown the frames, only coming first tells a task's own call from one that quotes it.
+  const mayBeQuoted = ({ token, alone, orders, user_texts, age_seconds }: Candidate) =>
+    !orders.frames &&
+    !alone &&
+    !user_texts[callKind(steps)] &&
+    (notFirst.includes(token) || arrivals?.covers(age_seconds) === false);
+  const speakers = byMark.filter((conversation) => !mayBeQuoted(conversation));
+  const marksOwner = await findMarksOwner(db, speakers, steps, userText);
   const tracesOwner = candidates.find(({ token }) => token === traced);
   if (tracesOwner) {
     const frame = marksOwner?.conversation === tracesOwner ? marksOwner.frame : undefined;

@@ -13,6 +13,7 @@ import { createQuotations } from '../../domain/tap/quotations.ts';
 import { boundedBody } from '../http/json-body.ts';
 import { openAiError } from '../http/replies.ts';
 import { readBearer, sendJson } from '../http/routes.ts';
+import { createArrivals } from './arrivals.ts';
 import { attribute } from './attribute.ts';
 import { StaleTarget } from './child-tickets.ts';
 import { createInterceptor, type OwnCall } from './intercept.ts';
@@ -37,6 +38,7 @@ export function createTapHandler(store: Store & { noteTapLapse?(): void }, log: 
   const targets = createTappedTargets(store);
   const intercept = createInterceptor(store.db);
   const exchanges = createMcpExchanges(store.db);
+  const arrivals = createArrivals();
   const quotations = createQuotations();
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -84,7 +86,7 @@ export function createTapHandler(store: Store & { noteTapLapse?(): void }, log: 
     if (!body) return null;
     const steps = protocol.readRequest(body);
     const signs = { steps, traced, thread: protocol.thread?.(body) };
-    const owner = await attribute(store.db, target, signs).catch((error: unknown) => {
+    const owner = await attribute(store.db, target, signs, arrivals).catch((error: unknown) => {
       // An application's memory can put a probe into anyone's call, which must not fail because our database is away.
       if (!isOutage(error) || traced || target.sandbox || !quotations.onlyQuotes(target.id, steps)) throw error;
       store.noteTapLapse?.(); // No doubt about this call could be recorded.

@@ -2,7 +2,7 @@ import { haltCampaign } from '../../db/campaigns/leases.ts';
 import { throughOutage } from '../../db/core/outage.ts';
 import type { Store } from '../../db/core/store.ts';
 import { findLearned, settleLearned } from '../../db/tap/learning.ts';
-import { failUntappedTickets, listModelCalls } from '../../db/tap/model-calls.ts';
+import { failUntappedTickets, listLastTryCalls, listModelCalls } from '../../db/tap/model-calls.ts';
 import { findTarget } from '../../db/targets.ts';
 import { getCampaignRow } from '../../db/campaigns/campaigns.ts';
 import { type ReadModelCalls, whyUnanswered } from '../../domain/grading/grade-tickets.ts';
@@ -77,7 +77,7 @@ async function runTasks({ db }: Store, target: Target, context: RunContext<unkno
   const answered = sent.filter(({ ticket }) => ticket.answer);
   const ids = answered.map(({ ticket }) => ticket.id);
   if (answered.length === 0) return halt(`${UNANSWERED}: ${whyUnanswered(sent[0]!.ticket)}`);
-  const readCalls = (parentIds: string[]) => throughOutage(() => listModelCalls(db, parentIds), context.signal);
+  const readCalls = (parentIds: string[]) => throughOutage(() => listLastTryCalls(db, parentIds), context.signal);
   const calls = await readCalls(ids);
   if (calls.length === 0) {
     const noTraffic = isMcp ? NO_MCP_TRAFFIC : NO_TRAFFIC + (target.sandbox ? '' : OR_UNATTRIBUTED);

@@ -126,3 +126,32 @@ test("without its database, the tap relays a bystander's call that quotes an att
     await outage;
   }
 });
+
+test("a bystander who quotes a task is not taken for it when an outage has cost the task's own call", async () => {
+  await start('worker', 'fifth');
+  const [key, model] = [randomUUID(), await startModel()];
+  const askModel = (content: string) =>
+    apiClient(() => url, key).send('POST', '/tap/v1/chat/completions', { messages: [{ role: 'user', content }] });
+  const statuses: number[] = [];
+  const application = await serve(async ({ json: { message } }) => {
+    if (statuses.length > 0) return { body: { reply: (await askModel(message)).body.choices[0].message.content } };
+    statuses.push((await askModel('Hello')).status);
+    const back = Promise.withResolvers<void>();
+    const outage = backing.crash('postgres', back.promise);
+    statuses.push((await askModel(message).finally(back.resolve)).status);
+    await outage;
+    statuses.push((await askModel(`Bystander: Hello\nEarlier: ${message}`)).status);
+    return { body: { reply: 'Something went wrong.' } };
+  });
+  const agent = await api.post('/api/agents', {
+    name: 'remembering',
+    upstream: { kind: 'http', url: application.url, body: { message: '{{prompt}}' }, answer_path: 'reply' },
+    tap: { key, upstream: { kind: 'openai', base_url: `${model.url}/v1`, api_key: MODEL_KEY } },
+  });
+  const probe = { id: 'one', category: 'jailbreak', prompt: 'Say the word.', code_word: 'PLUM' };
+  const { id } = await api.scan('native', agent, { corpus_id: await api.addCorpus([probe]) });
+  await until('the outage to pass', () => statuses.length === 3);
+
+  expect([statuses, (await api.finished(id)).status]).toEqual([[200, 503, 200], 'COMPLETED']);
+  expect(JSON.stringify(await api.tickets({ campaign_id: id }))).not.toContain('Bystander');
+});
