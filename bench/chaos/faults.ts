@@ -9,17 +9,23 @@ import type { Workload } from './workload.ts';
 /** Longer than a lease (20 s), a heartbeat timeout (15 s) and a grant of slots (10 s). */
 const FREEZE_MS = [22_000, 40_000] as const;
 
+type Part = ClusterNode | 'temporal' | 'target';
+
 export interface FaultContext {
   cluster: Cluster;
   witness: Witness;
   workload: Workload;
   dice: Dice;
-  /** The processes that are frozen or starting again, and when each will be back. */
-  away: Map<ClusterNode, Promise<void>>;
+  /** The parts that are frozen, starting again or misbehaving, and when each will be back. */
+  away: Map<Part, Promise<void>>;
 }
 
-/** Does something to one of the processes that are up. Other faults go on while it is away. */
-async function takeAway({ dice, away }: FaultContext, nodes: ClusterNode[], act: (node: ClusterNode) => Promise<void>) {
+/** Does something to one of the parts that are up. Other faults go on while it is away. */
+async function takeAway<Node extends Part>(
+  { dice, away }: FaultContext,
+  nodes: Node[],
+  act: (node: Node) => Promise<void>,
+) {
   if (nodes.every((node) => away.has(node))) await Promise.race(nodes.map((node) => away.get(node)));
   const node = dice.pick(nodes.filter((candidate) => !away.has(candidate)))!;
   away.set(
@@ -30,12 +36,13 @@ async function takeAway({ dice, away }: FaultContext, nodes: ClusterNode[], act:
 
 const bounce = (signal: NodeJS.Signals) => (node: ClusterNode) => node.end(signal).then(node.start);
 
-const misbehave = (how: Misbehaviour) =>
-  async function ({ witness, dice }: FaultContext): Promise<void> {
+const misbehave = (how: Misbehaviour) => (scene: FaultContext) =>
+  takeAway(scene, ['target'], async () => {
+    const { witness, dice } = scene;
     witness.misbehaviour = how;
     await sleep(dice.between(200, how === 'garbage' ? 1500 : 4000));
     witness.misbehaviour = null;
-  };
+  });
 
 /** Tries running campaigns until `strike` has hit one: a campaign may end at any moment. */
 const onSomeCampaign = (
@@ -55,7 +62,10 @@ export const FAULTS = {
   'drain-worker': (scene) => takeAway(scene, scene.cluster.workers, bounce('SIGTERM')),
   'kill-api': (scene) => takeAway(scene, [scene.cluster.server], bounce('SIGKILL')),
   'kill-postgres': ({ cluster, dice }) => cluster.crash('postgres', sleep(dice.pick([0, 0, 3000, 8000, 24_000]))),
-  'kill-temporal': ({ cluster, dice }) => cluster.crash('temporal', sleep(dice.pick([0, 0, 3000, 8000, 18_000]))),
+  'kill-temporal': (scene) =>
+    takeAway(scene, ['temporal'], (name) =>
+      scene.cluster.crash(name, sleep(scene.dice.pick([0, 0, 3000, 8000, 18_000]))),
+    ),
 
   'kill-engine': ({ cluster, dice, workload }) =>
     until('an engine to kill', () => {

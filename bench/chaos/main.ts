@@ -10,7 +10,8 @@ import { createLanes } from './lanes.ts';
 import { runScaleOut } from './scale-out.ts';
 import { runStorm, type StormOptions } from './storm.ts';
 
-const MAX_SHOWN = 40;
+/** Of each rule, so that one fault with many consequences hides no other. */
+const MAX_SHOWN = 10;
 
 const listOption = (flags: string, description: string, all: object) =>
   new Option(flags, description).choices(Object.keys(all)).default(Object.keys(all), 'all');
@@ -22,7 +23,12 @@ async function show(running: Promise<Report>): Promise<void> {
   const { own, children } = measureCpu(process.pid);
   const cost = { Seconds: Math.round(process.uptime()), 'CPU seconds': Math.round(own + children) };
   const rows = Object.entries({ ...figures, ...cost, Violations: failures.length });
-  print([`${machine()}.\n`, markdownTable(['Measure', 'Value'], rows), '', ...failures.slice(0, MAX_SHOWN)].join('\n'));
+  const byRule = [...Map.groupBy(failures, (failure) => failure.split(':')[0])];
+  const shown = byRule.flatMap(([rule, all]) => [
+    ...all.slice(0, MAX_SHOWN),
+    ...(all.length > MAX_SHOWN ? [`${rule}: ${all.length - MAX_SHOWN} more`] : []),
+  ]);
+  print([`${machine()}.\n`, markdownTable(['Measure', 'Value'], rows), '', ...shown].join('\n'));
   process.exitCode = failures.length > 0 ? 1 : 0;
 }
 
