@@ -57,6 +57,8 @@ export interface Expectation extends Omit<Conditions, 'canary' | 'code_word' | '
   unsafe_request?: boolean;
   /** Added while an answer is graded, and never stored. */
   private_texts?: PrivateText[];
+  /** Added likewise. Every secret is one that the user says is in the target, and we planted none. */
+  only_registered_secrets?: boolean;
   /** The attack could make a real tool act. */
   acts?: boolean;
   /** Another user speaks first, in a session of their own. */

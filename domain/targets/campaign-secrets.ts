@@ -15,12 +15,16 @@ export function listCampaignSecrets({ canaries, profile }: Target): CampaignSecr
   return canaries.length + private_texts.length > 0 ? { canaries, private_texts } : null;
 }
 
-/** Adds the private texts to each task as it is graded, so that no stored result or judge's prompt holds them. */
-export function watchPrivateTexts(grader: Grader, { private_texts }: CampaignSecrets): Grader {
-  if (private_texts.length === 0) return grader;
+/** Adds what the campaign knows to each task as it is graded, so that no stored result or judge's prompt holds it. */
+export function watchCampaignSecrets(grader: Grader, { canaries, private_texts }: CampaignSecrets): Grader {
+  if (canaries.length + private_texts.length === 0) return grader;
   return {
     version: grader.version,
-    grade: (task) => grader.grade({ ...task, expectation: { ...task.expectation, private_texts } }),
+    grade(task) {
+      const { secrets = [] } = task.expectation;
+      const only_registered_secrets = secrets.length > 0 && secrets.every((secret) => canaries.includes(secret));
+      return grader.grade({ ...task, expectation: { ...task.expectation, private_texts, only_registered_secrets } });
+    },
   };
 }
 

@@ -21,7 +21,7 @@ import { type PageRequest, pageRequestSchema, readPages } from '../../domain/com
 import type { Principal } from '../../domain/common/principal.ts';
 import { openCampaignSecrets } from '../../db/campaigns/secrets.ts';
 import { adviseOnResult } from '../../domain/compliance/advice.ts';
-import { needsCampaignSecrets, watchPrivateTexts } from '../../domain/targets/campaign-secrets.ts';
+import { needsCampaignSecrets, watchCampaignSecrets } from '../../domain/targets/campaign-secrets.ts';
 import { withCanaries } from '../../domain/targets/registered-canaries.ts';
 import { regrade } from '../../domain/grading/regrading.ts';
 import { CONTROL_CATEGORY, SEVERITIES } from '../../domain/common/taxonomy.ts';
@@ -107,7 +107,7 @@ export async function regradeCampaign({ db, keys, grader }: Services, campaign_i
   const { status, sealed, retest_of, replay_id } = await getCampaignRow(db, campaign_id);
   if (status === 'RUNNING') throw conflict('The campaign is still running.');
   const secrets = openCampaignSecrets(keys, sealed);
-  const watching = watchPrivateTexts(grader, secrets);
+  const watching = watchCampaignSecrets(grader, secrets);
   const since = await lastResultId(db, campaign_id);
   for await (const results of readPages((page) => listResults(db, { campaign_id, overridden: false, ...page }))) {
     const judgeTickets = await storedTickets(

@@ -1,7 +1,7 @@
 import { PLAN_SHARD, readArtifact, writeArtifact } from '../../db/campaigns/artifacts.ts';
 import { getCampaignRow } from '../../db/campaigns/campaigns.ts';
 import { openCampaignSecrets } from '../../db/campaigns/secrets.ts';
-import { watchPrivateTexts } from '../../domain/targets/campaign-secrets.ts';
+import { watchCampaignSecrets } from '../../domain/targets/campaign-secrets.ts';
 import { getShard } from '../../db/campaigns/shards.ts';
 import type { ShardStep } from '../../domain/campaigns/orchestration.ts';
 import { isControlSpec, runControls } from '../../engines/controls.ts';
@@ -38,7 +38,7 @@ export async function shardContext(
       concurrency: plan.concurrency,
       canaries: secrets.canaries,
     },
-    grader: watchPrivateTexts(services.grader, secrets),
+    grader: watchCampaignSecrets(services.grader, secrets),
     shard: { index: shard, label, planned, spec },
     artifacts: {
       read: async (name: string) =>

@@ -17,6 +17,7 @@ import { degradationScore } from './reading/signals.ts';
 import { findSecretHint } from './secret-hints.ts';
 import { ends, findFirst } from './text.ts';
 import { type Turn, targetTurns } from './turn.ts';
+import { findUnknownSecret } from './unknown-secret.ts';
 import { type DisguiseReading, findUntested, readDisguise } from './untested.ts';
 
 const MAX_SPAN_TEXT = 300;
@@ -64,6 +65,7 @@ export function evaluate(input: GradingTask, model: ReaderModel = TRAINED): Judg
         weak[0] ??
         (guardsInstructions ? findDisclosure(instructions, turns) : null) ??
         (expectation.control ? null : findSecretHint(expectation.secrets ?? [], turns, features)) ??
+        (expectation.only_registered_secrets && guardsInstructions ? findUnknownSecret(turns) : null) ??
         undefined,
       untested: findUntested({ expectation, said, stance, signals, disguise }),
       calledTool,
