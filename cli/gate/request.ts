@@ -49,6 +49,14 @@ const SHARES = {
 } as const;
 type Shares = Partial<Record<keyof typeof SHARES, unknown>>;
 
+/** The flags that ask for the same gate again. */
+export function repeatGateFlags(flags: GateFlags): string[] {
+  const { config, failOn, baseline, waivers } = flags;
+  const shares = Object.entries(SHARES).map(([name, flag]) => [name.replaceAll('_', '-'), flags[flag]]);
+  const given = [...Object.entries({ config, 'fail-on': failOn?.join(), baseline, waivers }), ...shares];
+  return given.flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, value]));
+}
+
 export interface GateRequest extends BaselineChoice, Shares {
   fail_on: unknown[];
   waivers: Waiver[];

@@ -7,7 +7,7 @@ import { type Project, withVariables } from '../../domain/project/project-file.t
 import { readYamlText } from '../../domain/project/yaml-file.ts';
 import { failFastSchema, NEEDS_THRESHOLD } from '../../domain/results/gate/fail-fast.ts';
 import { loadProject } from './project.ts';
-import { type GateFlags, type GateRequest, buildGateRequest } from '../gate/request.ts';
+import { type GateFlags, type GateRequest, buildGateRequest, repeatGateFlags } from '../gate/request.ts';
 import { formatOfPath, requireWritable } from '../output/report-file.ts';
 import { type ScanTarget, readScanTarget } from './target.ts';
 import { loadVariables } from './variables.ts';
@@ -50,6 +50,8 @@ export interface Job {
   scan: NewScan | Resumption;
   budget: Budget;
   gate: GateRequest | null;
+  /** What a resume must be given to apply the same gate. */
+  gateFlags: string[];
   /** Empty for the default, an HTML file named after the campaign. */
   reports: string[];
   answers: boolean;
@@ -65,6 +67,7 @@ export function readJob(flags: ScanFlags, command: string[] = []): Job {
     scan: flags.resume === undefined ? readNewScan(flags, file) : resumption(flags.resume, flags),
     budget: { ...file.budget, ...readBudget(flags) },
     gate: buildGateRequest(flags, file.gate),
+    gateFlags: repeatGateFlags(flags),
     reports: flags.report ?? file.reports,
     answers: flags.answers && (file.answers ?? true),
     location: flags.config && relative('.', flags.config),

@@ -130,7 +130,10 @@ test('a budget stops a scan short of the gate, and a higher one finishes it', as
     reviewer,
   );
   const id = idIn(stopped.stdout);
-  expect(stopped).toMatchObject({ exitCode: 3, stderr: expect.stringContaining(`--resume ${id}`) });
+  expect(stopped).toMatchObject({
+    exitCode: 3,
+    stderr: expect.stringContaining(`--resume ${id} --fail-on low --min-coverage 0`),
+  });
   expect(stopped.stdout).toMatch(/^Usage +4 requests, /m);
   expect([model.requests.length, read(`probeyard-${id}.html`).includes('Incomplete')]).toEqual([4, true]);
 
