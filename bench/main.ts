@@ -35,7 +35,7 @@ const program = new Command('npm run bench --')
   .description(
     'Measures each row beside its baseline, on Linux. Only the rows that install Probeyard can reach a network.',
   )
-  .addArgument(new Argument('[rows...]', 'by default, all').choices(ALL_NAMES))
+  .addArgument(new Argument('[rows...]', 'by default, all but million').choices(ALL_NAMES))
   .option('--rounds <count>', 'how often each row is measured', Number, 3)
   .option('--scale <factor>', 'multiplies the amount of work; 0.05 is a smoke test', Number, 1)
   .option('--no-peers', 'leave out promptfoo, Portkey and garak on their own')
@@ -44,7 +44,7 @@ const program = new Command('npm run bench --')
   .parse();
 const options = program.opts<Pick<Bench, 'rounds' | 'peers' | 'profile'> & { scale: number; baseline: string }>();
 if (!(options.rounds >= 1 && options.scale > 0)) program.error('--rounds and --scale must be positive numbers.');
-const names = program.args.length > 0 ? program.args : ALL_NAMES;
+const names = program.args.length > 0 ? program.args : ALL_NAMES.filter((name) => name !== 'million');
 const chosen = <Row>(rows: Record<string, Row>) => Object.entries(rows).filter(([name]) => names.includes(name));
 
 if (isIsolated()) await measureIsolated();
