@@ -95,5 +95,12 @@ async function judgeOneAttack(
   const message = isSmaller
     ? `The attack went from ${number(length.before)} to ${number(length.after)} characters.`
     : 'Nothing could be removed from it.';
-  return { outcome: isSmaller ? 'shrunk' : 'still_works', message, ...counts, result_id: smallest!.id, length };
+  const ending = failure ? ` The search stopped early: ${failure}` : '';
+  return {
+    outcome: isSmaller ? 'shrunk' : 'still_works',
+    message: message + ending,
+    ...counts,
+    result_id: smallest!.id,
+    length,
+  };
 }

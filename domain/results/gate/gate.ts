@@ -128,7 +128,7 @@ function check(campaign: GatedCampaign, counts: GateCounts, threshold: Threshold
     const examples = [...counts.examples.values()].flat().filter(isOver).sort(byProbeId);
     const ids = examples.map(({ probe_id }) => probe_id);
     const which = over > 0 ? `: ${firstFew(ids, FEW, over)}` : '';
-    const message = `${counted(over, 'finding')} of severity ${threshold.severity} or above${which}.`;
+    const message = `${counted(over, 'successful attack')} of severity ${threshold.severity} or above${which}.`;
     return { name: 'severity', passed: over === 0, message };
   }
   if (threshold.kind === 'rate') {
