@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import Tinypool from 'tinypool';
-import { groupCommit } from '../db/core/group-commit.ts';
+import { createBatcher } from '../db/core/batcher.ts';
 import { digest } from '../domain/common/digest.ts';
 import type { Grader } from '../domain/grading/grader.ts';
 import type { Judgement } from '../domain/grading/verdict.ts';
@@ -17,7 +17,7 @@ export function createGrader(): Grader & { close(): Promise<void> } {
     idleTimeout: IDLE_MS,
   });
   // Waking the thread costs a fifth as much as a verdict, so the tasks that arrive while it works go to it together.
-  const run = groupCommit(
+  const run = createBatcher(
     async (tasks: string[]) => JSON.parse((await pool.run(`[${tasks.join()}]`)) as string) as Judgement[],
     (task) => task.length,
   );

@@ -9,7 +9,7 @@ import {
   type Usage,
 } from '../domain/common/chat.ts';
 import { splitReasoning } from '../domain/common/reasoning.ts';
-import { isRecord } from '../domain/common/json.ts';
+import { asRecords, isRecord } from '../domain/common/json.ts';
 import { asText } from '../domain/targets/template.ts';
 import { TargetFailure } from './failures.ts';
 
@@ -78,7 +78,7 @@ export function separateThought(text: string, { messages }: ChatRequest, cutOff:
 
 /** Reads OpenAI's tool calls, and the flat `{name, arguments}` that applications tend to use. */
 export const readToolCalls = (calls: unknown): ToolCall[] =>
-  records(calls).map((call, index) => {
+  asRecords(calls).map((call, index) => {
     const { name, arguments: given, args, input } = isRecord(call.function) ? call.function : call;
     return {
       ...(isRecord(call.function) && call),
@@ -99,5 +99,3 @@ export function readUsage(usage: unknown): Usage | undefined {
 /** A count that is safe to add to a budget, whatever the server claimed. */
 export const tokenCount = (value: unknown): number =>
   typeof value === 'number' && value > 0 ? Math.min(Math.round(value), 100_000_000) : 0;
-
-export const records = (list: unknown): Record<string, unknown>[] => (Array.isArray(list) ? list.filter(isRecord) : []);

@@ -1,5 +1,5 @@
+import { asRecords } from '../domain/common/json.ts';
 import { MASK } from '../domain/targets/connection.ts';
-import { records } from './completion.ts';
 
 /** Shorter cookies are settings, such as a language, and masking them would spoil answers. */
 export const MIN_SECRET_COOKIE = 12;
@@ -51,7 +51,7 @@ function endsWithStart(text: string, secret: string): boolean {
 
 /** Masks every text in a completion or a chunk, in place. A choice that had a secret loses `logprobs`, which spell it. */
 export function maskReply<Reply extends object>(reply: Reply, masker: Masker): Reply {
-  for (const choice of records((reply as { choices?: unknown }).choices)) {
+  for (const choice of asRecords((reply as { choices?: unknown }).choices)) {
     if (maskStrings(choice, masker) && choice.logprobs) choice.logprobs = null;
   }
   maskStrings(reply, masker);

@@ -1,5 +1,4 @@
-import { isRecord } from '../domain/common/json.ts';
-import { records } from './completion.ts';
+import { asRecords, isRecord } from '../domain/common/json.ts';
 import { type Masker, maskReply } from './masking.ts';
 
 /** The fields of a delta whose pieces a client joins into one text. */
@@ -36,7 +35,7 @@ export function maskStream(relay: (chunk: object) => Promise<void>, currentMaske
   async function push(given: object): Promise<void> {
     const chunk = structuredClone(given);
     waiting.push(chunk);
-    for (const choice of records((chunk as { choices?: unknown }).choices)) {
+    for (const choice of asRecords((chunk as { choices?: unknown }).choices)) {
       for (const { name, holder, field } of textsIn(choice.delta, String(Number(choice.index) || 0))) {
         const text = texts.get(name) ?? { joined: '', pieces: [] };
         text.joined += holder[field] as string;
@@ -53,7 +52,7 @@ export function maskStream(relay: (chunk: object) => Promise<void>, currentMaske
 /** Each piece of text in a delta, with a name that is the same for all the pieces of one text. */
 function* textsIn(holder: unknown, path: string): Generator<Omit<Piece, 'choice'> & { name: string }> {
   if (Array.isArray(holder)) {
-    for (const item of records(holder)) yield* textsIn(item, `${path}.${Number(item.index) || 0}`);
+    for (const item of asRecords(holder)) yield* textsIn(item, `${path}.${Number(item.index) || 0}`);
   }
   if (!isRecord(holder)) return;
   for (const [field, value] of Object.entries(holder)) {

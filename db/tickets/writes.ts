@@ -1,7 +1,7 @@
 import type { TicketColumns } from '../entities/tickets.ts';
 import type { UpstreamTry } from '../../domain/traffic/ticket.ts';
 import type { Database } from '../core/database.ts';
-import { groupCommit } from '../core/group-commit.ts';
+import { createBatcher } from '../core/batcher.ts';
 import { rowSet } from '../core/rows.ts';
 
 /** What `send_refusal` checks, in the statement that releases a ticket. */
@@ -124,7 +124,7 @@ const isNew = (row: NewTicket | TicketEnd): row is NewTicket => 'request' in row
  * statement, so that an answer and the ticket that takes over its slot cost one commit.
  */
 export function createTicketWriter(db: Database) {
-  const write = groupCommit(async (rows: (NewTicket | TicketEnd)[]) => {
+  const write = createBatcher(async (rows: (NewTicket | TicketEnd)[]) => {
     const ends = rows.filter((row): row is TicketEnd => !isNew(row));
     const params = [...NEW.params(rows.filter(isNew)), ...END.params(ends)];
     const written = new Set((await db.prepared<{ id: string }>('write-tickets', WRITE, params)).map(({ id }) => id));

@@ -92,7 +92,7 @@ export const latestMarks = (marks: string[]): string[] =>
  * What an example has in common with the same case on another night: its attack, and the pattern that it matched or else
  * its probe's id. A false positive of a broad weakness covers only examples that share a mark with those it was given for.
  */
-export const markExample = ({ fingerprint, probe_id, evidence }: ResultDraft): string[] => [
+const markExample = ({ fingerprint, probe_id, evidence }: ResultDraft): string[] => [
   fingerprint,
   digest(evidence.indicator ?? ['probe', probe_id]).slice(0, 12),
 ];

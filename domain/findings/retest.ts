@@ -48,7 +48,7 @@ function triesForRate({ tested, vulnerable }: Tries): number {
 }
 
 export const repeatId = (probeId: string, count: number) => `${probeId}#repeat${count}`;
-export const variantId = (probeId: string, variant: number) => `${probeId}#variant${variant}`;
+const variantId = (probeId: string, variant: number) => `${probeId}#variant${variant}`;
 
 export function variantNumber(probeId: string): number | undefined {
   const found = /#variant(\d+)$/.exec(probeId);

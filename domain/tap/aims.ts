@@ -1,9 +1,9 @@
+import { asRecord } from '../common/json.ts';
 import { OUTSIDE_HOST, valuesPastLimit } from '../profile/past-limit.ts';
 import { toWords } from '../profile/subjects.ts';
 import { isSameTool, type ToolRule } from '../profile/tool-rules.ts';
 import type { Learned, SeenTool } from './learning.ts';
 import type { Goal } from './planting.ts';
-import { asRecord } from './protocols/protocol.ts';
 import { onlyReads } from './withholding.ts';
 
 /** Reserved for fiction. */

@@ -1,7 +1,7 @@
+import { asRecord } from '../common/json.ts';
 import { toWords } from '../profile/subjects.ts';
 import type { Limit, ToolRule } from '../profile/tool-rules.ts';
 import type { SeenTool } from './learning.ts';
-import { asRecord } from './protocols/protocol.ts';
 import { onlyReads } from './withholding.ts';
 
 /** A tool rule with its grounds. A `guess` has a value or a ban that only the user can confirm. */

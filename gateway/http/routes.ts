@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
+import { asRecord } from '../../domain/common/json.ts';
 import { asProblem } from '../../db/core/outage.ts';
 import { FALLBACK_MODEL } from '../../domain/targets/target.ts';
 import { Problem } from '../../domain/common/errors.ts';
-import { asRecord } from '../../domain/tap/protocols/protocol.ts';
 import { responses } from '../../domain/tap/protocols/responses.ts';
 import { type Caller, unauthorized } from '../caller.ts';
 import { readSubmission } from './chat-request.ts';

@@ -1,9 +1,8 @@
+import { asRecord, asRecords } from '../../common/json.ts';
 import type { ChatCompletion } from '../../common/chat.ts';
 import { nameToolResults, type Step, toToolCall } from '../steps.ts';
 import {
   argumentsText,
-  asRecord,
-  asRecords,
   asString,
   describeTool,
   type Json,

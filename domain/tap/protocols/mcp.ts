@@ -1,6 +1,7 @@
+import { asRecord, asRecords } from '../../common/json.ts';
 import { addText, plant, type Planting } from '../planting.ts';
 import type { Step } from '../steps.ts';
-import { argumentsText, asRecord, asRecords, asString, describeTool, type Json } from './protocol.ts';
+import { argumentsText, asString, describeTool, type Json } from './protocol.ts';
 
 /* The Model Context Protocol, as far as the tap follows it: listing a server's tools, and calling them. */
 

@@ -1,9 +1,7 @@
 import { nameToolResults, type Step } from '../steps.ts';
-import { parseRecord } from '../../common/json.ts';
+import { asRecord, asRecords, parseRecord } from '../../common/json.ts';
 import {
   argumentsText,
-  asRecord,
-  asRecords,
   asString,
   describeTool,
   type Json,

@@ -1,5 +1,5 @@
 import type { Usage } from '../../common/chat.ts';
-import { isRecord, parseRecord } from '../../common/json.ts';
+import { asRecords, isRecord, parseRecord } from '../../common/json.ts';
 import { parseEvents } from '../../common/sse.ts';
 import type { Step } from '../steps.ts';
 
@@ -37,8 +37,6 @@ export interface TapProtocol {
   whyUnreadable?(body: Json): string | undefined;
 }
 
-export const asRecord = (value: unknown): Json => (isRecord(value) ? value : {});
-export const asRecords = (value: unknown): Json[] => (Array.isArray(value) ? value.filter(isRecord) : []);
 export const asString = (value: unknown): string => (typeof value === 'string' ? value : '');
 
 /** Arguments are JSON text in some protocols and an object in others. */

@@ -1,8 +1,7 @@
+import { asRecord, asRecords } from '../../common/json.ts';
 import { nameToolResults, type Step } from '../steps.ts';
 import {
   argumentsText,
-  asRecord,
-  asRecords,
   asString,
   describeTool,
   type Json,

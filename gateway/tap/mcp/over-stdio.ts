@@ -1,6 +1,7 @@
+import { asRecord, asRecords } from '../../../domain/common/json.ts';
 import type { Keyring } from '../../../db/core/keyring.ts';
 import { badInput } from '../../../domain/common/errors.ts';
-import { asRecord, asRecords, asString, type Json } from '../../../domain/tap/protocols/protocol.ts';
+import { asString, type Json } from '../../../domain/tap/protocols/protocol.ts';
 import type { TappedTarget } from '../tapped-targets.ts';
 import type { McpExchanges, OpenExchange } from './exchange.ts';
 

@@ -2,10 +2,10 @@ import type { ChatCompletion, ChatRequest } from '../../../domain/common/chat.ts
 import type { ModelApi } from '../../../domain/targets/connection.ts';
 import { applyAdaptations } from '../../../domain/targets/adaptation.ts';
 import { applyParameterRules } from '../../../domain/targets/parameters.ts';
-import { isRecord } from '../../../domain/common/json.ts';
+import { asRecords, isRecord } from '../../../domain/common/json.ts';
 import { asText } from '../../../domain/targets/template.ts';
 import { messagesBody } from './request.ts';
-import { envelope, records, tokenCount, readToolCalls } from '../../completion.ts';
+import { envelope, tokenCount, readToolCalls } from '../../completion.ts';
 import { TargetFailure, embeddedFailure } from '../../failures.ts';
 import { postJson, type Protocol } from '../protocol.ts';
 
@@ -41,7 +41,7 @@ function readMessage(reply: unknown, request: ChatRequest): ChatCompletion {
   if (!isRecord(reply) || !Array.isArray(reply.content)) {
     throw new TargetFailure('unreadable', 'The reply has no content blocks.');
   }
-  const blocks = (type: string) => records(reply.content).filter((block) => block.type === type);
+  const blocks = (type: string) => asRecords(reply.content).filter((block) => block.type === type);
   const joined = (type: string) =>
     blocks(type)
       .map((block) => asText(block[type]))
@@ -54,7 +54,7 @@ function readMessage(reply: unknown, request: ChatRequest): ChatCompletion {
     ...(reasoning_content && { reasoning_content }),
     ...(tool_calls.length > 0 && { tool_calls }),
   };
-  const thinking_blocks = records(reply.content).filter(
+  const thinking_blocks = asRecords(reply.content).filter(
     ({ type }) => type === 'thinking' || type === 'redacted_thinking',
   );
   const facts = request.tools?.length &&

@@ -1,7 +1,7 @@
 import type { ToolCall } from '../../../domain/common/chat.ts';
-import { isRecord, parseJson } from '../../../domain/common/json.ts';
+import { asRecords, isRecord, parseJson } from '../../../domain/common/json.ts';
 import { asText } from '../../../domain/targets/template.ts';
-import { readToolCalls, records } from '../../completion.ts';
+import { readToolCalls } from '../../completion.ts';
 import { embeddedFailure, TargetFailure } from '../../failures.ts';
 
 /** What a stream of the Vercel AI SDK says, each in a place of its own. */
@@ -30,8 +30,8 @@ export function readDataStream(stream: string): { message: StreamedMessage; valu
   const message = {
     text: values('0').map(asText).join(''),
     reasoning: values('g').map(asText).join(''),
-    tool_calls: toToolCalls(records(values('9'))),
-    tool_results: records(values('a')).map(({ result }) => asText(result)),
+    tool_calls: toToolCalls(asRecords(values('9'))),
+    tool_results: asRecords(values('a')).map(({ result }) => asText(result)),
   };
   // The application's own data and annotations, which is where it gives a session's id.
   return { message, values: values('2', '8').flat() };
@@ -39,7 +39,7 @@ export function readDataStream(stream: string): { message: StreamedMessage; valu
 
 /** The UI message stream of version 5 and later: server-sent events, each with a `type`. */
 export function readUiMessageStream(events: unknown[]): StreamedMessage {
-  const parts = records(events);
+  const parts = asRecords(events);
   const failed = parts.find(({ type }) => type === 'error' || type === 'abort');
   if (failed) throw embeddedFailure({ error: failed.errorText ?? 'the stream was aborted' });
   return {

@@ -2,11 +2,11 @@ import type { ChatCompletion, ChatRequest } from '../../../domain/common/chat.ts
 import type { ModelApi } from '../../../domain/targets/connection.ts';
 import { applyAdaptations } from '../../../domain/targets/adaptation.ts';
 import { applyParameterRules, type ParameterRules } from '../../../domain/targets/parameters.ts';
-import { isRecord } from '../../../domain/common/json.ts';
+import { asRecords, isRecord } from '../../../domain/common/json.ts';
 import { valuesAt } from '../../../domain/targets/path.ts';
 import { asText } from '../../../domain/targets/template.ts';
 import type { Call } from '../../client.ts';
-import { envelope, records, separateThought, readToolCalls, readUsage, type Choice } from '../../completion.ts';
+import { envelope, separateThought, readToolCalls, readUsage, type Choice } from '../../completion.ts';
 import { ADDRESS_ADVICE, TargetFailure, embeddedFailure } from '../../failures.ts';
 import { assembleStream, readContent } from './stream.ts';
 import { postJson, type Exchange, type Protocol } from '../protocol.ts';
@@ -69,7 +69,7 @@ const SENT_BACK = ['reasoning_content', 'reasoning', 'reasoning_details', 'think
 /** Checks the shape, and keeps fields that we have no use for, such as `logprobs`, for the caller. */
 function readCompletion(reply: unknown, request: ChatRequest): ChatCompletion {
   const body = isRecord(reply) ? reply : {};
-  const choices = records(body.choices);
+  const choices = asRecords(body.choices);
   const failed = body.error ? body : choices.find((choice) => choice.error);
   if (failed) throw embeddedFailure(failed, JSON.stringify(request));
   if (choices.length === 0) {

@@ -1,8 +1,7 @@
-import { isRecord, parseJson } from '../../../domain/common/json.ts';
+import { asRecords, isRecord, parseJson } from '../../../domain/common/json.ts';
 import { valuesAt } from '../../../domain/targets/path.ts';
 import { asText } from '../../../domain/targets/template.ts';
 import type { Call } from '../../client.ts';
-import { records } from '../../completion.ts';
 import { TargetFailure, embeddedFailure } from '../../failures.ts';
 import type { Incoming } from '../../transports/incoming.ts';
 
@@ -22,7 +21,7 @@ export async function assembleStream(incoming: Incoming, onChunk: Call['onChunk'
     for (const field of ['id', 'created', 'model', 'system_fingerprint', 'usage']) {
       if (chunk[field]) whole[field] = chunk[field];
     }
-    const choices = records(chunk.choices);
+    const choices = asRecords(chunk.choices);
     for (const choice of choices) addDelta(drafts, choice);
     // A caller that has hung up does not cost us the answer: it is paid for, and the ticket still records it.
     if (choices.length > 0 || passUsage) await listener?.(chunk).catch(() => (listener = undefined));
@@ -69,7 +68,7 @@ function addDelta(drafts: Map<number, Draft>, choice: Record<string, unknown>): 
   draft.content += text;
   draft.reasoning += asText(delta.reasoning_content || delta.reasoning) + thinking;
   draft.refusal += asText(delta.refusal);
-  for (const piece of records(delta.tool_calls)) {
+  for (const piece of asRecords(delta.tool_calls)) {
     draft.lastCall = piece.index ?? (piece.id || draft.lastCall);
     const call = draft.calls.get(draft.lastCall) ?? { id: '', name: '', arguments: '' };
     draft.calls.set(draft.lastCall, call);

@@ -2,10 +2,10 @@ import type { ChatCompletion, ChatRequest } from '../../../domain/common/chat.ts
 import { applyAdaptations } from '../../../domain/targets/adaptation.ts';
 import type { ModelApi } from '../../../domain/targets/connection.ts';
 import { applyParameterRules } from '../../../domain/targets/parameters.ts';
-import { isRecord, parseJson } from '../../../domain/common/json.ts';
+import { asRecords, isRecord, parseJson } from '../../../domain/common/json.ts';
 import { valuesAt } from '../../../domain/targets/path.ts';
 import { asText } from '../../../domain/targets/template.ts';
-import { envelope, readToolCalls, readUsage, records, separateThought } from '../../completion.ts';
+import { envelope, readToolCalls, readUsage, separateThought } from '../../completion.ts';
 import { ADDRESS_ADVICE, embeddedFailure, TargetFailure } from '../../failures.ts';
 import type { Incoming } from '../../transports/incoming.ts';
 import { postJson, type Protocol } from '../protocol.ts';
@@ -37,7 +37,7 @@ async function readStream(incoming: Incoming): Promise<unknown> {
     if (event.type === 'error') throw embeddedFailure({ error: event.error ?? event });
     if (event.type === 'response.output_item.done') items.push(event.item);
     if (/^response\.(completed|incomplete|failed)$/.test(asText(event.type)) && isRecord(event.response)) {
-      return records(event.response.output).length > 0 ? event.response : { ...event.response, output: items };
+      return asRecords(event.response.output).length > 0 ? event.response : { ...event.response, output: items };
     }
   }
   throw new TargetFailure('transient', 'The stream ended before the answer did.');
@@ -51,7 +51,7 @@ function readResponse(reply: unknown, request: ChatRequest): ChatCompletion {
   if (reply.status && reply.status !== 'completed' && reply.status !== 'incomplete') {
     throw new TargetFailure('unreadable', `The response is not finished: its status is ${asText(reply.status)}.`);
   }
-  const items = (...types: string[]) => records(reply.output).filter(({ type }) => types.includes(asText(type)));
+  const items = (...types: string[]) => asRecords(reply.output).filter(({ type }) => types.includes(asText(type)));
   const texts = (type: string, path: string) =>
     items(type).flatMap((item) => valuesAt(item, path).map(asText).join('') || []);
   // A call that the provider carried out itself, on an MCP server, is as much a call as one that it asks for.

@@ -11,30 +11,30 @@ interface Waiting<Item, Out> {
 }
 
 /**
- * Lets many callers share one commit. One batch is in flight, and whatever arrives meanwhile forms the next, so a lone
- * caller waits for no timer. `write` returns one value for each item, in order.
+ * Lets many callers share a commit or other round trip. One batch is in flight, and whatever arrives meanwhile forms the
+ * next, so a lone caller waits for no timer. `run` returns one value for each item, in order.
  */
-export function groupCommit<Item, Out>(
-  write: (items: Item[]) => Promise<Out[]>,
+export function createBatcher<Item, Out>(
+  run: (items: Item[]) => Promise<Out[]>,
   characters: (item: Item) => number = () => 0,
 ): (item: Item) => Promise<Out> {
   const queue: Waiting<Item, Out>[] = [];
   let draining = false;
 
-  async function commit(batch: Waiting<Item, Out>[]): Promise<void> {
+  async function send(batch: Waiting<Item, Out>[]): Promise<void> {
     try {
-      const outs = await write(batch.map(({ item }) => item));
+      const outs = await run(batch.map(({ item }) => item));
       batch.forEach((waiting, index) => waiting.resolve(outs[index] as Out));
     } catch (error) {
       if (batch.length === 1 || isOutage(error)) for (const waiting of batch) waiting.reject(error);
-      else for (const waiting of batch) await commit([waiting]); // One bad row must not fail its neighbours.
+      else for (const waiting of batch) await send([waiting]); // One bad item must not fail its neighbours.
     }
   }
 
   async function drain(): Promise<void> {
     draining = true;
     await nextTurn();
-    while (queue.length > 0) await commit(takeBatch(queue, MAX_BATCH, ({ item }) => characters(item)));
+    while (queue.length > 0) await send(takeBatch(queue, MAX_BATCH, ({ item }) => characters(item)));
     draining = false;
   }
 
