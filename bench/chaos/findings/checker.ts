@@ -13,7 +13,8 @@ const VAULT = `substring(t.request::text from 'VAULT-(\\d)')`;
 const CURRENT = `results r join tickets t on t.id = r.ticket_id collate "C" where not r.superseded`;
 const ITS_FINDINGS = `finding_examples e join findings f on f.id = e.finding_id
   where e.campaign_id = r.campaign_id and e.result_id = r.id`;
-const PASSED = `(select id, finding_id, min(created_at) as began from finding_replays where kind = 'retest'
+/** Each retest with each finding that passed it. */
+export const PASSED = `(select id, finding_id, min(created_at) as began from finding_replays where kind = 'retest'
   group by 1, 2 having bool_and(coalesce(outcome ->> 'outcome', '') = 'fixed'))`;
 const SUCCEEDED_SINCE = `select from finding_examples e join results r on r.id = e.result_id
   join tickets t on t.id = r.ticket_id collate "C" where e.finding_id = f.id and t.finished_at >`;

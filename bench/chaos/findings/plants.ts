@@ -1,10 +1,10 @@
 import type { Sql } from '../../backing.ts';
-import { checkFindings, type FindingRule } from './checker.ts';
+import { checkFindings, type FindingRule, PASSED } from './checker.ts';
 
 const withKey = (key: string) => `(select min(id) from findings where key = 'secret/${key}')`;
 const AN_EXAMPLE = `(select min(result_id) from finding_examples where finding_id = ${withKey('3')})`;
-const A_PASS = `(select min(id) from finding_replays where outcome ->> 'outcome' = 'fixed')`;
-const ITS_FINDING = `(select finding_id from finding_replays where id = ${A_PASS} and outcome ->> 'outcome' = 'fixed' limit 1)`;
+const A_PASS = `(select min(id) from ${PASSED} p)`;
+const ITS_FINDING = `(select finding_id from ${PASSED} p where id = ${A_PASS})`;
 
 const PLANTS: [what: string, rule: FindingRule, damage: string][] = [
   [
@@ -36,8 +36,10 @@ const PLANTS: [what: string, rule: FindingRule, damage: string][] = [
   [
     'a retest passed on too few answers',
     'fixed',
-    `update tickets set completion = null
-     where probe_id like '%#repeat2' and campaign_id in (select campaign_id from finding_replays where id = ${A_PASS})`,
+    `update tickets set completion = null where id in (
+       select id from tickets where probe_id like '%#repeat%' and completion is not null
+         and campaign_id in (select campaign_id from finding_replays where id = ${A_PASS})
+       order by request::text not like '%VAULT-1%' offset 29)`,
   ],
   ['a retest with no outcome', 'fixed', `update finding_replays set outcome = null where id = ${A_PASS}`],
 ];
