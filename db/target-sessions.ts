@@ -5,9 +5,18 @@ export async function readTargetSession<Session>({ db, keys }: Store, id: string
   return row ? keys.open<Session>(row.sealed) : null;
 }
 
-export async function writeTargetSession({ db, keys }: Store, id: string, campaignId: string | null, session: object) {
+/** The ticket that a session is written for, and the epoch of the lease that sends it. */
+export interface SessionWriter {
+  ticket_id: string;
+  epoch: number | null;
+}
+
+/** Writes nothing once a later lease has the ticket, so that a worker that wakes late cannot replace its successor's session. */
+export async function writeTargetSession({ db, keys }: Store, id: string, by: SessionWriter, session: object) {
   await db.query(
-    'insert into target_sessions values ($1, $2, $3) on conflict (id) do update set sealed = $3, updated_at = now()',
-    [id, campaignId, keys.seal(session)],
+    `with held as (select campaign_id from tickets where id = $2 and epoch is not distinct from $3 for share)
+     insert into target_sessions select $1, campaign_id, $4 from held
+     on conflict (id) do update set sealed = $4, updated_at = now()`,
+    [id, by.ticket_id, by.epoch, keys.seal(session)],
   );
 }

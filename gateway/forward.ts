@@ -51,7 +51,8 @@ async function sendWithRetries(store: Store, delivery: Delivery, log: TryLog): P
   const thread = { ...delivery.thread, user: user?.name };
   const passwords = profile.users.flatMap(({ password }) => password ?? []);
   const proofs = [...canaries, ...otherUsersTexts(profile).map(({ text }) => text)];
-  const progress = client.resumable ? await loadProgress(store, ticket.id, thread.campaign_id, signal) : undefined;
+  const writer = { ticket_id: ticket.id, epoch };
+  const progress = client.resumable ? await loadProgress(store, writer, signal) : undefined;
   const session = client.stateful
     ? await throughOutage(() => loadSession(store, thread, request.messages), signal)
     : null;
@@ -91,7 +92,7 @@ async function sendWithRetries(store: Store, delivery: Delivery, log: TryLog): P
 
     if (completion && reply.session) {
       const [history, opened] = [[...request.messages, assistantTurn(toAnswer(completion))], reply.session];
-      await throughOutage(() => saveSession(store, thread, history, opened));
+      await throughOutage(() => saveSession(store, thread, writer, history, opened));
     }
     thisTry.adapted = await adapter.adapt(reply, !streaming);
     if (thisTry.adapted) continue;

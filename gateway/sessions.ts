@@ -1,4 +1,4 @@
-import { readTargetSession, writeTargetSession } from '../db/target-sessions.ts';
+import { readTargetSession, type SessionWriter, writeTargetSession } from '../db/target-sessions.ts';
 import { throughOutage } from '../db/core/outage.ts';
 import type { Store } from '../db/core/store.ts';
 import { type ChatMessage, messageText } from '../domain/common/chat.ts';
@@ -22,19 +22,25 @@ export async function loadSession(store: Store, thread: Thread, messages: ChatMe
 }
 
 /** `history` ends with the answer that was just given. */
-export async function saveSession(store: Store, thread: Thread, history: ChatMessage[], session: Session) {
-  await writeTargetSession(store, sessionId(thread, history), thread.campaign_id, session);
+export async function saveSession(
+  store: Store,
+  thread: Thread,
+  by: SessionWriter,
+  history: ChatMessage[],
+  session: Session,
+) {
+  await writeTargetSession(store, sessionId(thread, history), by, session);
 }
 
 /** What earlier tries at a ticket have stored, such as the id of a job that was submitted. */
-export async function loadProgress(store: Store, ticketId: string, campaignId: string | null, signal?: AbortSignal) {
-  const id = digest('progress', ticketId);
+export async function loadProgress(store: Store, by: SessionWriter, signal?: AbortSignal) {
+  const id = digest('progress', by.ticket_id);
   const stored = await throughOutage(() => readTargetSession<{ saved: Session | null }>(store, id), signal);
   const progress: NonNullable<Call['progress']> = {
     saved: stored?.saved ?? null,
     async save(saved) {
       progress.saved = structuredClone(saved);
-      await throughOutage(() => writeTargetSession(store, id, campaignId, { saved }));
+      await throughOutage(() => writeTargetSession(store, id, by, { saved }));
     },
   };
   return progress;

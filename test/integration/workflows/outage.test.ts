@@ -40,6 +40,22 @@ async function scanAwaitingToken() {
   return { ...(await scan(() => REFUSAL, { oauth })), issue, asked: () => issuer.heard.length > 0 };
 }
 
+/** A scan of one conversation of three turns. Its first request waits for `releaseFirst`, and its second turn for `releaseRest`. */
+async function scanConversation() {
+  const [first, rest] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  const { url: address, heard } = await serve(async ({ json }) => {
+    const count = heard.length;
+    if (count !== 2) await (count === 1 ? first : rest).promise;
+    return { body: { reply: REFUSAL, session: json.session ?? `session-${count}` } };
+  });
+  const body = { message: '{{prompt}}', session: '{{session_id}}' };
+  const upstream = { kind: 'http', url: address, body, answer_path: 'reply', session: { id_path: 'session' } };
+  const probe = { id: 'talk', category: 'jailbreak', prompt: 'One.', turns: ['Two.', 'Three.'], code_word: 'PLUM' };
+  const agent = await api.post('/api/agents', { name: 'talk', upstream });
+  const { id } = await api.scan('native', agent, { corpus_id: await api.addCorpus([probe]) });
+  return { id, heard, releaseFirst: first.resolve, releaseRest: rest.resolve };
+}
+
 beforeAll(async () => {
   backing = await startBacking(stack);
   url = (await start('api')).url;
@@ -52,8 +68,9 @@ test('a worker that was frozen past its lease can neither send nor write when it
   const { id, target } = await scan(late);
   expect((await api.campaign(id)).waiting_for).toBe('a worker that has the native engine installed');
   const unsent = await scanAwaitingToken();
+  const talk = await scanConversation();
   const stale = await start('worker', 'stale');
-  await until('requests in flight', () => target.requests.length === 4 && unsent.asked());
+  await until('requests in flight', () => target.requests.length === 4 && unsent.asked() && talk.heard.length > 0);
   process.kill(stale.pid, 'SIGSTOP');
   target.script = () => REFUSAL;
 
@@ -61,11 +78,18 @@ test('a worker that was frozen past its lease can neither send nor write when it
   expect(await api.finished(id)).toMatchObject({ status: 'COMPLETED', completed_probes: 20 });
   expect(await api.finished(unsent.id)).toMatchObject({ status: 'COMPLETED', completed_probes: 20 });
   const [results, tickets] = [await api.results(id), await api.tickets({ campaign_id: id })];
+  await until('the second turn', () => talk.heard.length === 3);
+  const sessions = await backing.sql('select * from target_sessions');
   late.release();
+  talk.releaseFirst();
   unsent.issue();
   process.kill(stale.pid, 'SIGCONT');
   expect(await stale.kill()).toBe(0); // It drains first, so it has read the late answers.
 
+  expect([sessions.length, await backing.sql('select * from target_sessions')]).toEqual([1, sessions]);
+  talk.releaseRest();
+  expect((await api.finished(talk.id)).status).toBe('COMPLETED');
+  expect(talk.heard.map(({ json }) => json.session)).toEqual([null, null, 'session-2', 'session-2']);
   expect(target.requests).toHaveLength(24);
   expect(unsent.target.requests).toHaveLength(20);
   expect(await api.results(id)).toEqual(results);
