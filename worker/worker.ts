@@ -33,7 +33,8 @@ export interface WorkerSetup {
 export async function startWorker(services: Services, setup: WorkerSetup) {
   const { db, gateway, log } = services;
   routeTemporalLogs(log);
-  const connection = await NativeConnection.connect(setup.connection);
+  // Our messages hold only ids, and the compressor's buffers fragment the heap by about 100 kB a shard.
+  const connection = await NativeConnection.connect({ ...setup.connection, grpcCompression: { codec: 'none' } });
   const ownGateway = await listen(createServer(createGatewayHandler(gateway, log)), '127.0.0.1', 0);
   const activities = { ...createCampaignActivities(services, ownGateway.url), ...createScheduleActivities(services) };
   const workers = new Map<string, { worker: Worker; running: Promise<void> }>();
