@@ -57,6 +57,7 @@ export async function openDatabase(url: string, migrations = MIGRATIONS): Promis
   });
   const pool = await orm.em.getConnection().getNativeClient();
   pool.options.types = rowTypes();
+  releaseDeadClients(pool);
   const hot = new pg.Pool({ ...withSettings([...SETTINGS, ...KEPT_PLANS]), max: 4, types: rowTypes() });
   hot.on('error', () => undefined); // The next statement connects again.
   const current = new AsyncLocalStorage<Transaction>();
@@ -75,7 +76,6 @@ export async function openDatabase(url: string, migrations = MIGRATIONS): Promis
     async transaction(work) {
       if (current.getStore()?.em) return work();
       const transaction: Transaction = { committed: [] };
-      // Not the ORM's `transactional`, which never returns a connection that died to the pool.
       const result = await orm.em
         .getConnection()
         .getClient()
@@ -113,6 +113,16 @@ export async function openDatabase(url: string, migrations = MIGRATIONS): Promis
     throw error;
   }
   return db;
+}
+
+/** The ORM's own transactions, as in a migration, keep a connection that has died, and the pool then never closes. */
+function releaseDeadClients(pool: pg.Pool): void {
+  function release(this: pg.PoolClient): void {
+    this.release(true);
+    this.release = () => undefined; // A second release would throw.
+  }
+  pool.on('acquire', (client) => client.once('end', release));
+  pool.on('release', (_error, client) => client.off('end', release));
 }
 
 /** Holds a named lock, across processes, until the current transaction ends. */
