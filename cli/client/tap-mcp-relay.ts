@@ -5,7 +5,7 @@ import { errorMessage } from '../../domain/common/errors.ts';
 import { readTraceparent } from '../../domain/tap/marks.ts';
 import * as mcp from '../../domain/tap/protocols/mcp.ts';
 import { asRecord, parseRecord } from '../../domain/common/json.ts';
-import { type Json } from '../../domain/tap/protocols/protocol.ts';
+import type { Json } from '../../domain/tap/protocols/protocol.ts';
 import type { RelayOrders, RelayQuestion } from '../../gateway/tap/mcp/over-stdio.ts';
 import { inheritedEnv } from '../../runtime/subprocess.ts';
 import { EXIT, say, stopRequested } from '../output/terminal.ts';

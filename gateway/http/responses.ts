@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { asRecord, asRecords } from '../../domain/common/json.ts';
 import { type ChatCompletion, type ChatRequest, toAnswer } from '../../domain/common/chat.ts';
 import { badInput, parse } from '../../domain/common/errors.ts';
-import { type ModelReply } from '../../domain/tap/protocols/protocol.ts';
+import type { ModelReply } from '../../domain/tap/protocols/protocol.ts';
 import { responses } from '../../domain/tap/protocols/responses.ts';
 import { type Step, toChatRequest } from '../../domain/tap/steps.ts';
 
