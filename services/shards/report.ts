@@ -68,6 +68,8 @@ export async function matchTickets(services: Services, request: RunRequest & Rep
     if (tables) await setShardTables(db, lease, tables);
     if (ended === 'stopped') return 'stopped';
     if (graded.held) return parkShard(db, lease, graded.held).then(() => 'waiting' as const);
+    // A worker that woke late has taken the lease since this run, and may have left its own report.
+    if (fault && epoch !== request.epoch) return 'incomplete';
     return fault ? failShard(db, lease, fault, ended === 'for_good') : completeShard(db, lease);
   });
   return (await stopIfGateIsLost(services, campaign_id)) ? 'stopped' : outcome;
