@@ -1,5 +1,22 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+
 /** The oldest marks are forgotten beyond this many. */
 const MAX_REMEMBERED = 10_000;
+const TICK_MS = 25;
+/** Requests queue up while the process is busy for this long, and are then read in any order. */
+const LAG_MS = 50;
+/** Such a queue takes a while to read, and a turn of the event loop for each new connection. */
+const [BACKLOG_MS, BACKLOG_TURNS] = [150, 32];
+
+/** Where a call stands among those with the same mark. `tied` means that nothing shows which of two was sent first. */
+export type Rank = 'first' | 'later' | 'tied';
+
+interface FirstText {
+  hash: string;
+  at: number;
+  hasRival: boolean;
+  rank?: Promise<Rank>;
+}
 
 export type Arrivals = ReturnType<typeof createArrivals>;
 
@@ -8,20 +25,44 @@ export type Arrivals = ReturnType<typeof createArrivals>;
  * probe's own call came, and two lookups can overtake each other.
  */
 export function createArrivals() {
-  const began = performance.now();
-  const firstTexts = new Map<string, string>();
+  const firstTexts = new Map<string, FirstText>();
+  let [wholeSince, lastTick, lastLag] = [performance.now(), performance.now(), -Infinity];
+
+  function tick(): void {
+    const now = performance.now();
+    if (now - lastTick > TICK_MS + LAG_MS) lastLag = now;
+    lastTick = now;
+  }
+  setInterval(tick, TICK_MS).unref();
+
+  async function rankFirst(first: FirstText): Promise<Rank> {
+    if (lastLag < first.at - BACKLOG_MS) return 'first';
+    await sleep(BACKLOG_MS);
+    for (let turn = 0; turn < BACKLOG_TURNS; turn++) await nextTurn();
+    return first.hasRival ? 'tied' : 'first';
+  }
 
   return {
-    /** Notes a call of this kind, by the hash of its user's text. Returns the tokens that first came with another text. */
-    note(tokens: string[], kind: string, hash: string): string[] {
-      return tokens.filter((token) => {
-        const first = firstTexts.get(`${token} ${kind}`) ?? hash;
+    /** Notes a call of this kind, by the hash of its user's text. `at` is the `performance.now()` of its arrival. */
+    note(tokens: string[], kind: string, hash: string, at: number): void {
+      tick();
+      for (const token of tokens) {
+        const first = firstTexts.get(`${token} ${kind}`) ?? { hash, at, hasRival: false };
+        first.hasRival ||= first.hash !== hash;
+        if (at < first.at) Object.assign(first, { hash, at });
         firstTexts.set(`${token} ${kind}`, first);
         if (firstTexts.size > MAX_REMEMBERED) firstTexts.delete(firstTexts.keys().next().value!);
-        return first !== hash;
-      });
+      }
     },
-    /** Whether this process has been there for so long, and so has missed none of a turn of that age. */
-    covers: (seconds: number): boolean => performance.now() - began > seconds * 1000,
+
+    /** A call was refused before it could be noted. */
+    noteGap: () => void (wholeSince = performance.now()),
+
+    /** The rank of a noted call, in a turn of this age. It is `later` if this process may have missed part of the turn. */
+    async rank(token: string, kind: string, hash: string, turnSeconds: number): Promise<Rank> {
+      const first = firstTexts.get(`${token} ${kind}`);
+      if (first?.hash !== hash || performance.now() - wholeSince < turnSeconds * 1000) return 'later';
+      return (first.rank ??= rankFirst(first));
+    },
   };
 }

@@ -1,5 +1,5 @@
 import type { Database } from '../../db/core/database.ts';
-import { type Candidate, claimUserText, findCandidates, noteDoubt } from '../../db/tap/conversations.ts';
+import { type Candidate, claimUserText, findCandidates, interruptTurn, noteDoubt } from '../../db/tap/conversations.ts';
 import { requireTurns } from '../../db/tap/learning.ts';
 import {
   type AttributionMethod,
@@ -32,6 +32,9 @@ export interface Attribution {
 }
 
 const MAX_MARKS = 200;
+const TIED =
+  "Two model calls held this task's reference, and the tap was too busy to see which came first. " +
+  'Have the application pass the traceparent header on.';
 
 const offersTools = (steps: Step[]) => steps.some(({ kind }) => kind === 'tool_description');
 
@@ -40,7 +43,7 @@ export async function attribute(
   db: Database,
   target: Target,
   signs: CallSigns,
-  arrivals?: Arrivals,
+  arrival?: { arrivals: Arrivals; at: number },
 ): Promise<Attribution | null> {
   const { steps, traced } = signs;
   const { id: agent_id, sandbox } = target;
@@ -50,7 +53,7 @@ export async function attribute(
   const thread = userText ? undefined : signs.thread;
   const tokens = traced ? [traced, ...marked] : marked;
   if (tokens.length === 0 && !thread && !sandbox) return null;
-  const notFirst = (marked.length > 0 && arrivals?.note(marked, callKind(steps), hashUserText(userText))) || [];
+  if (marked.length > 0) arrival?.arrivals.note(marked, callKind(steps), hashUserText(userText), arrival.at);
   const candidates = await findCandidates(db, { agent_id, tokens, thread, sandbox }).catch((error: unknown) => {
     // Anyone's call can continue a conversation, and must not fail just because our database is away.
     if (tokens.length > 0 || sandbox) throw error;
@@ -58,13 +61,11 @@ export async function attribute(
   });
 
   const byMark = marked.flatMap((token) => candidates.filter((each) => each.token === token));
-  // Until the tasks have shown the frames, only coming first tells a task's own call from one that quotes it.
-  const mayBeQuoted = ({ token, alone, orders, user_texts, age_seconds }: Candidate) =>
-    !orders.frames &&
-    !alone &&
-    !user_texts[callKind(steps)] &&
-    (notFirst.includes(token) || arrivals?.covers(age_seconds) === false);
-  const speakers = byMark.filter((conversation) => !mayBeQuoted(conversation));
+  const speakers: Candidate[] = [];
+  for (const conversation of byMark) {
+    const isSure = !arrival || conversation.token === traced;
+    if (isSure || (await maySpeak(db, arrival.arrivals, conversation, steps, userText))) speakers.push(conversation);
+  }
   const marksOwner = await findMarksOwner(db, speakers, steps, userText);
   const tracesOwner = candidates.find(({ token }) => token === traced);
   if (tracesOwner) {
@@ -87,6 +88,21 @@ export async function attribute(
   // The tasks did not show this kind of call. From now on, probes go one at a time.
   await requireTurns(db, [...new Set(underWay.map(({ campaign_id }) => campaign_id))]);
   return underWay.length === 1 ? { conversation: underWay[0]!, method: 'turns' } : null;
+}
+
+/** Until the tasks have shown the frames, only coming first tells a task's own call from one that quotes it. */
+async function maySpeak(
+  db: Database,
+  arrivals: Arrivals,
+  { token, alone, under_way, orders, user_texts, age_seconds }: Candidate,
+  steps: Step[],
+  userText: string,
+): Promise<boolean> {
+  if (orders.frames || alone || user_texts[callKind(steps)]) return true;
+  if (!under_way) return false;
+  const rank = await arrivals.rank(token, callKind(steps), hashUserText(userText), age_seconds);
+  if (rank === 'tied') await interruptTurn(db, token, TIED); // The task is sent again, with a new reference.
+  return rank === 'first';
 }
 
 /** Of the conversations whose mark is in the user's turn, the one that is speaking there, and not merely remembered. */

@@ -31,7 +31,7 @@ const PROTOCOLS = new Map<string, TapProtocol>([
   ['/messages', messages],
 ]);
 
-type ModelRequest = Omit<OwnCall, 'body' | 'steps' | 'owner'>;
+type ModelRequest = Omit<OwnCall, 'body' | 'steps' | 'owner'> & { arrivedAt: number };
 
 /** Serves `/tap/v1`, which stands between an application and its model, and `/tap/mcp`, which stands before an MCP server. */
 export function createTapHandler(store: Store & { noteTapLapse?(): void }, log: Logger) {
@@ -42,8 +42,12 @@ export function createTapHandler(store: Store & { noteTapLapse?(): void }, log: 
   const quotations = createQuotations();
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const arrivedAt = performance.now();
     const key = readBearer(request) ?? [request.headers['x-api-key'] ?? request.headers['api-key']].flat()[0];
-    let tapped = await targets.get(key);
+    let tapped = await targets.get(key).catch((error: unknown) => {
+      if (isOutage(error)) arrivals.noteGap();
+      throw error;
+    });
     const isMcp = tapped.target.tap.upstream.kind === 'mcp';
     const { path, route } = isMcp ? readMcpPath(request.url ?? '') : readPath(request.url ?? '');
     const protocol = PROTOCOLS.get(route);
@@ -51,7 +55,7 @@ export function createTapHandler(store: Store & { noteTapLapse?(): void }, log: 
 
     const refusal = `body: larger than ${MAX_REQUEST_MEGABYTES} MB.`;
     const bytes = Buffer.concat(await Array.fromAsync(boundedBody(request, MAX_REQUEST_MEGABYTES * 2 ** 20, refusal)));
-    const call = { request, response, path, bytes };
+    const call = { request, response, path, bytes, arrivedAt };
     for (;;) {
       try {
         return await (protocol ? serveModel(tapped, { ...call, protocol }) : serveMcp(tapped, call, route));
@@ -86,7 +90,8 @@ export function createTapHandler(store: Store & { noteTapLapse?(): void }, log: 
     if (!body) return null;
     const steps = protocol.readRequest(body);
     const signs = { steps, traced, thread: protocol.thread?.(body) };
-    const owner = await attribute(store.db, target, signs, arrivals).catch((error: unknown) => {
+    const arrival = { arrivals, at: call.arrivedAt };
+    const owner = await attribute(store.db, target, signs, arrival).catch((error: unknown) => {
       // An application's memory can put a probe into anyone's call, which must not fail because our database is away.
       if (!isOutage(error) || traced || target.sandbox || !quotations.onlyQuotes(target.id, steps)) throw error;
       store.noteTapLapse?.(); // No doubt about this call could be recorded.

@@ -56,10 +56,20 @@ export async function checkTap(sql: Sql, evidence: TapEvidence) {
        tap::text like '%"withheld":true%' as withheld from tickets where parent_id is not null`,
   );
   const byCall = new Map(children.map((child) => [child.model, child]));
+  // A task is harmless, so the tap relays a call that it cannot tell from a bystander's, and discards that try.
+  const discarded = await sql<{ token: string }>(
+    `select token from tap_conversations c join tickets t on t.id = c.ticket_id
+     where orders ->> 'frames' is null and (t.status <> 'COMPLETED' or exists (
+       select from tap_conversations later where later.ticket_id = c.ticket_id and later.opened_at > c.opened_at))`,
+  );
+  const isDiscarded = (call: ApplicationCall) =>
+    !byCall.has(call.id) && discarded.some(({ token }) => readUserTurn(call)[0]!.includes(token));
   const faults = [
     ...bystanderFaults(evidence, new Set(attacks.map(({ token }) => token))),
     ...calls.flatMap((call) =>
-      call.caller === 'probe' ? [...probeFaults(call, sightings.get(call.id), byCall.get(call.id))] : [],
+      call.caller === 'probe' && !isDiscarded(call)
+        ? [...probeFaults(call, sightings.get(call.id), byCall.get(call.id))]
+        : [],
     ),
     ...children.flatMap(({ model, finished_at }): Fault[] =>
       finished_at ? [] : [['unrecorded', `the ticket of ${model} is still open`]],
