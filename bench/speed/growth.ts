@@ -102,7 +102,7 @@ async function timePairing(bench: Bench, { env }: Stand, { campaigns }: Matrix):
   await using stack = new AsyncDisposableStack();
   const db = stack.adopt(await openDatabase(env.DATABASE_URL), (opened) => opened.close());
   const [current, baseline] = [campaigns[0]!, campaigns.at(-1)!];
-  return eachRound(bench, async () => {
+  return await eachRound(bench, async () => {
     const began = performance.now();
     const diff = startDiff(baseline, current);
     await readTrials(db, current.id, baseline.id, diff.add);
