@@ -18,6 +18,8 @@ const AT = 'campaign_id = $1 and shard = $2 and name = $3';
 
 export async function writeArtifact(db: Database, key: ArtifactKey, content: Uint8Array | string): Promise<void> {
   await db.transaction(async () => {
+    // Temporal repeats a slow step while the first is still at work, and one must not append to the other's file.
+    await lock(db, `artifact ${toParams(key).join(' ')}`);
     await deleteArtifact(db, key);
     await appendArtifact(db, key, content);
   });

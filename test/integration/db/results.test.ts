@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { startDiff } from '../../../domain/results/diff/diff.ts';
-import { readArtifact, writeAttemptArtifact } from '../../../db/campaigns/artifacts.ts';
+import { readArtifact, writeArtifact, writeAttemptArtifact } from '../../../db/campaigns/artifacts.ts';
 import { takeLease } from '../../../db/campaigns/leases.ts';
 import { getShard } from '../../../db/campaigns/shards.ts';
 import { whyUnsupported } from '../../../db/campaigns/unsupported-probes.ts';
@@ -102,6 +102,12 @@ test('a regrade does not undo what was written after it read the result', async 
   await writeResults(db, lease, [result('a', 'VULNERABLE')]);
   await supersedeResults(db, id, regraded);
   expect(await counts(id)).toEqual({ VULNERABLE: 1, RESISTED: 1 });
+});
+
+test('steps that write one artifact at once leave one whole copy', async () => {
+  const key = { campaign_id: (await addLeasedCampaign(db)).id, shard: 0, name: 'parsed' };
+  await Promise.all(Array.from({ length: 8 }, () => writeArtifact(db, key, '{}')));
+  expect(String(await readArtifact(db, key))).toBe('{}');
 });
 
 test('a probe that the target cannot take leaves the plan once, and returns with its result', async () => {
