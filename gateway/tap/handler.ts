@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { asProblem, isOutage } from '../../db/core/outage.ts';
 import type { Store } from '../../db/core/store.ts';
@@ -23,6 +24,8 @@ import { answerRelay } from './mcp/over-stdio.ts';
 import { createTappedTargets, type TappedTarget } from './tapped-targets.ts';
 
 const MAX_REQUEST_MEGABYTES = 128;
+/** A call that is known to be a quotation waits no longer than this for the database. */
+const QUOTATION_WAIT_MS = 1000;
 
 /** The routes at which a model is asked. Every other is only relayed. */
 const PROTOCOLS = new Map<string, TapProtocol>([
@@ -91,12 +94,19 @@ export function createTapHandler(store: Store & { noteTapLapse?(): void }, log: 
     const steps = protocol.readRequest(body);
     const signs = { steps, traced, thread: protocol.thread?.(body) };
     const arrival = { arrivals, at: call.arrivedAt };
-    const owner = await attribute(store.db, target, signs, arrival).catch((error: unknown) => {
-      // An application's memory can put a probe into anyone's call, which must not fail because our database is away.
-      if (!isOutage(error) || traced || target.sandbox || !quotations.onlyQuotes(target.id, steps)) throw error;
+    // An application's memory can put a probe into anyone's call, which must not suffer because our database is away or slow.
+    const onlyQuotes = !traced && !target.sandbox && quotations.onlyQuotes(target.id, steps);
+    const lookup = attribute(store.db, target, signs, arrival).catch((error: unknown) => {
+      if (!isOutage(error) || !onlyQuotes) throw error;
+      return undefined;
+    });
+    const owner = await (onlyQuotes && !signs.thread
+      ? Promise.race([lookup, sleep(QUOTATION_WAIT_MS, undefined)])
+      : lookup);
+    if (owner === undefined) {
       store.noteTapLapse?.(); // No doubt about this call could be recorded.
       return null;
-    });
+    }
     if (owner && !target.sandbox) quotations.remember(target.id, owner.conversation, steps);
     return owner && { ...call, body, steps, owner };
   }
