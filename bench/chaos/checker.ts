@@ -183,7 +183,11 @@ async function campaignFaults(sql: Sql, order: Order, tickets: Ticket[]): Promis
       !answer || (predicts ? detail.ticket_ids.some((each) => !byId.get(each)?.answer) : answer !== detail.response)
     );
   });
-  report('results', 'verdicts disagree with their tickets', untrue.length);
+  for (const { probe_id, verdict, ticket_id } of untrue)
+    faults.push([
+      'results',
+      `${probe_id} is ${verdict}, which its ${byId.get(ticket_id)?.status} ticket does not bear out`,
+    ]);
   // The tap sends tasks to learn from, which are no probes.
   if (!tapped)
     report('repaid', 'answers belong to no result', tickets.filter((each) => each.answer && !used.has(each.id)).length);
