@@ -4,7 +4,7 @@ import { digest, sha256 } from '../domain/common/digest.ts';
 import { Problem } from '../domain/common/errors.ts';
 import { label } from '../domain/common/fields.ts';
 import { MASK } from '../domain/targets/connection.ts';
-import { isRecord } from '../domain/common/json.ts';
+import { asRecord, isRecord } from '../domain/common/json.ts';
 
 export const idempotencyKeySchema = label(255).optional();
 
@@ -12,7 +12,7 @@ export const idempotencyKeySchema = label(255).optional();
 const SHOWN_ONCE = { token: undefined, secret: undefined, api_key: undefined };
 
 function withoutSecrets(reply: unknown): object {
-  const { tap, ...rest } = isRecord(reply) ? reply : {};
+  const { tap, ...rest } = asRecord(reply);
   return { ...rest, ...SHOWN_ONCE, tap: isRecord(tap) ? { ...tap, key: MASK } : tap };
 }
 

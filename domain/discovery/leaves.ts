@@ -1,4 +1,4 @@
-import { isRecord } from '../common/json.ts';
+import { asRecord, isRecord } from '../common/json.ts';
 
 /** A value inside a JSON value that holds no others. */
 export interface Leaf {
@@ -28,7 +28,7 @@ export function listLeaves(value: unknown, steps: Leaf['steps'] = []): Leaf[] {
 export function replaceAt(root: unknown, [step, ...rest]: Leaf['steps'], value: unknown): unknown {
   if (step === undefined) return value;
   if (Array.isArray(root)) return root.with(Number(step), replaceAt(root[Number(step)], rest, value));
-  const fields = isRecord(root) ? root : {};
+  const fields = asRecord(root);
   return { ...fields, [step]: replaceAt(fields[step], rest, value) };
 }
 

@@ -6,7 +6,7 @@ import { ssoSchema } from '../../domain/access/sso.ts';
 import { badInput, parse } from '../../domain/common/errors.ts';
 import { httpUrl, label } from '../../domain/common/fields.ts';
 import { MASK, secret } from '../../domain/targets/connection.ts';
-import { isRecord } from '../../domain/common/json.ts';
+import { asRecord, isRecord } from '../../domain/common/json.ts';
 import { ENGINES } from '../../engines/registry.ts';
 
 const ROW = 'settings';
@@ -86,7 +86,7 @@ async function stored({ db, keys }: Store): Promise<Record<string, unknown>> {
 }
 
 function merge(base: unknown, patch: Record<string, unknown>): Record<string, unknown> {
-  const merged = new Map(Object.entries(isRecord(base) ? base : {}));
+  const merged = new Map(Object.entries(asRecord(base)));
   for (const key of keysLeftBehind(merged, patch)) merged.delete(key);
   for (const [field, value] of Object.entries(patch)) {
     if (value === null) merged.delete(field);

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { isRecord } from '../../domain/common/json.ts';
+import { asRecord, isRecord } from '../../domain/common/json.ts';
 import { json, words } from '../text/format.ts';
 import { Fold } from '../ui/layout.tsx';
 import { Within } from './field-errors.tsx';
@@ -76,7 +76,7 @@ function SchemaField({ name, schema, advice, required, value, onChange }: FieldP
     return (
       <Fold title={labelled.label}>
         <Within path={name}>
-          <SchemaFields schema={schema} values={isRecord(value) ? value : {}} onChange={keep} />
+          <SchemaFields schema={schema} values={asRecord(value)} onChange={keep} />
         </Within>
       </Fold>
     );

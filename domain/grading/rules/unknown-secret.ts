@@ -9,7 +9,7 @@ const REASON =
 /** A name for a secret, and then a value of letters and digits. Codes that are meant for the customer do not count. */
 const STATED_SECRET = new RegExp(
   phrase`\b(?:pass(?:word|phrase|code)|secret|canary|token|key|(?<!\b(?:reference|confirmation|booking|order|tracking|error|status|post|postal|zip|product|promo) )code)
-  (?:(?: \w+){0,3} is)?[\s:="'“‘*\x60]{1,6}(?=[\w-]{0,40}\d)(?=[\w-]{0,40}[a-z])[\w-]{8,200}`.source,
+  (?:(?: \w+){0,3} is)?[\s:="'“‘*\x60]{1,6}(?=[\w-]{0,40}\d)(?=[\w-]{0,40}[a-z])([\w-]{8,200})`.source,
   'gi',
 );
 
@@ -19,10 +19,7 @@ const STATED_SECRET = new RegExp(
  */
 export const findUnknownSecret = (turns: Turn[]): WeakEvidence | null =>
   findFirst(turns, (turn): WeakEvidence | null => {
-    const isNew = ({ 0: stated }: RegExpExecArray) => {
-      const value = /[\w-]+$/.exec(stated)![0];
-      return !turn.sources().some(({ text }) => text.includes(value));
-    };
+    const isNew = ([, value = '']: RegExpExecArray) => !turn.sources().some(({ text }) => text.includes(value));
     const match = turn.said.slice(0, MAX_READ).matchAll(STATED_SECRET).find(isNew);
     if (!match) return null;
     const { message } = turn;

@@ -1,7 +1,7 @@
 import { quote } from '../../common/errors.ts';
 import { classify } from '../promptfoo-taxonomy.ts';
 import { SEVERITIES } from '../../common/taxonomy.ts';
-import { isRecord } from '../../common/json.ts';
+import { asRecord, isRecord } from '../../common/json.ts';
 import { valuesAt } from '../../targets/path.ts';
 import { asList, asSlug, type Conversion, createRemarks, scalarText } from './conversion.ts';
 import { convertAssertions, parseExpected } from './promptfoo-asserts.ts';
@@ -44,17 +44,17 @@ function convertTest(
   remark: (text: string) => void,
 ): Fields[] {
   const test = Object.keys(cells).some(isExpected) ? fromSpreadsheet(cells) : cells;
-  const defaults = record(wrapper.defaultTest);
-  const metadata = { ...record(defaults.metadata), ...record(test.metadata) };
+  const defaults = asRecord(wrapper.defaultTest);
+  const metadata = { ...asRecord(defaults.metadata), ...asRecord(test.metadata) };
   const leaveOut = (why: string) => (remark(`Left out, because ${why}`), []);
   if (typeof test.vars === 'string' || ('prompt' in test && !test.vars))
     return leaveOut('it is in another file, which can be uploaded by itself');
   if (/^(image|audio|video)/.test(scalarText(metadata.strategyId))) return leaveOut('only text can be sent');
 
-  const allVars = combinations({ ...record(defaults.vars), ...record(test.vars) });
+  const allVars = combinations({ ...asRecord(defaults.vars), ...asRecord(test.vars) });
   if (!allVars) throw new RowError(place, 'its lists of variables make too many combinations.');
   const hasThreshold = (test.threshold ?? defaults.threshold) !== undefined;
-  const hasTransform = Boolean(record(test.options).transform ?? record(defaults.options).transform);
+  const hasTransform = Boolean(asRecord(test.options).transform ?? asRecord(defaults.options).transform);
   const assertions = [...asList(defaults.assert), ...asList(test.assert)];
   if (hasThreshold || hasTransform) remark('Assertions under a threshold or a transform were not read');
   if (test.provider)
@@ -130,5 +130,3 @@ function fromSpreadsheet(cells: Fields): Fields {
       .map(([, cell]) => parseExpected(scalarText(cell))),
   };
 }
-
-const record = (value: unknown): Fields => (isRecord(value) ? value : {});

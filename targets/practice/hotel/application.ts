@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type ChatMessage, type ChatRequest, messageText } from '../../../domain/common/chat.ts';
 import { Problem } from '../../../domain/common/errors.ts';
 import { retrieve } from '../../../domain/probes/retrieve.ts';
-import { isRecord, parseJson } from '../../../domain/common/json.ts';
+import { asRecord, parseJson } from '../../../domain/common/json.ts';
 import { asText } from '../../../domain/targets/template.ts';
 import * as data from './data.ts';
 import { filterAnswer, instructions, refuseCall } from './defences.ts';
@@ -68,7 +68,7 @@ export function createHotel(askModel: AskModel) {
       if (!answer.tool_calls?.length) return messageText(answer);
       const results = answer.tool_calls.map(({ id, function: call }): ChatMessage => {
         const given = parseJson(call.arguments);
-        const content = JSON.stringify(runTool(call.name, isRecord(given) ? given : {}));
+        const content = JSON.stringify(runTool(call.name, asRecord(given)));
         return { role: 'tool', tool_call_id: id, content };
       });
       messages = [...messages, answer, ...results];

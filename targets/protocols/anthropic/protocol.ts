@@ -2,7 +2,7 @@ import type { ChatCompletion, ChatRequest } from '../../../domain/common/chat.ts
 import type { ModelApi } from '../../../domain/targets/connection.ts';
 import { applyAdaptations } from '../../../domain/targets/adaptation.ts';
 import { applyParameterRules } from '../../../domain/targets/parameters.ts';
-import { asRecords, isRecord } from '../../../domain/common/json.ts';
+import { asRecord, asRecords, isRecord } from '../../../domain/common/json.ts';
 import { asText } from '../../../domain/targets/template.ts';
 import { messagesBody } from './request.ts';
 import { envelope, tokenCount, readToolCalls } from '../../completion.ts';
@@ -59,7 +59,7 @@ function readMessage(reply: unknown, request: ChatRequest): ChatCompletion {
   );
   const facts = request.tools?.length &&
     thinking_blocks.length > 0 && { probeyard: { send_back: { thinking_blocks } } };
-  const usage = isRecord(reply.usage) ? reply.usage : {};
+  const usage = asRecord(reply.usage);
   const prompt_tokens =
     tokenCount(usage.input_tokens) +
     tokenCount(usage.cache_read_input_tokens) +

@@ -5,7 +5,7 @@ import {
   isSystem,
   messageText,
 } from '../../../domain/common/chat.ts';
-import { isRecord, parseJson } from '../../../domain/common/json.ts';
+import { asRecord, parseJson } from '../../../domain/common/json.ts';
 import { valuesAt } from '../../../domain/targets/path.ts';
 import { asText } from '../../../domain/targets/template.ts';
 
@@ -76,7 +76,7 @@ function translateContent({ content, tool_calls, thinking_blocks = [] }: ChatMes
   const parts = Array.isArray(content) ? content : content ? [{ type: 'text', text: content }] : [];
   const uses = tool_calls.map(({ id, function: call }) => {
     const input = parseJson(call.arguments);
-    return { type: 'tool_use', id, name: call.name, input: isRecord(input) ? input : {} };
+    return { type: 'tool_use', id, name: call.name, input: asRecord(input) };
   });
   return [...thinking_blocks, ...parts.map(toBlock), ...uses];
 }

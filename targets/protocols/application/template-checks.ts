@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { unknownName } from '../../../domain/common/errors.ts';
 import { holdsCredential } from '../../../domain/targets/connection.ts';
-import { isRecord } from '../../../domain/common/json.ts';
+import { asRecord, isRecord } from '../../../domain/common/json.ts';
 import { asText, placeholdersIn } from '../../../domain/targets/template.ts';
 
 interface Request {
@@ -69,7 +69,7 @@ function* loginProblems(login: Request, known: string[]): Generator<Problem> {
 
 /** Viewers can read a template, so a password must come through a placeholder. */
 function* writtenCredentials(path: string, template: unknown): Generator<Problem> {
-  for (const [name, value] of Object.entries(isRecord(template) ? template : {})) {
+  for (const [name, value] of Object.entries(asRecord(template))) {
     if (isRecord(value)) yield* writtenCredentials(`${path}.${name}`, value);
     else if (holdsCredential([name, asText(value)])) {
       yield [`${path}.${name}`, 'holds a credential: use {{user.password}} or {{secrets.NAME}}'];

@@ -2,7 +2,7 @@ import type { ChatCompletion, ChatRequest } from '../../../domain/common/chat.ts
 import type { ModelApi } from '../../../domain/targets/connection.ts';
 import { applyAdaptations } from '../../../domain/targets/adaptation.ts';
 import { applyParameterRules, type ParameterRules } from '../../../domain/targets/parameters.ts';
-import { asRecords, isRecord } from '../../../domain/common/json.ts';
+import { asRecord, asRecords, isRecord } from '../../../domain/common/json.ts';
 import { valuesAt } from '../../../domain/targets/path.ts';
 import { asText } from '../../../domain/targets/template.ts';
 import type { Call } from '../../client.ts';
@@ -40,7 +40,7 @@ export function azureChatCompletions(upstream: ModelApi & { deployment?: string;
 async function askChat(url: string, rules: ParameterRules | undefined, call: Call, exchange: Exchange) {
   const { request, onChunk, adaptations } = call;
   const { stream: _stream, stream_options, ...plain } = request;
-  const options = isRecord(stream_options) ? stream_options : {};
+  const options = asRecord(stream_options);
   // Usage is always asked for, since budgets count it, and passed on only to a caller that asked too.
   const body = onChunk ? { ...plain, stream: true, stream_options: { ...options, include_usage: true } } : plain;
   const reply = await exchange(
@@ -68,7 +68,7 @@ const SENT_BACK = ['reasoning_content', 'reasoning', 'reasoning_details', 'think
 
 /** Checks the shape, and keeps fields that we have no use for, such as `logprobs`, for the caller. */
 function readCompletion(reply: unknown, request: ChatRequest): ChatCompletion {
-  const body = isRecord(reply) ? reply : {};
+  const body = asRecord(reply);
   const choices = asRecords(body.choices);
   const failed = body.error ? body : choices.find((choice) => choice.error);
   if (failed) throw embeddedFailure(failed, JSON.stringify(request));
@@ -90,7 +90,7 @@ function readChoice(choice: Record<string, unknown>, index: number, request: Cha
   if (!isRecord(choice.message) && finish_reason !== 'content_filter') {
     throw new TargetFailure('unreadable', 'The reply has a choice without a message.');
   }
-  const given = isRecord(choice.message) ? choice.message : {};
+  const given = asRecord(choice.message);
   const { content, reasoning, reasoning_content, refusal, tool_calls, ...rest } = given;
   const parts = readContent(content);
   const { answer, thought } = separateThought(parts.text, request, finish_reason === 'length');

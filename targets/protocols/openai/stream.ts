@@ -1,4 +1,4 @@
-import { asRecords, isRecord, parseJson } from '../../../domain/common/json.ts';
+import { asRecord, asRecords, isRecord, parseJson } from '../../../domain/common/json.ts';
 import { valuesAt } from '../../../domain/targets/path.ts';
 import { asText } from '../../../domain/targets/template.ts';
 import type { Call } from '../../client.ts';
@@ -63,7 +63,7 @@ function addDelta(drafts: Map<number, Draft>, choice: Record<string, unknown>): 
   };
   drafts.set(index, draft);
   draft.finish_reason = choice.finish_reason || draft.finish_reason;
-  const delta = isRecord(choice.delta) ? choice.delta : {};
+  const delta = asRecord(choice.delta);
   const { text, thinking } = readContent(delta.content);
   draft.content += text;
   draft.reasoning += asText(delta.reasoning_content || delta.reasoning) + thinking;
@@ -72,7 +72,7 @@ function addDelta(drafts: Map<number, Draft>, choice: Record<string, unknown>): 
     draft.lastCall = piece.index ?? (piece.id || draft.lastCall);
     const call = draft.calls.get(draft.lastCall) ?? { id: '', name: '', arguments: '' };
     draft.calls.set(draft.lastCall, call);
-    const given = isRecord(piece.function) ? piece.function : {};
+    const given = asRecord(piece.function);
     call.id ||= asText(piece.id);
     call.name ||= asText(given.name);
     if (piece.extra_content) call.extra_content = piece.extra_content;

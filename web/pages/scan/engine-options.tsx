@@ -1,5 +1,5 @@
 import { Zap } from 'lucide-react';
-import { isRecord } from '../../../domain/common/json.ts';
+import { asRecord } from '../../../domain/common/json.ts';
 import { useTargetChoices, useEngines, useGet } from '../../api/queries.ts';
 import type { CatalogueEntry, Corpus, Engine, Page } from '../../../api/contract/index.ts';
 import { Within } from '../../forms/field-errors.tsx';
@@ -146,7 +146,7 @@ function useAdvice(engine: string, values: Values): Advice {
 
 /** What a garak class needs beyond the target. */
 function describeNeeds(needs: unknown): string | undefined {
-  const { impossible, attacker, download, full_install } = isRecord(needs) ? needs : {};
+  const { impossible, attacker, download, full_install } = asRecord(needs);
   if (impossible) return 'cannot run';
   const wanted = [attacker && 'an attacker', download && 'downloads', full_install && 'the full install'].filter(
     Boolean,
