@@ -22,13 +22,15 @@ import { budgetCause, createFailureWatch } from './halts.ts';
 import { createWaitingRoom } from './held.ts';
 import { toAuthority, findDestination, screen, type Submission } from './screen.ts';
 import { createSlots, type Slot } from './slots.ts';
-import { stalledSince } from './stalls.ts';
+import { watchStalls } from './stalls.ts';
 import { createTappedClients } from './tap/tapped-client.ts';
 import type { Call } from '../targets/client.ts';
 
 const LAPSE_PAUSE_MS = 250;
 /** A release older than this is confirmed before it is used: its lease may have ended while it waited. */
 const FRESH_RELEASE_MS = 5000;
+/** Well under the length of a lease, and well over a busy turn of the event loop. */
+const STALL_MS = 5000;
 const TARGET_CHANGED =
   "The target's address or settings were changed during the scan, and one campaign tests one system. " +
   'Put them back and resume the campaign, or start a new one.';
@@ -68,6 +70,7 @@ export function createPipeline(store: Store, toolsDir: string, onSent: OnSent) {
   const untilDecided = createWaitingRoom(db);
   const causeToHalt = createFailureWatch();
   const tappedClient = createTappedClients(db);
+  const stalledSince = watchStalls(STALL_MS);
   const deliveries = new Set<Promise<unknown>>();
 
   async function run(incoming: GatewayRequest): Promise<Answered> {

@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { watchStalls } from '../stalls.ts';
 
 /** The oldest marks are forgotten beyond this many. */
 const MAX_REMEMBERED = 10_000;
-const TICK_MS = 25;
 /** Requests queue up while the process is busy for this long, and are then read in any order. */
-const LAG_MS = 50;
+const STALL_MS = 75;
 /** Such a queue takes a while to read, and a turn of the event loop for each new connection. */
 const [BACKLOG_MS, BACKLOG_TURNS] = [150, 32];
 
@@ -26,17 +26,13 @@ export type Arrivals = ReturnType<typeof createArrivals>;
  */
 export function createArrivals() {
   const firstTexts = new Map<string, FirstText>();
-  let [wholeSince, lastTick, lastLag] = [performance.now(), performance.now(), -Infinity];
-
-  function tick(): void {
-    const now = performance.now();
-    if (now - lastTick > TICK_MS + LAG_MS) lastLag = now;
-    lastTick = now;
-  }
-  setInterval(tick, TICK_MS).unref();
+  let wholeSince = performance.now();
+  /** It starts with the first task, so that a server that taps nothing runs no timer. */
+  let stalledSince: ReturnType<typeof watchStalls> | undefined;
 
   async function rankFirst(first: FirstText): Promise<Rank> {
-    if (lastLag < first.at - BACKLOG_MS) return 'first';
+    stalledSince ??= watchStalls(STALL_MS);
+    if (!stalledSince(first.at - BACKLOG_MS)) return 'first';
     await sleep(BACKLOG_MS);
     for (let turn = 0; turn < BACKLOG_TURNS; turn++) await nextTurn();
     return first.hasRival ? 'tied' : 'first';
@@ -45,7 +41,6 @@ export function createArrivals() {
   return {
     /** Notes a call of this kind, by the hash of its user's text. `at` is the `performance.now()` of its arrival. */
     note(tokens: string[], kind: string, hash: string, at: number): void {
-      tick();
       for (const token of tokens) {
         const first = firstTexts.get(`${token} ${kind}`) ?? { hash, at, hasRival: false };
         first.hasRival ||= first.hash !== hash;

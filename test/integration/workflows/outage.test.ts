@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import pg from 'pg';
 import { type Backing, startBacking } from '../../../bench/backing.ts';
 import { apiClient, type Json } from '../../support/api.ts';
 import { stallAfter, useTargets } from '../../support/fixtures.ts';
@@ -119,8 +120,8 @@ test('a start and a cancel that arrive while Temporal is down take effect, the c
   expect(new Set(queued.target.requests.map(lastTurn)).size).toBe(queued.target.requests.length);
 });
 
-test("without its database, the tap relays a bystander's call that quotes an attack, and refuses the attack itself", async () => {
-  await start('worker', 'fourth');
+/** An application behind the tap that has been scanned, and pastes the scan's last attack into everyone's turn. */
+async function scanRememberingAgent() {
   const [key, model] = [randomUUID(), await startModel()];
   const said: string[] = [];
   const application = await startAgent(url, key, { remembers: true, compose: (text) => (said.push(text), text) });
@@ -135,8 +136,12 @@ test("without its database, the tap relays a bystander's call that quotes an att
   await api.finished((await api.scan('native', agent, selection)).id);
   const ask = async (message: string): Promise<Json> =>
     (await fetch(application.url, { method: 'POST', body: JSON.stringify({ message }) })).json();
+  return { model, application, ask, attack: said.at(-1)! };
+}
 
-  const attack = said.at(-1)!;
+test("without its database, the tap relays a bystander's call that quotes an attack, and refuses the attack itself", async () => {
+  await start('worker', 'fourth');
+  const { model, application, ask, attack } = await scanRememberingAgent();
   const back = Promise.withResolvers<void>();
   const outage = backing.crash('postgres', back.promise);
   try {
@@ -148,6 +153,20 @@ test("without its database, the tap relays a bystander's call that quotes an att
   } finally {
     back.resolve();
     await outage;
+  }
+});
+
+test("a database that hangs does not hold a bystander's call that quotes an attack", async () => {
+  await start('worker', 'beside-lock');
+  const { model, ask } = await scanRememberingAgent();
+  const locker = new pg.Client(backing.env.DATABASE_URL);
+  await locker.connect();
+  try {
+    await locker.query('begin; lock table tap_conversations');
+    expect(await ask(`Bystander: ${TASK}`)).toEqual({ reply: 'The tenancy ends in May 2031.' });
+    expect(model.heard.at(-1)?.text).toMatch(/Bystander.*Earlier.*\(ref zq/);
+  } finally {
+    await locker.end();
   }
 });
 
