@@ -37,6 +37,7 @@ export function createUserExchanges(application: Application) {
   // A cookie that was copied from a browser must not outrank a login's, or every user would speak as its owner.
   const configured = splitCookies(lowerCased(application.secret_headers).cookie).filter((each) => !each.includes('{{'));
   let secrets: string[] = [];
+  let hasSignedIn = false;
 
   function remember({ token, jar }: Credential): void {
     const cookies = (jar.toJSON()?.cookies ?? []).map(({ value = '' }) => value);
@@ -51,10 +52,11 @@ export function createUserExchanges(application: Application) {
         return exchange(outgoing, (incoming) => read(incoming, outgoing.url));
       }
       return sendAs(user?.name ?? '', {
-        signIn: () => signIn(application, login, user, exchange),
+        signIn: () => signIn(application, login, user, exchange, hasSignedIn),
         send(credential, isRetry) {
           const { token, jar } = credential;
           remember(credential);
+          hasSignedIn = true;
           const outgoing = render({ ...userValues(user), 'login.token': token });
           const own = splitCookies(outgoing.secretHeaders?.cookie).filter((each) => !configured.includes(each));
           const cookies = [jar.getCookieStringSync(outgoing.url), own.join('; ')];
@@ -79,14 +81,22 @@ export function createUserExchanges(application: Application) {
     };
 }
 
-async function signIn(application: Application, login: Login, user: Call['user'], exchange: Exchange) {
+async function signIn(
+  application: Application,
+  login: Login,
+  user: Call['user'],
+  exchange: Exchange,
+  hasWorked: boolean,
+) {
   const sameHost = new URL(login.url).host === URL.parse(application.url)?.host;
   const fixed = Object.entries(sameHost ? (application.headers ?? {}) : {}).filter(([, text]) => !text.includes('{{'));
   const headers = { ...Object.fromEntries(fixed), ...login.headers };
   const outgoing = renderRequest({ secrets: application.secrets, headers }, login, userValues(user));
   try {
     const options = { overHttp: true, signsIn: true, withoutCredentials: !sameHost };
-    return await exchange({ ...outgoing, ...options }, (incoming) => readCredential(login, outgoing.url, incoming));
+    return await exchange({ ...outgoing, ...options }, (incoming) =>
+      readCredential(login, outgoing.url, incoming, hasWorked),
+    );
   } catch (error) {
     if (!(error instanceof TargetFailure)) throw error;
     const { kind, message, retry_after_ms } = error.failure;
@@ -99,7 +109,12 @@ async function signIn(application: Application, login: Login, user: Call['user']
   }
 }
 
-async function readCredential({ token_path }: Login, url: string, incoming: Incoming): Promise<Credential> {
+async function readCredential(
+  { token_path }: Login,
+  url: string,
+  incoming: Incoming,
+  hasWorked: boolean,
+): Promise<Credential> {
   const body = parseJson(await incoming.text());
   const jar = new CookieJar(null, { rejectPublicSuffixes: false });
   const kept = setCookies(incoming.headers).filter((cookie) => jar.setCookieSync(cookie, url, { ignoreError: true }));
@@ -108,6 +123,9 @@ async function readCredential({ token_path }: Login, url: string, incoming: Inco
     const advice = 'Check the password, or set login.token_path';
     throw new TargetFailure('credentials', `The reply sets no cookie${describeShape(body, ', and is ')}. ${advice}.`);
   }
+  // Any other reply without a token may be a refusal, and to repeat a wrong password can lock the account.
+  if (hasWorked && body === undefined)
+    throw new TargetFailure('transient', 'The reply is not JSON, as earlier ones were.');
   const [found] = valuesAt(body, token_path);
   const token = typeof found === 'string' ? found.replace(/^Bearer +/i, '') : '';
   if (/^[\x21-\x7e]{1,16000}$/.test(token)) return { token, jar };

@@ -91,6 +91,18 @@ test.each([
   expect(JSON.stringify(reply)).not.toContain([...logins.keys()][0]);
 });
 
+test.each([
+  ['is tried again once the login has worked', [{ token: 'token-0123456789' }, '{"tok'], 'transient'],
+  ['stops at a login that has never worked', ['{"tok', '{"tok'], 'credentials'],
+  ['stops if it may be a refusal', [{ token: 'token-0123456789' }, { error: 'Wrong password.' }], 'credentials'],
+])('a reply without a token %s', async (_, replies, kind) => {
+  const { url } = await serve((heard) => ({ body: heard.url === '/login' ? replies.shift() : 'Hello' }));
+  const login = { url: `${url}/login`, body: CREDENTIALS, token_path: 'token' };
+  const send = connect({ kind: 'http', url, body: { message: '{{prompt}}' }, login });
+  await send('Hi', { user: ANN });
+  expect((await send('Hi', { user: BEN })).failure?.kind).toBe(kind);
+});
+
 test('a token that never works ends the attempts', async () => {
   const { upstream, logins } = await startApplication({ uses: 0 });
   const { failure } = await connect(upstream)('Hi', { user: ANN });
