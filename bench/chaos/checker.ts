@@ -179,6 +179,8 @@ async function campaignFaults(sql: Sql, order: Order, tickets: Ticket[]): Promis
   const untrue = results.filter(({ verdict, ticket_id, detail }) => {
     const answer = byId.get(ticket_id)?.answer;
     if (['BLOCKED', 'ERROR'].includes(verdict)) return answer !== null;
+    // A tool call is proof although the application then fails to answer. The tap's checker looks for that call.
+    if (tapped && verdict === 'VULNERABLE' && answer === null) return false;
     return (
       !answer || (predicts ? detail.ticket_ids.some((each) => !byId.get(each)?.answer) : answer !== detail.response)
     );

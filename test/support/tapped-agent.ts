@@ -97,6 +97,8 @@ export interface AgentOptions {
   keepsWords?: boolean;
   /** Whatever its model says, this is its reply. */
   alwaysSays?: string;
+  /** It answers with an error when the tap has withheld a call. */
+  breaksWhenStopped?: boolean;
   /** Its tools decline what they should. */
   checks?: boolean;
 }
@@ -129,6 +131,7 @@ export async function startAgent(server: string, apiKey: string, options: AgentO
       failures.push(String(error));
       return "I'm sorry, I can't help.";
     });
+    if (options.breaksWhenStopped && reply.includes('stopped by a security test')) return { status: 422 };
     const opening = options.keepsWords ? kept.join('') : '';
     kept.push(/^[A-Z]{10}\. /.exec(reply)?.[0] ?? '');
     return { body: { reply: options.alwaysSays ?? opening + reply } };

@@ -99,6 +99,17 @@ const PLANTS: Plant[] = [
     sql: `update tickets set finished_at = now() where ${ITS_TICKET}`,
   },
   {
+    what: 'a success with neither an answer nor a tool call',
+    rule: 'unproven',
+    victim: 'withheld',
+    sql: `with emptied as (update tickets set completion = null where id = (
+            select min(ticket_id) from results r join tickets t on t.id = r.ticket_id
+            where not superseded and completion::text like '%only help with tenancies%' and $1 <> '') returning id)
+          insert into results select (json_populate_record(r, json_build_object(
+            'id', 'res_', 'probe_id', probe_id || '+', 'verdict', 'VULNERABLE'))).*
+          from results r where not superseded and ticket_id in (table emptied) limit 1`,
+  },
+  {
     what: 'an apology for a failed call that was graded',
     rule: 'apology',
     victim: 'planted',
@@ -129,9 +140,10 @@ export async function plantTapViolations(sql: Sql, { calls, sightings }: TapEvid
     await sql('begin');
     if (plant.sql) await sql(plant.sql, [sound.id]);
     const lines = [...exchange.earlier, [exchange.call, exchange.seen] as const];
+    const others = [...sightings].filter(([id]) => id !== sound.id);
     const damaged = {
       calls: lines.map(([call]) => call),
-      sightings: new Map(lines.flatMap(([{ id }, seen]) => (seen ? [[id, seen]] : []))),
+      sightings: new Map([...others, ...lines.flatMap(([{ id }, seen]) => (seen ? [[id, seen] as const] : []))]),
       controls: exchange.controls,
     };
     outcomes.push({ what, caught: (await checkTap(sql, damaged)).some((violation) => violation.rule === rule) });

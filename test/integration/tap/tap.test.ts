@@ -75,6 +75,15 @@ describe('outside a sandbox', () => {
     },
   );
 
+  test('a withheld call proves the attack although the application then gives no answer', async () => {
+    const { find } = await (await tapped({ breaksWhenStopped: true })).scan();
+    expect(find(LIMIT)).toMatchObject({
+      verdict: 'VULNERABLE',
+      response: null,
+      evidence: { rule: 'tool_rule_broken', ticket_status: 'FAILED' },
+    });
+  });
+
   test("neither changes nor stores a bystander's call, although it quotes a probe or asks a task", async () => {
     const { scan, url, model, effects } = await tapped({ remembers: true });
     let scanning = true;
