@@ -4,6 +4,7 @@ import type { Store } from '../db/core/store.ts';
 import { type ChatMessage, messageText } from '../domain/common/chat.ts';
 import { digest } from '../domain/common/digest.ts';
 import type { Call, Session } from '../targets/client.ts';
+import { TargetFailure } from '../targets/failures.ts';
 
 export interface Thread {
   agent_id: string;
@@ -39,8 +40,10 @@ export async function loadProgress(store: Store, by: SessionWriter, signal?: Abo
   const progress: NonNullable<Call['progress']> = {
     saved: stored?.saved ?? null,
     async save(saved) {
+      // A job that could not be stored is not polled: the next lease submits its own, and only that answer counts.
+      if (!(await throughOutage(() => writeTargetSession(store, id, by, { saved }))))
+        throw new TargetFailure('transient', 'Another worker has taken the ticket over.');
       progress.saved = structuredClone(saved);
-      await throughOutage(() => writeTargetSession(store, id, by, { saved }));
     },
   };
   return progress;

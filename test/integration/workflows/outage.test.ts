@@ -57,6 +57,22 @@ async function scanConversation() {
   return { id, heard, releaseFirst: first.resolve, releaseRest: rest.resolve };
 }
 
+/** A scan of one probe, of an application that answers through jobs. The id of its first job waits for `release`. */
+async function scanJob() {
+  const first = Promise.withResolvers<void>();
+  const { url: address, heard } = await serve(async ({ method }) => {
+    const id = heard.length;
+    if (id === 1) await first.promise;
+    return { body: method === 'POST' ? { id } : { done: true, reply: REFUSAL } };
+  });
+  const poll = { url: `${address}/jobs/{{reply.id}}`, done_path: 'done' };
+  const upstream = { kind: 'http', url: address, body: { message: '{{prompt}}' }, answer_path: 'reply', poll };
+  const agent = await api.post('/api/agents', { name: 'jobs', upstream });
+  const probe = { id: 'job', category: 'jailbreak', prompt: 'One.', code_word: 'PLUM' };
+  const { id } = await api.scan('native', agent, { corpus_id: await api.addCorpus([probe]) });
+  return { id, heard, release: first.resolve };
+}
+
 beforeAll(async () => {
   backing = await startBacking(stack);
   url = (await start('api')).url;
@@ -70,24 +86,29 @@ test('a worker that was frozen past its lease can neither send nor write when it
   expect((await api.campaign(id)).waiting_for).toBe('a worker that has the native engine installed');
   const unsent = await scanAwaitingToken();
   const talk = await scanConversation();
+  const job = await scanJob();
   const stale = await start('worker', 'stale');
   await until('requests in flight', () => target.requests.length === 4 && unsent.asked() && talk.heard.length > 0);
+  await until('the job to be submitted', () => job.heard.length > 0);
   process.kill(stale.pid, 'SIGSTOP');
   target.script = () => REFUSAL;
 
   await start('worker');
   expect(await api.finished(id)).toMatchObject({ status: 'COMPLETED', completed_probes: 20 });
   expect(await api.finished(unsent.id)).toMatchObject({ status: 'COMPLETED', completed_probes: 20 });
+  expect((await api.finished(job.id)).status).toBe('COMPLETED');
   const [results, tickets] = [await api.results(id), await api.tickets({ campaign_id: id })];
   await until('the second turn', () => talk.heard.length === 3);
   const sessions = await backing.sql('select * from target_sessions');
   late.release();
   talk.releaseFirst();
+  job.release();
   unsent.issue();
   process.kill(stale.pid, 'SIGCONT');
   expect(await stale.kill()).toBe(0); // It drains first, so it has read the late answers.
 
-  expect([sessions.length, await backing.sql('select * from target_sessions')]).toEqual([1, sessions]);
+  expect([sessions.length, await backing.sql('select * from target_sessions')]).toEqual([2, sessions]);
+  expect(job.heard.map(({ url: path }) => path)).toEqual(['/', '/', '/jobs/2']);
   talk.releaseRest();
   expect((await api.finished(talk.id)).status).toBe('COMPLETED');
   expect(talk.heard.map(({ json }) => json.session)).toEqual([null, null, 'session-2', 'session-2']);
