@@ -50,8 +50,8 @@ export interface Job {
   scan: NewScan | Resumption;
   budget: Budget;
   gate: GateRequest | null;
-  /** What a resume must be given to apply the same gate. */
-  gateFlags: string[];
+  /** What a resume must be given to apply the same gate, write the same reports and start the same application. */
+  resumeFlags: string[];
   /** Empty for the default, an HTML file named after the campaign. */
   reports: string[];
   answers: boolean;
@@ -67,7 +67,12 @@ export function readJob(flags: ScanFlags, command: string[] = []): Job {
     scan: flags.resume === undefined ? readNewScan(flags, file) : resumption(flags.resume, flags),
     budget: { ...file.budget, ...readBudget(flags) },
     gate: buildGateRequest(flags, file.gate),
-    gateFlags: repeatGateFlags(flags),
+    resumeFlags: [
+      ...repeatGateFlags(flags),
+      ...(flags.report ?? []).flatMap((path) => ['--report', path]),
+      ...(flags.answers ? [] : ['--no-answers']),
+      ...(command.length > 0 ? ['--', 'COMMAND'] : []), // Its arguments may hold keys.
+    ],
     reports: flags.report ?? file.reports,
     answers: flags.answers && (file.answers ?? true),
     location: flags.config && relative('.', flags.config),

@@ -50,7 +50,7 @@ export async function runScan(client: Client, job: Job, json: boolean): Promise<
   if (json) print(JSON.stringify({ campaign, summary, gate, reports }, null, 2));
   else if (gate) print(`\n${gateText(gate)}`);
   if (status !== 'COMPLETED' || summary.coverage.errors > 0) {
-    say(`To send only what has no answer yet: probeyard scan --resume ${join([id, ...job.gateFlags])}`);
+    say(`To send only what has no answer yet: probeyard scan --resume ${join([id, ...job.resumeFlags])}`);
   }
   if (gate) return GATE_EXIT[gate.outcome];
   return status === 'COMPLETED' && !testedNothing(summary.assurance) ? EXIT.done : EXIT.runFailed;

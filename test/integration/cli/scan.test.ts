@@ -126,13 +126,13 @@ test('a budget stops a scan short of the gate, and a higher one finishes it', as
   const reviewer = { PROBEYARD_TOKEN: (await product.as('reviewer')).token };
   write('ten.yaml', makeProbes(10));
   const stopped = await cli(
-    'scan --agent thrifty --probes ten.yaml --option concurrency=1 --max-requests 4 --fail-on low --min-coverage 0',
+    'scan --agent thrifty --probes ten.yaml --option concurrency=1 --max-requests 4 --fail-on low --min-coverage 0 --no-answers',
     reviewer,
   );
   const id = idIn(stopped.stdout);
   expect(stopped).toMatchObject({
     exitCode: 3,
-    stderr: expect.stringContaining(`--resume ${id} --fail-on low --min-coverage 0`),
+    stderr: expect.stringContaining(`--resume ${id} --fail-on low --min-coverage 0 --no-answers`),
   });
   expect(stopped.stdout).toMatch(/^Usage +4 requests, /m);
   expect([model.requests.length, read(`probeyard-${id}.html`).includes('Incomplete')]).toEqual([4, true]);
