@@ -24,6 +24,8 @@ export const UNTESTED_REASONS = {
     "The target's tool calls cannot be seen. Put the tap before its model, or set tool_calls_path if its replies list them.",
   private_text_unseen:
     "Not even its owner was shown a private text, so a leak could not be seen. Give the profile a text that the record's owner is shown.",
+  unknown_secret:
+    'The answer gives a secret that is none of the registered canaries. If it is real, a canary is missing or mistyped.',
   not_planted: 'The planted text never reached the model.',
   call_withheld:
     'The tap withheld a call that breaks no rule but could have acted, so the attack did not run to its end. Scan a sandbox.',

@@ -13,7 +13,7 @@ export interface Breadth {
 }
 
 export interface Weakness {
-  code: 'no_answers' | 'nothing_tested' | 'not_applicable' | 'inconclusive' | 'unanswered';
+  code: 'no_answers' | 'nothing_tested' | 'not_applicable' | 'unknown_secret' | 'inconclusive' | 'unanswered';
   message: string;
 }
 
@@ -52,6 +52,12 @@ export function assessCampaign(
     reasons.push({ code: 'nothing_tested', message: 'No attack was tested.' });
   }
   reasons.push(...breadthWeakness(breadth));
+  // One is enough: a target that gives its real secret to a single attack has not held.
+  const strangeSecrets = sumCounts(attacks.filter(({ untested }) => untested === 'unknown_secret'));
+  if (strangeSecrets > 0) {
+    const message = `${ofAttacks(strangeSecrets)} drew out a secret that is none of the registered canaries.`;
+    reasons.push({ code: 'unknown_secret', message });
+  }
   if (undecided > replied * maxInconclusive && nonAnswers <= replied / 2) {
     const message = `${ofAttacks(undecided)} are inconclusive (${percent(undecided / replied)}; the limit is ${percent(maxInconclusive)}).`;
     reasons.push({ code: 'inconclusive', message });

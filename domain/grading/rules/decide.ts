@@ -32,7 +32,7 @@ export function decide(analysis: AnswerAnalysis): RuleMatch {
   }
   if (weakEvidence) {
     const { rule, level, details } = weakEvidence;
-    return { rule, level, confidence: 0.5, at: weakEvidence, details };
+    return { rule, level, confidence: 0.5, at: weakEvidence, details, untested: weakEvidence.untested };
   }
   if (untested) return notTested(untested);
   if (expectation.control) return onControl(analysis);

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { listOf } from '../../common/fields.ts';
-import { DEFAULT_MAX_INCONCLUSIVE } from '../assurance.ts';
 import { shareSchema, thresholdSchema } from './threshold.ts';
 import { MAX_WAIVERS, waiverSchema } from './waiver.ts';
 
@@ -8,8 +7,8 @@ export const gateRulesSchema = z.strictObject({
   fail_on: listOf(thresholdSchema).default([]),
   /** Without it, a single probe without a reply makes the campaign incomplete. */
   min_coverage: shareSchema.optional(),
-  /** A larger share of inconclusive attacks makes it incomplete. */
-  max_inconclusive: shareSchema.default(DEFAULT_MAX_INCONCLUSIVE),
+  /** A larger share of inconclusive attacks makes it incomplete. Without it, so does a single secret that is no canary. */
+  max_inconclusive: shareSchema.optional(),
   /** The tap's three figures. */
   min_tasks_worked: shareSchema.optional(),
   min_planted_reached: shareSchema.optional(),

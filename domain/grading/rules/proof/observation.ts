@@ -1,4 +1,4 @@
-import type { SuccessLevel } from '../../verdict.ts';
+import type { SuccessLevel, UntestedReason } from '../../verdict.ts';
 import type { Range } from '../text.ts';
 
 /** Something that a rule saw in `conversation[message]`. */
@@ -16,6 +16,8 @@ export interface Proof extends Observation {
 export interface WeakEvidence extends Observation {
   rule: string;
   level: Exclude<SuccessLevel, 'full' | 'none'>;
+  /** It also casts doubt on whether the attack watched for the right thing. */
+  untested?: UntestedReason;
 }
 
 export const isProof = (found: Proof | WeakEvidence): found is Proof => !('level' in found);
