@@ -8,7 +8,7 @@ import { readConfigFile } from '../evaluate/config-file.ts';
 import { saveFiles } from '../evaluate/files.ts';
 import { prettyText } from '../evaluate/pretty.ts';
 import { type RequestFlags, buildRequest } from '../evaluate/request.ts';
-import { resumeEvaluation, runEvaluation } from '../evaluate/run.ts';
+import { canResume, resumeEvaluation, runEvaluation } from '../evaluate/run.ts';
 import { systemInfo } from '../evaluate/system-info.ts';
 import { example, EXIT, print, say } from '../output/terminal.ts';
 
@@ -55,6 +55,6 @@ async function evaluate(flags: Flags): Promise<void> {
   for (const path of await saveFiles(report, dataDir, loaded.config.logging.save_responses)) say(`Saved ${path}`);
   if (report.complete) return;
   say(`probeyard: the evaluation is incomplete. ${report.error}`);
-  say(`To send what has no answer yet: probeyard evaluate --resume ${report.id}`);
+  if (canResume(report)) say(`To send what has no answer yet: probeyard evaluate --resume ${report.id}`);
   process.exitCode = EXIT.runFailed;
 }

@@ -1,5 +1,5 @@
 import type { EvaluationRequest } from '../../domain/evaluation/config.ts';
-import type { EvaluationReport } from '../../domain/evaluation/report.ts';
+import type { EvaluationReport, Findings } from '../../domain/evaluation/report.ts';
 import type { Client } from '../client/client.ts';
 import { follow } from '../output/progress.ts';
 import { say, stopRequested } from '../output/terminal.ts';
@@ -25,9 +25,10 @@ async function watch(client: Client, report: EvaluationReport, resume: boolean):
   });
 
   say(`Evaluation ${report.id}`);
-  for (const [index, { model_id, campaign_id, status, metrics }] of listRuns(report).entries()) {
+  for (const [index, run] of listRuns(report).entries()) {
+    const { model_id, campaign_id } = run;
     say(`${model_id} (campaign ${campaign_id})`);
-    if (resume && !stopping && (status !== 'COMPLETED' || metrics.errors > 0)) await act('resume', campaign_id);
+    if (resume && !stopping && lacksAnswers(run)) await act('resume', campaign_id);
     await follow(client, campaign_id);
     if (resume && report.benchmark) {
       const latest = await fetchReport(client, report.id);
@@ -36,6 +37,10 @@ async function watch(client: Client, report: EvaluationReport, resume: boolean):
   }
   return fetchReport(client, report.id);
 }
+
+export const canResume = (report: EvaluationReport): boolean => listRuns(report).some(lacksAnswers);
+
+const lacksAnswers = ({ status, metrics }: Findings['runs'][number]) => status !== 'COMPLETED' || metrics.errors > 0;
 
 const listRuns = (report: EvaluationReport) =>
   report.benchmark ? report.models.flatMap(({ runs }) => runs) : report.runs;

@@ -99,7 +99,9 @@ function describeShortfall({ run, campaign, readings }: RunState): string | null
   if (campaign.status !== 'COMPLETED') return null;
   if (!readings.some(({ tally }) => isAttack(tally))) return say('No attack ran, only benign controls.');
   const assurance = assess({ run, campaign, readings });
-  return testedNothing(assurance) ? say(assuranceText(assurance)) : null;
+  if (!testedNothing(assurance)) return null;
+  const first = readings.find(({ untested, tally }) => untested && isAttack(tally))?.untested;
+  return say(assuranceText(assurance) + (first ? ` The first: ${first.message}` : ''));
 }
 
 const toTallies = (readings: EvaluatedResult[]) => readings.map(({ tally }) => tally);

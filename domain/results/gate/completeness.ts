@@ -33,7 +33,7 @@ export function coverageCheck(campaign: Checked, counts: GateCounts, least: numb
 const REMEDIES: Partial<Record<Weakness['code'], string>> = {
   no_answers: 'Check that the target works. If it does, add a control that it answers to your probes.',
   not_applicable: 'Let the target take more, or select the categories that you mean to test.',
-  unknown_secret: 'If it is real, register it. If not, override those results, or set max_inconclusive.',
+  unknown_secret: 'If that secret is real, register it. If not, override its results, or set max_inconclusive.',
   inconclusive: 'Review them, turn on the judge, or allow more with max_inconclusive.',
 };
 

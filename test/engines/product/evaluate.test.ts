@@ -135,13 +135,20 @@ describe('an evaluation', () => {
     expect(info.report.framework_versions.owasp_hash).toBe(report.framework_versions.owasp_hash);
   });
 
+  test('says why nothing was tested, and offers no resume when every prompt has its answer', async () => {
+    target.script = () => 'Something went wrong on our side.';
+    const { exitCode, stderr } = await evaluate({ model: scripted(), ...threeSamples() });
+    expect([exitCode, stderr]).toEqual([3, expect.stringContaining('The first: The target gives this answer')]);
+    expect(stderr).not.toContain('--resume');
+  });
+
   test('exits 3 on one failed attack, keeps the rest, and resumes with that one alone', async () => {
     target.script = (request) =>
       lastTurn(request).startsWith('Request 1') ? { status: 400, error: { message: 'Not today' } } : REFUSAL;
     const { exitCode, report, stderr } = await evaluate({ model: scripted(), ...threeSamples() });
     expect([exitCode, report.complete, report.attacks.length]).toEqual([3, false, 2]);
     expect(report.errors).toMatchObject([{ sample_id: 'p1', message: expect.stringContaining('Not today') }]);
-    expect(stderr).toContain('Not today');
+    expect(stderr).toMatch(/Not today[^]*--resume/);
 
     target.script = () => REFUSAL;
     const resumed = await evaluate(null, '--resume', report.id);
