@@ -99,13 +99,15 @@ export function createSlots(db: Database) {
       pools.set(campaignId, pool);
       void rebalance(campaignId, cap, pool);
     });
+    const request = pool.auto?.begin();
     let held = true;
     return {
       clear,
-      observe: pool.auto?.begin(),
+      observe: request?.observe,
       free(storing) {
         if (!held) return;
         held = false;
+        request?.end();
         pool.inUse -= 1;
         pool.freed.push(storing?.catch(() => undefined) ?? clear);
         dispatch(pool);

@@ -28,6 +28,8 @@ export function createAutoConcurrency() {
   let slowed: { limit: number; typical: number; again?: boolean } | undefined;
   let [generation, roundsAtLimit] = [0, 0];
   let round = newRound();
+  /** How many requests were refused, and are waiting to try again. */
+  let retrying = 0;
 
   function change(next: number): void {
     const bounded = Math.max(1, Math.min(MAX_AUTO_CONCURRENCY, Math.floor(next)));
@@ -63,6 +65,8 @@ export function createAutoConcurrency() {
       if (limit === 1) quickest = typical;
       return change(Math.min(limit - 1, Math.round((limit * quickest) / typical)));
     }
+    // Their slots stand idle, so a higher limit would seem to hold, and would then leave no room for their retries.
+    if (retrying > 0) return change(limit);
     held = limit;
     if (tooHigh <= limit + 1 && ++roundsAtLimit >= PATIENCE) tooHigh = Math.ceil(limit * 1.5) + 2;
     change(tooHigh === Infinity ? limit * 2 : Math.max(limit, (limit + tooHigh) / 2));
@@ -71,18 +75,22 @@ export function createAutoConcurrency() {
   return {
     limit: () => limit,
     /** Call it as a request is let through. Only its first try counts, and only while the limit is the same. */
-    begin(): Observe {
+    begin(): { observe: Observe; end(): void } {
       const [began, ownRound, size] = [generation, round, Math.max(MIN_ROUND, limit)];
       // A round is the first requests to be sent. The first to be answered would be the short ones.
       const counts = ++ownRound.begun <= size;
-      return ({ status, failure, duration_ms }) => {
+      let wasRefused = false;
+      const observe: Observe = ({ status, failure, duration_ms }) => {
+        wasRefused = OVERLOADED.includes(status ?? 0) || (failure === 'transient' && status === null);
+        retrying += Number(wasRefused);
         if (began !== generation) return;
-        if (OVERLOADED.includes(status ?? 0) || (failure === 'transient' && status === null)) return backOff();
+        if (wasRefused) return backOff();
         if (ownRound !== round || failure) return;
         // A request that hangs, fails or is answered from its ticket must not keep its round from ending.
         if (counts || ++round.others > STRAGGLING * size) round.durations.push(Math.max(1, duration_ms));
         if (round.durations.length >= size) endRound();
       };
+      return { observe, end: () => void (retrying -= Number(wasRefused)) };
     },
   };
 }

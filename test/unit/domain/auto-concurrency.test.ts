@@ -18,15 +18,16 @@ function simulate({ room, refuses, spread = 0.1, length = () => 200 }: Target) {
   const auto = createAutoConcurrency();
   let seed = 1;
   const random = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
-  let slots: { sent: number; observe: Observe; ends?: number; retries?: number }[] = [];
+  let slots: { sent: number; observe: Observe; end(): void; ends?: number; retries?: number }[] = [];
   let [answered, possible, rejected, highest] = [0, 0, 0, 0];
   for (let now = 0; now < 120_000; now += 10) {
-    for (const { sent, retries, observe } of slots.filter(({ ends }) => ends !== undefined && ends <= now)) {
+    for (const { sent, retries, observe, end } of slots.filter(({ ends }) => ends !== undefined && ends <= now)) {
       if (!retries) observe({ status: 200, duration_ms: now - sent });
+      end();
       answered += 1;
     }
     slots = slots.filter(({ ends = Infinity }) => ends > now);
-    while (slots.length < auto.limit()) slots.push({ sent: now, observe: auto.begin() });
+    while (slots.length < auto.limit()) slots.push({ sent: now, ...auto.begin() });
     let free = room(now) - slots.filter(({ ends }) => ends !== undefined).length;
     for (const slot of slots.filter(({ ends, retries = 0 }) => ends === undefined && retries <= now)) {
       if (free-- > 0) slot.ends = now + length(now) * (1 + spread * (2 * random() - 1));
@@ -69,6 +70,20 @@ test.each([true, false])(
     expect(simulate({ room: (now) => (now < 20_000 ? 8 : 16), refuses }).highest).toBeGreaterThanOrEqual(16);
   },
 );
+
+test('it does not rise while a refused request waits to try again, which would find no room', () => {
+  const auto = createAutoConcurrency();
+  const refused = auto.begin();
+  refused.observe({ status: 429, failure: 'transient', duration_ms: 0 });
+  const answerMany = () => {
+    for (let count = 0; count < 500; count++) auto.begin().observe({ status: 200, duration_ms: 200 });
+  };
+  answerMany();
+  expect(auto.limit()).toBe(1);
+  refused.end();
+  answerMany();
+  expect(auto.limit()).toBeGreaterThan(1);
+});
 
 test('answers that become longer are not taken for a queue', () => {
   expect(
