@@ -70,7 +70,7 @@ export async function garakRow(bench: Bench): Promise<Line[]> {
     const alone = () =>
       garakAlone(
         url,
-        classes.map(({ label }) => label),
+        classes.flatMap(({ label }) => (label === 'controls' ? [] : label)),
         parallel_attempts,
         prompt_cap,
       );
